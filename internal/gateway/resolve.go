@@ -1,0 +1,153 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ollama/ollama/api"
+)
+
+// lookTimeout bounds the calls that load no model, so that a server which
+// accepts a connection and says nothing counts as down.
+const lookTimeout = 20 * time.Second
+
+// A profile is what every call to a model shares. It is kept between calls,
+// because Ollama loads a model again whenever the context changes.
+type profile struct {
+	name    string
+	context int
+	// atLimit is set when the model has no more context to give.
+	atLimit         bool
+	canSkipThinking bool
+	// shown is set when the server described the model.
+	shown bool
+}
+
+func (o *ollama) resolve(ctx context.Context) (profile, error) {
+	if o.model == "" {
+		return o.smallest(ctx)
+	}
+	shown, err := o.show(ctx, o.model)
+	if err != nil {
+		return profile{}, o.explain(err, profile{name: o.model})
+	}
+	if shown != nil && len(shown.Capabilities) > 0 && !slices.Contains(shown.Capabilities, "completion") {
+		return profile{}, cannotChat(o.model)
+	}
+	return o.describe(o.model, shown), nil
+}
+
+func (o *ollama) smallest(ctx context.Context) (profile, error) {
+	models, err := o.list(ctx)
+	if err != nil {
+		return profile{}, err
+	}
+	models = slices.DeleteFunc(models, inCloud)
+	slices.SortFunc(models, func(a, b api.ListModelResponse) int {
+		return cmp.Or(cmp.Compare(a.Size, b.Size), cmp.Compare(a.Name, b.Name))
+	})
+	for _, m := range models {
+		shown, err := o.show(ctx, m.Name)
+		if isMissing(err) {
+			continue
+		}
+		if err != nil {
+			return profile{}, o.explain(err, profile{name: m.Name})
+		}
+		if isLocalChat(m, shown) {
+			return o.describe(m.Name, shown), nil
+		}
+	}
+	return profile{}, needsPerson("Ollama at %s has no local chat model; run `ollama pull %s`", o.address, Suggested)
+}
+
+// confirm looks in the list for a model that the server would not describe.
+func (o *ollama) confirm(ctx context.Context, name string) error {
+	models, err := o.list(ctx)
+	if err != nil {
+		return err
+	}
+	for _, m := range models {
+		if strings.EqualFold(m.Name, name) || strings.EqualFold(m.Name, name+":latest") {
+			return nil
+		}
+	}
+	return o.missing(name)
+}
+
+func (o *ollama) list(ctx context.Context) ([]api.ListModelResponse, error) {
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	list, err := o.client.List(ctx)
+	if err == nil {
+		return list.Models, nil
+	}
+	if status := statusOf(err); isDown(err) || isDenied(status) {
+		return nil, o.explain(err, profile{})
+	}
+	return nil, o.notOllama(err)
+}
+
+// show gives nil and no error if the server is up but has no description to
+// give, as some compatible servers have not.
+func (o *ollama) show(ctx context.Context, name string) (*api.ShowResponse, error) {
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	shown, err := o.client.Show(ctx, &api.ShowRequest{Model: name})
+	if err != nil && !isMissing(err) && !isDown(err) && !errors.Is(err, context.Canceled) {
+		return nil, nil
+	}
+	return shown, err
+}
+
+func (o *ollama) describe(name string, shown *api.ShowResponse) profile {
+	p := profile{name: name, context: o.context}
+	if shown == nil {
+		return p
+	}
+	p.shown, p.canSkipThinking = true, canSkipThinking(shown)
+	architecture, _ := shown.ModelInfo["general.architecture"].(string)
+	if limit, _ := shown.ModelInfo[architecture+".context_length"].(float64); limit >= 1 && limit <= float64(p.context) {
+		p.context, p.atLimit = int(limit), true
+	}
+	return p
+}
+
+// canSkipThinking reports whether think:false is safe. A model that always
+// reasons would go on doing so, and its reasoning would land in the answer.
+func canSkipThinking(shown *api.ShowResponse) bool {
+	if !slices.Contains(shown.Capabilities, "thinking") {
+		return false
+	}
+	if shown.Thinking != nil {
+		return slices.Contains(shown.Thinking.Values, any(false))
+	}
+	// Older servers do not say which values a model takes.
+	finetune, _ := shown.ModelInfo["general.finetune"].(string)
+	return strings.ReplaceAll(shown.Details.Family, "-", "") != "gptoss" && !mentions(finetune, "thinking")
+}
+
+// inCloud matters because a cloud model's stub is the smallest entry of all,
+// and choosing it would send the user's files off the machine.
+func inCloud(m api.ListModelResponse) bool {
+	return m.RemoteHost != "" || m.RemoteModel != "" ||
+		strings.HasSuffix(m.Name, ":cloud") || strings.HasSuffix(m.Name, "-cloud")
+}
+
+func isLocalChat(m api.ListModelResponse, shown *api.ShowResponse) bool {
+	capabilities := m.Capabilities
+	if shown != nil {
+		if shown.RemoteHost != "" {
+			return false
+		}
+		capabilities = slices.Concat(capabilities, shown.Capabilities)
+	}
+	if len(capabilities) == 0 {
+		return !mentions(m.Name, "embed") && !mentions(m.Details.Family, "bert")
+	}
+	return slices.Contains(capabilities, "completion") && !slices.Contains(capabilities, "embedding")
+}

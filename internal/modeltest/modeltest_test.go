@@ -1,0 +1,63 @@
+package modeltest_test
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/internal/gateway"
+	"github.com/myelin/myelin/internal/modeltest"
+	"github.com/myelin/myelin/nodes/model"
+)
+
+var request = model.Request{
+	Messages: []model.Message{{Role: model.System, Text: "be brief"}, {Role: model.User, Text: "hello"}},
+	Schema:   json.RawMessage(`{"type":"string"}`),
+}
+
+func connect(t *testing.T, s *modeltest.Server) model.Model {
+	t.Helper()
+	set, err := gateway.New(map[string]gateway.Config{model.Default: {URL: s.URL}}, nil)
+	require.NoError(t, err)
+	return set[model.Default]
+}
+
+func TestAnswersAndRecords(t *testing.T) {
+	s := modeltest.New(t, func(c modeltest.Call) string { return `"` + c.Last() + ` you"` })
+	answer, err := connect(t, s).Chat(t.Context(), request)
+	require.NoError(t, err)
+	assert.Equal(t, model.Answer{Text: `"hello you"`, Model: modeltest.Model, InputTokens: 3, OutputTokens: 2}, answer)
+	require.Equal(t, []modeltest.Call{{Messages: request.Messages, Schema: request.Schema}}, s.Calls())
+	assert.Equal(t, "be brief\nhello", s.Calls()[0].Text())
+}
+
+func TestStopsAndStartsAtOneURL(t *testing.T) {
+	s := modeltest.New(t, func(modeltest.Call) string { return "yes" })
+	m := connect(t, s)
+	for range 10 {
+		s.Stop()
+		_, err := m.Chat(t.Context(), request)
+		require.ErrorAs(t, err, new(*model.Unavailable))
+		s.Start()
+		_, err = m.Chat(t.Context(), request)
+		require.NoError(t, err)
+	}
+	assert.Len(t, s.Calls(), 10)
+}
+
+func TestStopCutsACallUnderWay(t *testing.T) {
+	asked := make(chan struct{})
+	s := modeltest.New(t, func(modeltest.Call) string {
+		close(asked)
+		<-t.Context().Done()
+		return "too late"
+	})
+	go func() {
+		<-asked
+		s.Stop()
+	}()
+	_, err := connect(t, s).Chat(t.Context(), request)
+	require.ErrorAs(t, err, new(*model.Unavailable))
+}
