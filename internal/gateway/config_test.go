@@ -1,0 +1,73 @@
+package gateway
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/nodes/model"
+)
+
+func TestHostForms(t *testing.T) {
+	for host, want := range map[string]string{
+		"":                         "http://127.0.0.1:11434",
+		"box":                      "http://box:11434",
+		"box:9":                    "http://box:9",
+		":9":                       "http://127.0.0.1:9",
+		"0.0.0.0":                  "http://127.0.0.1:11434",
+		"http://0.0.0.0:9/":        "http://127.0.0.1:9",
+		"::1":                      "http://[::1]:11434",
+		"[::]":                     "http://[::1]:11434",
+		"[::1]:9":                  "http://[::1]:9",
+		` "box:9" `:                "http://box:9",
+		"http://box":               "http://box:80",
+		"https://me:pw@box/ollama": "https://box:443/ollama",
+	} {
+		s, err := Config{}.settle(envOf(map[string]string{"OLLAMA_HOST": host}))
+		require.NoError(t, err, host)
+		assert.Equal(t, want, s.address.String(), host)
+	}
+}
+
+func TestBadConfigs(t *testing.T) {
+	for _, tc := range []struct {
+		config Config
+		want   string
+	}{
+		{Config{Provider: "olama"}, `use "ollama"`},
+		{Config{Context: -1}, "context is -1"},
+		{Config{Options: map[string]any{"num_ctx": 1}}, "set `context`"},
+		{Config{Options: map[string]any{"num_predict": "9"}}, "whole number"},
+		{Config{Options: map[string]any{"num_predict": 1.5}}, "whole number"},
+		{Config{Options: map[string]any{"stop": map[any]any{1: 2}}}, "cannot be sent"},
+		{Config{URL: "ftp://box"}, "url is not"},
+		{Config{URL: "box:99999"}, "url is not"},
+		{Config{URL: "http://me:secret@box:port"}, "url is not"},
+		{Config{URL: "http://me:12/secret@box"}, "percent-encode"},
+	} {
+		_, err := New(map[string]Config{"fast": tc.config}, nil)
+		require.ErrorContains(t, err, `model "fast": `)
+		require.ErrorContains(t, err, tc.want)
+		assert.NotContains(t, err.Error(), "secret")
+	}
+}
+
+func TestEnvironmentFillsTheGaps(t *testing.T) {
+	s := newStub(t)
+	env := envOf(map[string]string{"OLLAMA_HOST": s.Listener.Addr().String(), "MYELIN_MODEL": "e"})
+
+	set, err := New(nil, env)
+	require.NoError(t, err)
+	require.Len(t, set, 1)
+	assert.Equal(t, "e", s.sent(t, set[model.Default], hello)["model"])
+
+	set, err = New(map[string]Config{
+		"empty":   {},
+		"spelled": {Provider: "ollama", Model: "e", URL: s.URL, Context: 8192},
+		"other":   {Model: "o"},
+	}, env)
+	require.NoError(t, err)
+	assert.Same(t, set["empty"], set["spelled"])
+	assert.Equal(t, "o", s.sent(t, set["other"], hello)["model"])
+}

@@ -1,0 +1,126 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/nodes/model"
+)
+
+func showsContext(n int) http.HandlerFunc {
+	return says(200, fmt.Sprintf(`{"model_info":{"general.architecture":"x","x.context_length":%d}}`, n))
+}
+
+func TestRequestForbidsSilentCuts(t *testing.T) {
+	s := newStub(t)
+	req := hello
+	req.Schema = json.RawMessage(`{"type":"object"}`)
+	got, err := json.Marshal(s.sent(t, open(t, Config{URL: s.URL, Model: "m"}), req))
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"model":"m","messages":[{"role":"user","content":"hello"}],"format":{"type":"object"},
+		"truncate":false,"shift":false,"options":{"num_ctx":8192,"num_predict":2048}}`, string(got))
+}
+
+func TestContextAndOptions(t *testing.T) {
+	for name, tc := range map[string]struct {
+		show   http.HandlerFunc
+		config Config
+		want   string
+	}{
+		"capped":        {showsContext(2048), Config{}, `{"num_ctx":2048,"num_predict":1024}`},
+		"set":           {showsContext(40000), Config{Context: 16000}, `{"num_ctx":16000,"num_predict":2048}`},
+		"no show route": {http.NotFound, Config{}, `{"num_ctx":8192,"num_predict":2048}`},
+		"show breaks":   {says(500, ""), Config{}, `{"num_ctx":8192,"num_predict":2048}`},
+		"options": {showsContext(8192), Config{Options: map[string]any{"num_predict": 5, "seed": 1}},
+			`{"num_ctx":8192,"num_predict":5,"seed":1}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStub(t).on("show", tc.show)
+			tc.config.URL, tc.config.Model = s.URL, "m"
+			m := open(t, tc.config)
+			for range 2 {
+				got, err := json.Marshal(s.sent(t, m, hello)["options"])
+				require.NoError(t, err)
+				assert.JSONEq(t, tc.want, string(got))
+				s.on("show", showsContext(64)) // The context must not follow this.
+			}
+		})
+	}
+}
+
+func TestThinkingIsOffOnlyWhereSafe(t *testing.T) {
+	for show, want := range map[string]any{
+		chatModel: nil,
+		`{"capabilities":["completion","thinking"]}`:                                              false,
+		`{"capabilities":["completion","thinking"],"thinking":{"values":[true,false]}}`:           false,
+		`{"capabilities":["completion","thinking"],"thinking":{"values":["low","high"]}}`:         nil,
+		`{"capabilities":["completion","thinking"],"details":{"family":"gptoss"}}`:                nil,
+		`{"capabilities":["completion","thinking"],"model_info":{"general.finetune":"Thinking"}}`: nil,
+	} {
+		s := newStub(t).on("show", says(200, show))
+		assert.Equal(t, want, s.sent(t, open(t, Config{URL: s.URL, Model: "m"}), hello)["think"], show)
+	}
+}
+
+func TestPiecesAreJoinedAndCleaned(t *testing.T) {
+	s := newStub(t).on("chat", says(200, `{"message":{"content":"hm</thi"}}`+"\n"+`{"message":{"content":"nk>"}}`+"\n"+piece+finished))
+	answer, err := open(t, Config{URL: s.URL, Model: "m"}).Chat(t.Context(), hello)
+	require.NoError(t, err)
+	assert.Equal(t, model.Answer{Text: "a hi", Model: "m", InputTokens: 7, OutputTokens: 3}, answer)
+}
+
+func TestCallsToOneServerTakeTurns(t *testing.T) {
+	entered, release := make(chan struct{}, 3), make(chan struct{})
+	s := newStub(t).on("chat", func(w http.ResponseWriter, r *http.Request) {
+		entered <- struct{}{}
+		select {
+		case <-release:
+			says(200, finished)(w, r)
+		case <-r.Context().Done():
+		}
+	})
+	set, err := New(map[string]Config{"a": {URL: s.URL, Model: "a"}, "b": {URL: s.URL + "/", Model: "b"}}, nil)
+	require.NoError(t, err)
+
+	events, results := make(chan string, 8), make(chan error, 3)
+	req := hello
+	req.Queued = func(reason string) func() {
+		assert.Contains(t, reason, s.URL)
+		events <- "queued"
+		return func() { events <- "done" }
+	}
+	start := func(name string) context.CancelFunc {
+		ctx, cancel := context.WithCancel(t.Context())
+		t.Cleanup(cancel)
+		go func() {
+			_, err := set[name].Chat(ctx, req)
+			results <- err
+		}()
+		return cancel
+	}
+
+	cancelRunning := start("a")
+	<-entered
+	require.Empty(t, events)
+
+	cancelWaiting := start("b")
+	require.Equal(t, "queued", <-events)
+	cancelWaiting()
+	require.Equal(t, context.Canceled, <-results)
+	require.Equal(t, "done", <-events)
+
+	start("b")
+	require.Equal(t, "queued", <-events)
+	require.Empty(t, entered)
+	cancelRunning()
+	require.Equal(t, context.Canceled, <-results)
+	require.Equal(t, "done", <-events)
+	close(release)
+	require.NoError(t, <-results)
+}
