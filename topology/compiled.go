@@ -1,0 +1,141 @@
+package topology
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// A ProjectFile is a clean path, relative to the project and inside it, that existed at load.
+type ProjectFile string
+
+// A ModelName is a key of Topology.Models, or "default" when there are none.
+type ModelName string
+
+// compiled decodes this package's own config types, and reports whether v is one.
+func (d *decoder) compiled(n *yaml.Node, v reflect.Value, at place) bool {
+	switch to := v.Addr().Interface().(type) {
+	case **yaml.Node:
+		*to = n
+	case **Pattern:
+		*to = fromText(d, n, at, ParsePattern)
+		d.warnRepeatedRoot(n)
+	case **Emit:
+		*to = fromText(d, n, at, ParseEmit)
+		d.warnRepeatedRoot(n)
+	case **Expr:
+		*to = fromText(d, n, at, ParseExpr)
+	case **Template:
+		*to = fromText(d, n, at, ParseTemplate)
+	case *ProjectFile:
+		*to = fromText(d, n, at, d.projectFile)
+	case *ModelName:
+		*to = fromText(d, n, at, d.modelName)
+	case **Schema:
+		*to = d.schema(n, at)
+	case *Values:
+		var err error
+		*to, err = ParseValues(d.plain(n))
+		d.report(n, err)
+	default:
+		return false
+	}
+	return true
+}
+
+func fromText[T any](d *decoder, n *yaml.Node, at place, parse func(string) (T, error)) (v T) {
+	if !d.expect(n, yaml.ScalarNode, at, "text") {
+		return v
+	}
+	// YAML would silently drop the "!changed" of "!changed && x" as a tag.
+	if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
+		d.fail(n, "YAML reads a leading ! as a tag; put the whole value in quotes")
+		return v
+	}
+	v, err := parse(n.Value)
+	d.report(n, err)
+	return v
+}
+
+func (d *decoder) warnRepeatedRoot(n *yaml.Node) {
+	const root = "data/kernel/"
+	if text := dropDotSlash(n.Value); len(text) >= len(root) && strings.EqualFold(text[:len(root)], root) {
+		d.warn(n, "paths are already relative to %s; write %q", root, text[len(root):])
+	}
+}
+
+func (d *decoder) modelName(name string) (ModelName, error) {
+	switch {
+	case slices.Contains(d.models, name):
+		return ModelName(name), nil
+	case name == defaultModel:
+		return "", fmt.Errorf("no model is named %q; give one that name under models, or set model to one of %s", name, strings.Join(d.models, ", "))
+	}
+	return "", fmt.Errorf("unknown model %q; it must be a name under models: %s", name, suggest(name, d.models))
+}
+
+func (d *decoder) projectFile(name string) (ProjectFile, error) {
+	_, err := d.stat(name)
+	return ProjectFile(path.Clean(name)), err
+}
+
+// stat goes through os.Root, so that a link cannot lead out of the project either.
+func (d *decoder) stat(name string) (fs.FileInfo, error) {
+	if !filepath.IsLocal(name) || hasDrive(name) || strings.Contains(name, `\`) {
+		return nil, fmt.Errorf("file %q is not inside the project; write a path relative to %s, with / between folders", name, fileName)
+	}
+	root, err := os.OpenRoot(filepath.Clean(d.dir))
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the project: %w", err)
+	}
+	defer func() { _ = root.Close() }()
+	info, err := root.Stat(path.Clean(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("file %q does not exist; create it, or write its path relative to %s", name, fileName)
+	} else if err != nil {
+		return nil, fmt.Errorf("file %q must be readable and inside the project: %w", name, err)
+	}
+	return info, nil
+}
+
+func (d *decoder) schema(n *yaml.Node, at place) *Schema {
+	if n.Kind == yaml.ScalarNode {
+		return fromText(d, n, at, d.schemaText)
+	}
+	if !d.expect(n, yaml.MappingNode, at, "a JSON Schema, or the name of a file that holds one") {
+		return nil
+	}
+	s, err := ParseSchema(d.appendJSON(nil, n))
+	d.report(n, err)
+	return s
+}
+
+func (d *decoder) schemaText(text string) (*Schema, error) {
+	if strings.HasPrefix(strings.TrimSpace(text), "{") {
+		return ParseSchema([]byte(text))
+	}
+	if _, err := d.stat(text); err != nil {
+		return nil, err
+	}
+	src, err := readSmall(filepath.Join(d.dir, text))
+	if ext := strings.ToLower(path.Ext(text)); err == nil && (ext == ".yaml" || ext == ".yml") {
+		src, err = yamlToJSON(src)
+	}
+	var s *Schema
+	if err == nil {
+		s, err = ParseSchema(src)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", text, err)
+	}
+	d.schemas = append(d.schemas, s.source...)
+	return s, nil
+}

@@ -1,0 +1,198 @@
+package topology
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/builtin"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/types"
+	"github.com/expr-lang/expr/vm"
+)
+
+// An Expr is a compiled expression, in the language of expr-lang.
+type Expr struct {
+	text    string
+	names   []string
+	program *vm.Program
+	selects bool // only picks a field, so numbers inside it can stay as written
+}
+
+// ParseExpr compiles an expression over the names of a Scope.
+func ParseExpr(s string) (*Expr, error) { return parseExpr(s, false) }
+
+// parseExpr, when open, leaves unknown names to be found in Scope.Extra.
+func parseExpr(s string, open bool) (*Expr, error) {
+	e := &Expr{text: s}
+	if err := e.compile(open); err != nil {
+		return nil, e.explain(err)
+	}
+	return e, nil
+}
+
+func (e *Expr) compile(open bool) error {
+	if strings.TrimSpace(e.text) == "" {
+		return errors.New("it is empty; write one such as doc.priority > 70")
+	}
+	tree, err := parser.Parse(e.text)
+	if err != nil {
+		return err
+	}
+	var found nameFinder
+	ast.Walk(&tree.Node, &found)
+	for _, name := range found.called {
+		if !slices.Contains(found.declared, name) {
+			return fmt.Errorf("unknown function %q; %s", name, suggest(name, builtin.Names))
+		}
+	}
+	env := types.Map{runName: types.Any, "text": types.String, "path": types.String, "name": types.String,
+		"key": types.String, "date": types.String, "round": types.Int, "changed": types.Bool}
+	for _, name := range found.used {
+		if slices.Contains(found.declared, name) {
+			delete(env, name)
+			continue
+		}
+		if !open && !slices.Contains(scopeNames(), name) {
+			return unknownName(name)
+		}
+		if _, typed := env[name]; !typed || open {
+			env[name] = types.Any
+		}
+		if !slices.Contains(e.names, name) {
+			e.names = append(e.names, name)
+		}
+	}
+	e.selects = onlySelects(tree.Node)
+	// The lenient form hides types from the checker, so the plain form is checked first.
+	if _, err := expr.Compile(e.text, expr.Env(env), expr.Patch(builtinCalls{})); err != nil {
+		return err
+	}
+	e.program, err = expr.Compile(e.text, append(lenientOptions(), expr.Env(env), expr.Patch(builtinCalls{}))...)
+	return err
+}
+
+func unknownName(name string) error {
+	if Nearest(name, scopeNames()) == "" {
+		return fmt.Errorf("unknown name %q; write doc.%s for a field of the file, or put text in quotes", name, name)
+	}
+	return fmt.Errorf("unknown name %q; %s", name, suggest(name, scopeNames()))
+}
+
+// explain puts an error on one line, without the library's drawing of the source.
+func (e *Expr) explain(err error) error {
+	message := err.Error()
+	if located, ok := errors.AsType[*file.Error](err); ok {
+		message = located.Message
+		switch {
+		case strings.HasPrefix(message, "unrecognized character") && strings.ContainsAny(e.text, curlyQuotes):
+			message = `it has curly quotes; use straight ones (" or ')`
+		case strings.Contains(message, `Operator("=")`):
+			message = "a single = does not compare; write =="
+		case strings.HasPrefix(e.text, "{{"):
+			message = "an expression needs no {{ }}; write it like doc.priority > 70"
+		}
+	}
+	return &explained{fmt.Sprintf("expression %.80q: %s", e.text, message), err}
+}
+
+// An explained error has plainer words than its cause.
+type explained struct {
+	message string
+	cause   error
+}
+
+func (e *explained) Error() string { return e.message }
+func (e *explained) Unwrap() error { return e.cause }
+
+// String returns the expression as written.
+func (e *Expr) String() string { return e.text }
+
+// Eval returns the expression's value; a missing field is nil. A number is an
+// int or a float64, or a json.Number where that would round it. Numbers inside
+// a list or map that is only picked out, as by doc.items, stay json.Number.
+func (e *Expr) Eval(s *Scope) (any, error) { return e.eval(s, new(run)) }
+
+// True evaluates a condition. One that cannot be decided for want of a field is false.
+func (e *Expr) True(s *Scope) (bool, error) {
+	var r run
+	v, err := e.eval(s, &r)
+	if err != nil {
+		if r.missed && strings.Contains(err.Error(), "nil") || r.missed && strings.Contains(err.Error(), "zero Value") {
+			return false, nil
+		}
+		return false, err
+	}
+	ok, err := truth(v)
+	if err != nil {
+		return false, e.explain(err)
+	}
+	return ok, nil
+}
+
+func (e *Expr) eval(s *Scope, r *run) (any, error) {
+	if s == nil {
+		s = new(Scope)
+	}
+	env, err := s.values(e.names)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range e.names {
+		v, ok := env[name]
+		if !ok {
+			return nil, e.explain(unknownName(name))
+		}
+		if r.missed = r.missed || v == nil; !e.selects {
+			env[name] = native(v)
+		}
+	}
+	env[runName] = r
+	v, err := expr.Run(e.program, env)
+	if err != nil {
+		return nil, e.explain(err)
+	}
+	if n, ok := v.(json.Number); ok {
+		return native(n), nil
+	}
+	return v, nil
+}
+
+func onlySelects(n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.IdentifierNode:
+		return true
+	case *ast.ChainNode:
+		return onlySelects(n.Node)
+	case *ast.MemberNode:
+		switch n.Property.(type) {
+		case *ast.StringNode, *ast.IntegerNode:
+			return onlySelects(n.Node)
+		}
+	}
+	return false
+}
+
+type nameFinder struct{ used, declared, called []string }
+
+func (f *nameFinder) Visit(node *ast.Node) {
+	switch n := (*node).(type) {
+	case *ast.IdentifierNode:
+		f.used = append(f.used, n.Value)
+	case *ast.VariableDeclaratorNode:
+		f.declared = append(f.declared, n.Name)
+	case *ast.BuiltinNode:
+		if n.Name == "now" {
+			f.used = append(f.used, "now")
+		}
+	case *ast.CallNode:
+		if callee, ok := n.Callee.(*ast.IdentifierNode); ok {
+			f.called = append(f.called, callee.Value)
+		}
+	}
+}

@@ -1,0 +1,164 @@
+package topology
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A File is a file as expressions and templates see it.
+type File struct {
+	Path, Key string
+	Content   []byte
+}
+
+// Text drops a byte order mark, and turns UTF-16 that has one into UTF-8.
+// Other content is returned as it is, not copied.
+func Text(content []byte) []byte {
+	if len(content) < 2 || content[0] != 0xEF && content[0] < 0xFE {
+		return content
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return content
+	}
+	return text
+}
+
+// Text returns the content as UTF-8 with LF line ends.
+func (f File) Text() string { return strings.ReplaceAll(string(Text(f.Content)), "\r\n", "\n") }
+
+// Doc parses the file by its extension: .json and .trigger as JSON, .yaml and
+// .yml as YAML, and .md as its front matter, or an empty map. Any other file is
+// JSON if it holds a whole object or array, and else nil. Numbers are
+// json.Number, and dates stay text.
+func (f File) Doc() (any, error) {
+	var doc any
+	var err error
+	switch strings.ToLower(path.Ext(f.Path)) {
+	case ".json", ".trigger":
+		err = DecodeJSON(f.Content, &doc)
+	case ".yaml", ".yml":
+		doc, err = decodeYAML(f.Content)
+	case ".md":
+		doc = frontMatter(f.Text())
+	default:
+		text := bytes.TrimSpace(Text(f.Content))
+		if len(text) > 0 && (text[0] == '{' || text[0] == '[') && json.Valid(text) {
+			err = DecodeJSON(text, &doc)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return doc, nil
+}
+
+func frontMatter(text string) map[string]any {
+	end := 0
+	for line := range strings.Lines(text) {
+		mark := strings.TrimRight(line, " \t\n")
+		if end == 0 && mark != "---" {
+			break
+		}
+		if end > 0 && (mark == "---" || mark == "...") {
+			doc, _ := decodeYAML([]byte(text[:end])) // a note that only starts with a rule is still a note
+			if fields, ok := doc.(map[string]any); ok {
+				return fields
+			}
+			break
+		}
+		end += len(line)
+	}
+	return map[string]any{}
+}
+
+// DecodeJSON decodes exactly one JSON value into v, with numbers as
+// json.Number. An error starts with "line L, column C: ".
+func DecodeJSON(content []byte, v any) error {
+	text := Text(content)
+	dec := json.NewDecoder(bytes.NewReader(text))
+	dec.UseNumber()
+	err := dec.Decode(v)
+	if err == nil {
+		if rest := bytes.TrimLeft(text[dec.InputOffset():], " \t\r\n"); len(rest) > 0 {
+			return errorAt(text, len(text)-len(rest), "more follows the JSON value; keep one value in a file, or put them in an array")
+		}
+		return nil
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		at := min(max(0, int(syntax.Offset)-1), len(text))
+		return errorAt(text, at, explainJSON(text, at, syntax))
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		what := "the value"
+		if wrong.Field != "" {
+			what = fmt.Sprintf("field %q", wrong.Field)
+		}
+		at := min(max(0, int(wrong.Offset)-1), len(text))
+		return errorAt(text, at, fmt.Sprintf("%s must be %s, but is a JSON %s", what, jsonKind(wrong.Type), wrong.Value))
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return errorAt(text, 0, "the file is empty; write a JSON value, such as {}")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errorAt(text, len(bytes.TrimRight(text, " \t\r\n")), "the JSON ends too soon; close every string, { and [")
+	}
+	return fmt.Errorf("line 1, column 1: %w", err)
+}
+
+func explainJSON(text []byte, at int, err error) string {
+	r, _ := utf8.DecodeRune(text[at:])
+	switch {
+	case (r == '}' || r == ']') && bytes.HasSuffix(bytes.TrimSpace(text[:at]), []byte(",")):
+		return fmt.Sprintf("a trailing comma comes before this %c; remove the comma", r)
+	case strings.Contains(err.Error(), "in string"):
+		return `a string holds a line break or a lone backslash; write \n or \\`
+	case r == '\'':
+		return `JSON has no single quotes; use double quotes (")`
+	case strings.ContainsRune(curlyQuotes, r):
+		return `this is a curly quote; use straight double quotes (")`
+	case r == '/' || r == '#':
+		return "JSON has no comments; remove this one"
+	case strings.Contains(err.Error(), "beginning of object key"):
+		return `a key must be in double quotes, as in {"name": 1}`
+	case r == '"' && strings.Contains(err.Error(), "after"):
+		return "a comma or a colon is missing before this quote"
+	}
+	return "this is not JSON: " + err.Error()
+}
+
+func jsonKind(t reflect.Type) string {
+	switch k := t.Kind(); {
+	case k == reflect.String:
+		return "a string in double quotes"
+	case k == reflect.Bool:
+		return "true or false"
+	case k == reflect.Slice || k == reflect.Array:
+		return "an array"
+	case k == reflect.Float32 || k == reflect.Float64:
+		return "a number"
+	case k >= reflect.Int && k <= reflect.Uint64:
+		return "a whole number"
+	}
+	return "an object"
+}
+
+func errorAt(text []byte, offset int, message string) error {
+	line, column := position(string(text[:offset]))
+	return fmt.Errorf("line %d, column %d: %s", line, column, message)
+}
+
+// position returns the line and column of whatever follows before.
+func position(before string) (line, column int) {
+	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
+}

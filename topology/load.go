@@ -1,0 +1,148 @@
+package topology
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"gopkg.in/yaml.v3"
+)
+
+const (
+	maxSource    = 1 << 20
+	defaultModel = "default"
+)
+
+var errTooLarge = errors.New("the file is larger than 1 MB; move long prompts and schemas to files of their own")
+
+// document is the top level. A *yaml.Node is decoded later, once what it depends on is known.
+type document struct {
+	Models *yaml.Node   `yaml:"models" help:"the models that nodes may name"`
+	Apps   *yaml.Node   `yaml:"apps" help:"the apps to run, each with its config"`
+	Limits Limits       `yaml:"limits" help:"bounds on the whole circuit"`
+	Nodes  []*yaml.Node `yaml:"nodes" help:"the nodes of the circuit"`
+}
+
+// Load reads and checks dir/topology.yaml. The Topology is nil if any finding is an error.
+func Load(dir string, c Catalog) (*Topology, Findings) {
+	src, err := readSmall(filepath.Join(dir, fileName))
+	if errors.Is(err, fs.ErrNotExist) {
+		if abs, err := filepath.Abs(dir); err == nil {
+			dir = abs
+		}
+		return nil, Findings{{Message: fmt.Sprintf("there is no %s in %s; run `myelin init` to make a project, or name one with -C", fileName, dir)}}
+	} else if err != nil {
+		return nil, Findings{{Message: err.Error()}}
+	}
+	return Parse(src, dir, c)
+}
+
+// readSmall looks before it opens, since opening a pipe would block.
+func readSmall(name string) ([]byte, error) {
+	switch info, err := os.Stat(name); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("this is not a regular file; replace it with one")
+	case info.Size() > maxSource:
+		return nil, errTooLarge
+	}
+	return os.ReadFile(filepath.Clean(name))
+}
+
+// Parse checks src as the topology of the project in dir, and returns all
+// findings at once. The Topology is nil if any of them is an error.
+func Parse(src []byte, dir string, c Catalog) (*Topology, Findings) {
+	if len(src) > maxSource {
+		return nil, Findings{{Message: errTooLarge.Error()}}
+	}
+	root, fault := parseYAML(src)
+	if fault != nil {
+		return nil, Findings{*fault}
+	}
+	if root == nil {
+		root = emptyAt(fileStart())
+	}
+	d := &decoder{dir: dir, catalog: c, strict: true, expanded: map[*yaml.Node]bool{}}
+	var doc document
+	d.object(root, reflect.ValueOf(&doc).Elem(), place{name: "the file"})
+	if doc.Nodes == nil && d.errors == 0 {
+		d.fail(root, `there are no nodes; add "nodes:" and a list of them, each with an id and a type`)
+	}
+	t := &Topology{Limits: doc.Limits, Models: d.decodeModels(doc.Models)}
+	t.Apps = d.decodeApps(doc.Apps)
+	t.Nodes = d.decodeNodes(doc.Nodes)
+	if d.errors > 0 {
+		t = nil
+	}
+	return t, d.findings.sorted()
+}
+
+func (d *decoder) decodeModels(n *yaml.Node) map[string]Model {
+	models := map[string]Model{}
+	if n != nil {
+		d.value(d.expand(n), reflect.ValueOf(&models).Elem(), place{name: "models"})
+	}
+	if d.models = slices.Sorted(maps.Keys(models)); len(models) == 1 {
+		models[defaultModel] = models[d.models[0]]
+	}
+	if len(d.models) <= 1 {
+		d.models = slices.Compact(append(d.models, defaultModel))
+	}
+	return models
+}
+
+func (d *decoder) decodeApps(n *yaml.Node) (apps []App) {
+	var entries []entry
+	if n == nil {
+		for _, name := range d.catalog.DefaultApps {
+			entries = append(entries, entry{key: &yaml.Node{Value: name, Line: 1, Column: 1}})
+		}
+	} else if d.expect(n, yaml.MappingNode, place{name: "apps"}, "a map such as {chat: {}}") {
+		entries = d.entries(d.expand(n))
+	}
+	for _, e := range entries {
+		if spec := d.findSpec(e.key, d.catalog.Apps, "app"); spec != nil {
+			apps = append(apps, App{spec.Name, d.config(spec, e.value, e.key, place{name: "app " + spec.Name})})
+		}
+	}
+	return apps
+}
+
+func (d *decoder) findSpec(name *yaml.Node, specs []Spec, what string) *Spec {
+	if spec := specNamed(specs, name.Value); spec != nil {
+		return spec
+	}
+	names := make([]string, len(specs))
+	for i := range specs {
+		names[i] = specs[i].Name
+	}
+	d.fail(name, "unknown %s %q; %s", what, name.Value, suggest(name.Value, names))
+	return nil
+}
+
+func specNamed(specs []Spec, name string) *Spec {
+	if i := slices.IndexFunc(specs, func(s Spec) bool { return s.Name == name }); i >= 0 {
+		return &specs[i]
+	}
+	return nil
+}
+
+// config decodes n, which may be absent, as the config of what was written at owner.
+func (d *decoder) config(spec *Spec, n, owner *yaml.Node, at place) any {
+	if n == nil || isNull(n) {
+		n = emptyAt(owner)
+	}
+	if spec.Config == nil {
+		d.object(n, reflect.ValueOf(&struct{}{}).Elem(), at)
+		return nil
+	}
+	v := reflect.New(reflect.TypeOf(spec.Config)).Elem()
+	d.value(n, v, at)
+	return v.Interface()
+}

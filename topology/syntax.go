@@ -1,0 +1,148 @@
+package topology
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+const (
+	curlyQuotes      = "“”‘’„"
+	unquotedTemplate = `YAML reads {{ as a map; put the whole value in quotes, as in "{{.text}}"`
+	curlyQuoted      = `this value starts with a curly quote, which YAML takes as text; use straight quotes (")`
+)
+
+var (
+	yamlPlace   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	quotedText  = regexp.MustCompile(`(^|[\s\[{,])("(?:[^"\\]|\\.)*"|'[^']*'|#.*)`)
+	blockStart  = regexp.MustCompile(`[:-]\s+[|>][-+0-9]*\s*$`)
+	starValue   = regexp.MustCompile(`(?:^\s*|^\s*- +|: +|\[\s*|\[.*,\s*)(\*[^\s,\]]*)`)
+	bracesValue = regexp.MustCompile(`(?:^\s*- +|: +|\[[^\]]*?)(\{\{)`)
+	curlyValue  = regexp.MustCompile(`(?:^\s*- +|: +|[\[,]\s*)([` + curlyQuotes + `])`)
+	tabIndent   = regexp.MustCompile(`^[ -]*(\t)\s*\S`)
+)
+
+// parseYAML returns the one document in src, or nil if it is empty or has a
+// fault. The tree is never handed to the library's decoder, which rounds
+// fractions, forgets positions and panics on some merges.
+func parseYAML(src []byte) (*yaml.Node, *Finding) {
+	text := File{Content: src}.Text()
+	dec := yaml.NewDecoder(strings.NewReader(text))
+	var root *yaml.Node
+	for {
+		var doc yaml.Node
+		if err := nextDocument(dec, &doc); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, diagnose(text, err)
+		}
+		if len(doc.Content) == 0 || isNull(doc.Content[0]) {
+			continue
+		}
+		if root != nil {
+			return nil, &Finding{Line: doc.Line, Column: doc.Column, Message: "a second YAML document starts here; remove this --- and keep one document"}
+		}
+		root = doc.Content[0]
+	}
+	budget := 4<<20 + 16*len(text)
+	if root != nil && !fits(root, &budget, 0) {
+		return nil, &Finding{Line: root.Line, Column: root.Column, Message: "the YAML is too deep or too large once its aliases are written out; use fewer, and none inside its own anchor"}
+	}
+	return root, nil
+}
+
+func nextDocument(dec *yaml.Decoder, doc *yaml.Node) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("yaml: %v", r)
+		}
+	}()
+	return dec.Decode(doc)
+}
+
+// fits stops alias bombs and cycles, so that every later walk may follow aliases freely.
+func fits(n *yaml.Node, budget *int, depth int) bool {
+	const deepest, nodeCost = 200, 16
+	if *budget -= nodeCost + len(n.Value); *budget < 0 || depth > deepest {
+		return false
+	}
+	if n.Alias != nil {
+		return fits(n.Alias, budget, depth+1)
+	}
+	for _, child := range n.Content {
+		if !fits(child, budget, depth+1) {
+			return false
+		}
+	}
+	return true
+}
+
+// diagnose looks for the usual slips, because the library's messages have no
+// column, often name the line where a block began, and never say what to type.
+func diagnose(text string, err error) *Finding {
+	line, message := 1, err.Error()
+	if m := yamlPlace.FindStringSubmatch(message); m != nil {
+		message = message[len(m[0]):]
+		if n, err := strconv.Atoi(m[1]); err == nil {
+			line = n
+		}
+	}
+	lines := strings.Split(text, "\n")
+	line = min(max(line, 1), len(lines))
+	block := -1 // the indent of the key whose block of text we are in
+	for i, full := range lines {
+		indent := len(full) - len(strings.TrimLeft(full, " "))
+		if block >= 0 && (indent > block || strings.TrimSpace(full) == "") {
+			continue
+		}
+		bare := quotedText.ReplaceAllStringFunc(full, func(s string) string {
+			if strings.HasPrefix(strings.TrimSpace(s), "#") {
+				return ""
+			}
+			return s[:1] + strings.Repeat("_", len(s)-1)
+		})
+		if block = -1; blockStart.MatchString(bare) {
+			block = len(full) - len(strings.TrimLeft(full, " -"))
+		}
+		if i+1 < line {
+			continue
+		}
+		if at, cure := slip(text, bare); cure != "" {
+			_, column := position(full[:at])
+			return &Finding{Line: i + 1, Column: column, Message: cure}
+		}
+	}
+	cure := "check the indentation, quotes and brackets from here on"
+	if strings.Contains(message, "mapping values are not allowed") {
+		cure = `check the indentation, and put a value that holds ": " in quotes`
+	} else if strings.Contains(message, "escape") || strings.Contains(message, "hexdecimal") {
+		cure = "put text that holds a backslash in single quotes"
+	}
+	column := len(lines[line-1]) - len(strings.TrimLeft(lines[line-1], " ")) + 1
+	return &Finding{Line: line, Column: column, Message: fmt.Sprintf("this is not valid YAML: %s; %s", message, cure)}
+}
+
+// slip looks at one line whose comment and quoted text have been blanked.
+func slip(text, line string) (at int, cure string) {
+	if m := tabIndent.FindStringSubmatchIndex(line); m != nil {
+		return m[2], "YAML cannot be indented with a tab; use spaces"
+	}
+	if m := curlyValue.FindStringSubmatchIndex(line); m != nil {
+		return m[2], curlyQuoted
+	}
+	if m := starValue.FindStringSubmatchIndex(line); m != nil {
+		value := line[m[2]:m[3]]
+		if name := strings.TrimRight(value[1:], "}"); name == "" || !strings.Contains(text, "&"+name) {
+			return m[2], fmt.Sprintf("YAML reads a leading * as an alias; put the value in quotes: %q", value)
+		}
+	}
+	if m := bracesValue.FindStringSubmatchIndex(line); m != nil {
+		return m[2], unquotedTemplate
+	}
+	return 0, ""
+}

@@ -1,0 +1,115 @@
+package topology
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"text/template/parse"
+)
+
+// A usage is what a template can ask of a Scope, known before it runs so that
+// nothing else need be looked up.
+type usage struct {
+	names []string
+	all   bool // the whole scope is passed somewhere
+	scope bool // read, files or expr is called
+	exprs map[string]*Expr
+	err   error
+}
+
+// walk records what n uses, and routes what it prints and tests through our
+// own functions. top says whether the dot is still the scope.
+func (u *usage) walk(n parse.Node, top bool) {
+	switch n := n.(type) {
+	case *parse.ListNode:
+		if n != nil {
+			for _, item := range n.Nodes {
+				u.walk(item, top)
+			}
+		}
+	case *parse.ActionNode:
+		u.walk(n.Pipe, top)
+		pipeInto(n.Pipe, printFunction)
+	case *parse.IfNode:
+		u.branch(&n.BranchNode, top, top)
+		pipeInto(n.Pipe, testFunction)
+	case *parse.RangeNode:
+		u.branch(&n.BranchNode, top, false)
+	case *parse.WithNode:
+		u.branch(&n.BranchNode, top, false)
+	case *parse.TemplateNode:
+		u.walk(n.Pipe, top)
+	case *parse.PipeNode:
+		if n != nil {
+			for _, command := range n.Cmds {
+				u.command(command, top)
+			}
+		}
+	case *parse.ChainNode:
+		u.walk(n.Node, top)
+	case *parse.DotNode:
+		u.all = u.all || top
+	case *parse.FieldNode:
+		if top {
+			u.use(n.Ident[0])
+		}
+	case *parse.VariableNode:
+		if n.Ident[0] == "$" && len(n.Ident) > 1 {
+			u.use(n.Ident[1])
+		} else if n.Ident[0] == "$" {
+			u.all = true
+		}
+	case *parse.IdentifierNode:
+		u.scope = u.scope || n.Ident == "read" || n.Ident == "files" || n.Ident == "expr"
+	}
+}
+
+func (u *usage) use(name string) {
+	if !slices.Contains(u.names, name) {
+		u.names = append(u.names, name)
+	}
+}
+
+func (u *usage) branch(n *parse.BranchNode, top, topInside bool) {
+	u.walk(n.Pipe, top)
+	u.walk(n.List, topInside)
+	u.walk(n.ElseList, top)
+}
+
+func (u *usage) command(n *parse.CommandNode, top bool) {
+	for _, arg := range n.Args {
+		u.walk(arg, top)
+	}
+	if callee(n) != "expr" {
+		return
+	}
+	// Only the author's own text is compiled: a file's content is never run.
+	source, ok := n.Args[len(n.Args)-1].(*parse.StringNode)
+	if !ok || len(n.Args) != 2 {
+		u.err = cmp.Or(u.err, errors.New(`expr takes one expression in quotes, as in {{expr "doc.n + 1"}}`))
+		return
+	}
+	e, err := parseExpr(source.Text, true)
+	if u.exprs == nil {
+		u.exprs = map[string]*Expr{}
+	}
+	u.exprs[source.Text], u.err = e, cmp.Or(u.err, err)
+}
+
+func callee(n *parse.CommandNode) string {
+	if name, ok := n.Args[0].(*parse.IdentifierNode); ok {
+		return name.Ident
+	}
+	return ""
+}
+
+func pipeInto(pipe *parse.PipeNode, function string) {
+	last := pipe.Cmds[len(pipe.Cmds)-1]
+	// html/template insists that its own escapers come last.
+	if name := callee(last); len(pipe.Decl) > 0 || name == "html" || name == "urlquery" {
+		return
+	}
+	next := last.Copy().(*parse.CommandNode)
+	next.Args = []parse.Node{parse.NewIdentifier(function).SetPos(last.Pos)}
+	pipe.Cmds = append(pipe.Cmds, next)
+}
