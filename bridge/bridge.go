@@ -1,0 +1,217 @@
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/myelin/myelin/circuit"
+)
+
+// One commit takes about this much, so that a backlog neither fills memory nor
+// keeps the journal from the nodes.
+const (
+	batchEvents = 256
+	batchBytes  = 4 << 20
+)
+
+// Core is what the bridge needs of a [circuit.Circuit].
+type Core interface {
+	// Put returns once the inputs are durable, and records an identity once.
+	Put(ctx context.Context, inputs ...circuit.Input) error
+	// Carry carries out an order, once for each ID.
+	Carry(ctx context.Context, o circuit.Order) error
+	// Awaits reports whether the step with this key still wants its result.
+	Awaits(key string) bool
+	// Refuse reports, as a file in the circuit, something that was not taken.
+	Refuse(ctx context.Context, name string, reason error) error
+}
+
+// A Bridge is the core's side of the spool.
+type Bridge struct {
+	spool    *Spool
+	core     Core
+	log      zerolog.Logger
+	draining sync.Mutex
+}
+
+// New returns a bridge from spool to core.
+func New(spool *Spool, core Core, log zerolog.Logger) *Bridge {
+	return &Bridge{spool: spool, core: core, log: log}
+}
+
+// Run drains the spool whenever something arrives, and at least every poll,
+// until ctx ends. It also clears away what nobody wants any more.
+func (b *Bridge) Run(ctx context.Context, poll time.Duration) {
+	arrived, stop := b.spool.watch(b.log, poll, b.spool.path(inDir), b.spool.path(resultsDir))
+	defer stop()
+	var nextSweep time.Time
+	var drainErr, sweepErr string
+	for ctx.Err() == nil {
+		b.logOnce(ctx, &drainErr, b.Drain(ctx), "cannot take events from the spool; they wait there")
+		if start := time.Now(); start.After(nextSweep) {
+			b.logOnce(ctx, &sweepErr, b.sweep(ctx), "cannot tidy the spool")
+			// However many calls wait, sweeping takes a small share of the time.
+			nextSweep = time.Now().Add(max(poll, 20*time.Since(start)))
+		}
+		select {
+		case <-ctx.Done():
+		case <-arrived:
+		}
+	}
+}
+
+func (b *Bridge) logOnce(ctx context.Context, last *string, err error, message string) {
+	switch {
+	case err == nil:
+		*last = ""
+	case ctx.Err() == nil && err.Error() != *last:
+		*last = err.Error()
+		b.log.Error().Err(err).Msg(message)
+	}
+}
+
+// Drain commits every event and order that was in the spool when it was called,
+// oldest first. An entry is removed only after its commit, and the core knows
+// one that a crash makes it see again.
+func (b *Bridge) Drain(ctx context.Context) error {
+	b.draining.Lock()
+	defer b.draining.Unlock()
+	names, err := listInOrder(b.spool.path(inDir))
+	if err != nil {
+		return err
+	}
+	var pending batch
+	for _, name := range names {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := b.take(ctx, name, &pending); err != nil {
+			return err
+		}
+	}
+	return b.commit(ctx, &pending)
+}
+
+// A batch is the events of several entries, read and not yet committed.
+type batch struct {
+	names  []string
+	inputs []circuit.Input
+	bytes  int
+}
+
+func (b *Bridge) take(ctx context.Context, name string, pending *batch) error {
+	path := b.spool.path(inDir, name)
+	inputs, order, err := readEntry(path)
+	switch {
+	case errors.Is(err, errDamaged):
+		return b.setAside(ctx, name, err)
+	case err != nil:
+		return unlessMissing(err)
+	case order != nil:
+		// An order may concern the events before it.
+		if err := b.commit(ctx, pending); err != nil {
+			return err
+		}
+		if err := b.core.Carry(ctx, *order); err != nil {
+			if ctx.Err() != nil {
+				return err
+			}
+			// If the core is at fault and not the order, this fails too, and
+			// the order stays.
+			return b.setAside(ctx, name, fmt.Errorf("cannot be carried out: %w", err))
+		}
+		return remove(path)
+	}
+	pending.names = append(pending.names, name)
+	pending.inputs = append(pending.inputs, inputs...)
+	for _, in := range inputs {
+		pending.bytes += len(in.Content)
+	}
+	if len(pending.inputs) < batchEvents && pending.bytes < batchBytes {
+		return nil
+	}
+	return b.commit(ctx, pending)
+}
+
+func (b *Bridge) commit(ctx context.Context, pending *batch) error {
+	for inputs := range slices.Chunk(pending.inputs, batchEvents) {
+		if err := b.core.Put(ctx, inputs...); err != nil {
+			return err
+		}
+	}
+	for _, name := range pending.names {
+		if err := remove(b.spool.path(inDir, name)); err != nil {
+			return err
+		}
+	}
+	*pending = batch{}
+	return nil
+}
+
+// setAside reports before it moves, so that a crash cannot hide the entry.
+func (b *Bridge) setAside(ctx context.Context, name string, fault error) error {
+	kept := b.spool.path(damagedDir, name)
+	reason := fmt.Errorf("spool entry %s %w; it is kept as %s, so mend what it holds and send that again", name, fault, kept)
+	if err := b.core.Refuse(ctx, "spool_"+strings.TrimSuffix(name, ".json"), reason); err != nil {
+		return errors.Join(reason, err)
+	}
+	b.log.Error().Err(reason).Msg("set a spool entry aside")
+	return move(b.spool.path(inDir, name), kept)
+}
+
+var errDamaged = errors.New("is damaged")
+
+// readEntry tells an entry that will never be readable, which is errDamaged,
+// from passing trouble such as too many open files.
+func readEntry(path string) ([]circuit.Input, *circuit.Order, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, nil, fmt.Errorf("%w: it is not a plain file", errDamaged)
+	}
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, nil, fmt.Errorf("%w: %w", errDamaged, err)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	inputs, order, err := parseEntry(content)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w: %w", errDamaged, err)
+	}
+	return inputs, order, nil
+}
+
+func parseEntry(content []byte) ([]circuit.Input, *circuit.Order, error) {
+	var e entry
+	if err := json.Unmarshal(content, &e); err != nil {
+		return nil, nil, err
+	}
+	if (e.Order == nil) == (len(e.Events) == 0) {
+		return nil, nil, errors.New("it must hold either events or an order")
+	}
+	inputs := make([]circuit.Input, len(e.Events))
+	for i, event := range e.Events {
+		if err := event.Validate(); err != nil {
+			return nil, nil, err
+		}
+		file, err := encode(event)
+		if err != nil {
+			return nil, nil, err
+		}
+		inputs[i] = circuit.Input{Path: event.Path(), Content: file, Identity: event.Identity()}
+	}
+	return inputs, e.Order, nil
+}

@@ -1,0 +1,109 @@
+package bridge
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"github.com/myelin/myelin/circuit"
+)
+
+// The spool's folders.
+const (
+	inDir      = "in"      // ID.json: events and orders that wait for the core
+	damagedDir = "damaged" // what the core could not take from there
+	outboxDir  = "outbox"  // APP.json: events whose cursor is not stored yet
+	cursorsDir = "cursors" // APP.json
+	callsDir   = "calls"   // APP/KEY.json: commands that wait for their app
+	claimedDir = "claimed" // APP/KEY.json: commands that may have begun
+	resultsDir = "results" // APP.KEY.json
+)
+
+// A Spool is the folder through which events, orders and commands cross between
+// the apps, the command line and the core, whether or not they share a process.
+// Any number of processes may emit and order. Only the holder of the core lock
+// may use a [Bridge] or [Spool.Remote], and only that of the app lock a [Desk]
+// or an [Outbox].
+type Spool struct {
+	root  string
+	bells bells
+	// asked holds, for each call that this process is dealing with, a channel
+	// that is closed when it lets go.
+	asked sync.Map
+}
+
+// An entry is one file on its way to the core. It holds events or an order.
+type entry struct {
+	Events []Event        `json:"events,omitempty"`
+	Order  *circuit.Order `json:"order,omitempty"`
+	// Cursor matters only while the entry is in an outbox.
+	Cursor json.RawMessage `json:"cursor,omitempty"`
+}
+
+// OpenSpool opens the spool in a project's state folder, and makes it if need
+// be. It holds nothing open.
+func OpenSpool(stateDir string) (*Spool, error) {
+	s := &Spool{root: filepath.Join(stateDir, "spool")}
+	for _, dir := range []string{inDir, damagedDir, outboxDir, cursorsDir, callsDir, claimedDir, resultsDir} {
+		if err := makeDir(s.path(dir)); err != nil {
+			return nil, fmt.Errorf("cannot make the spool: %w; check that %s is a folder that you may write to", err, stateDir)
+		}
+	}
+	return s, nil
+}
+
+// Emit hands events to the core, all or none, and returns once they are
+// durable. They reach the inbox in order. A missing id or time is filled in.
+func (s *Spool) Emit(events ...Event) error {
+	events, err := prepare(events)
+	if err != nil || len(events) == 0 {
+		return err
+	}
+	return s.submit(entry{Events: events})
+}
+
+// Order hands an operator's order to the core, and returns once it is durable.
+// A missing ID is filled in.
+func (s *Spool) Order(o circuit.Order) error {
+	if o.ID == "" {
+		o.ID = NewID()
+	}
+	return s.submit(entry{Order: &o})
+}
+
+// Empty reports whether no event or order waits for the core. A spool that
+// cannot be read is not known to be empty.
+func (s *Spool) Empty() bool {
+	names, err := list(s.path(inDir))
+	return err == nil && len(names) == 0
+}
+
+func prepare(events []Event) ([]Event, error) {
+	ready := make([]Event, len(events))
+	for i, e := range events {
+		ready[i] = e.completed()
+		if err := ready[i].Validate(); err != nil {
+			return nil, err
+		}
+	}
+	return ready, nil
+}
+
+func (s *Spool) submit(e entry) error {
+	if err := writeJSON(s.nextEntryPath(), e); err != nil {
+		return cannotWrite(err)
+	}
+	s.bells.ring(s.path(inDir))
+	return nil
+}
+
+func cannotWrite(err error) error {
+	return fmt.Errorf("cannot write to the spool: %w", err)
+}
+
+func (s *Spool) path(parts ...string) string {
+	return filepath.Join(s.root, filepath.Join(parts...))
+}
+
+func (s *Spool) nextEntryPath() string { return s.path(inDir, NewID()+".json") }
