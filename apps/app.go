@@ -1,0 +1,108 @@
+// Package apps hosts the apps, which sense and act for the circuit and never
+// decide. An app speaks to the circuit only through the bridge: the package
+// knows no node and no model, nor whether the core shares its process.
+package apps
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/rs/zerolog"
+
+	"github.com/myelin/myelin/bridge"
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/topology"
+)
+
+// An App emits events and offers commands. Its methods and its commands all run
+// on one goroutine, so they need no locks, and its commands wait while it
+// ticks. An app that listens or polls at length does so on a goroutine of its
+// own, from Start to Stop.
+type App interface {
+	// Start is tried until it succeeds, and must leave nothing open when it
+	// fails. Its context lasts until the host stops.
+	Start(ctx context.Context) error
+	// Tick is called once a frame, and less often while it fails.
+	Tick(ctx context.Context) error
+	// Stop is called once, if Start succeeded.
+	Stop(ctx context.Context) error
+	// Commands are named APP.COMMAND. It is called before Start.
+	Commands() []tool.Tool
+}
+
+// A Kind is an entry under `apps` in topology.yaml. [Type] makes one.
+type Kind interface {
+	Spec() topology.Spec
+	// Build makes the app from a config of the type in its spec.
+	Build(config any, env Env) (App, error)
+}
+
+// A Type is a kind of app whose config is a C.
+type Type[C any] struct {
+	Name, Help string
+	// New opens nothing and touches no file, because the core and `check` call
+	// it only to learn the commands.
+	New func(C, Env) (App, error)
+}
+
+// Spec describes the app's config.
+func (t Type[C]) Spec() topology.Spec {
+	var config C
+	return topology.Spec{Name: t.Name, Help: t.Help, Config: config}
+}
+
+// Build calls New with config, which is a C, a *C, or nil for the zero C.
+func (t Type[C]) Build(config any, env Env) (App, error) {
+	var c C
+	switch given := config.(type) {
+	case nil:
+	case C:
+		c = given
+	case *C:
+		c = *given
+	default:
+		return nil, fmt.Errorf("its config has the type %T; give it one of the type %T", config, c)
+	}
+	return t.New(c, env)
+}
+
+// Env is what the host gives an app.
+type Env struct {
+	// Dir is the app's own folder, data/apps/NAME. It is made before Start.
+	Dir    string
+	Clock  circuit.Clock
+	Log    zerolog.Logger
+	Events Emitter
+}
+
+// An Emitter sends an app's events to the circuit. Any goroutine may use it.
+type Emitter interface {
+	// Emit returns once the events and the cursor are durable: both, or neither.
+	// The cursor is the app's own note of how far it has read, and nil keeps the
+	// last. Source and CreatedAt default to the app's name and the clock.
+	Emit(cursor json.RawMessage, events ...bridge.Event) error
+	// Cursor returns the last cursor, or nil if there has been none.
+	Cursor() (json.RawMessage, error)
+}
+
+type emitter struct {
+	*bridge.Outbox
+	app   string
+	clock circuit.Clock
+}
+
+func (e emitter) Emit(cursor json.RawMessage, events ...bridge.Event) error {
+	filled := make([]bridge.Event, len(events))
+	for i, event := range events {
+		if event.Source == "" {
+			event.Source = e.app
+		}
+		if event.CreatedAt.IsZero() {
+			event.CreatedAt = e.clock.Now().UTC()
+		}
+		filled[i] = event
+	}
+	return e.Outbox.Emit(cursor, filled...)
+}
