@@ -1,0 +1,87 @@
+package circuit
+
+import (
+	"time"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/topology"
+)
+
+// An Activation is one version of one file, come to one node. Its methods are
+// the node's only way to the rest of the circuit, and may be called from several
+// goroutines until the node returns.
+type Activation struct {
+	Node *topology.Node
+	// Input is the file as it was in this version; of an append, what was added.
+	Input topology.File
+	// Version is the input's number in its file's history. It is 0 when a node
+	// that ticks is woken for the first time.
+	Version int64
+	// Now is the local time at which the activation first started.
+	Now time.Time
+
+	attempt *attempt
+}
+
+// Content returns the input's bytes, which the node must not change.
+func (in *Activation) Content() []byte { return in.Input.Content }
+
+// ToEveryEmit returns the updates that write content to each of the node's emits.
+func (in *Activation) ToEveryEmit(content []byte) []Update {
+	updates := make([]Update, len(in.Node.Emit))
+	for i, to := range in.Node.Emit {
+		updates[i] = Update{To: to, Content: content}
+	}
+	return updates
+}
+
+// JSONToEveryEmit is [Activation.ToEveryEmit] for a value that is written as [JSON].
+func (in *Activation) JSONToEveryEmit(v any) ([]Update, error) {
+	content, err := JSON(v)
+	return in.ToEveryEmit(content), err
+}
+
+// Scope returns the names that expressions and templates see.
+func (in *Activation) Scope() *topology.Scope {
+	return &topology.Scope{
+		File: in.Input, Now: in.Now, From: in.From, Round: in.Round, Changed: in.changed, Read: in.Read, Files: in.Files,
+	}
+}
+
+func (in *Activation) view(f func(v *journal.View, w journal.Work)) error {
+	a := in.attempt
+	return a.runner.journal.Read(func(v *journal.View) { f(v, a.work) })
+}
+
+// From returns, by node id, the last input that each node had earlier in this
+// chain of causes, as it was then.
+func (in *Activation) From() (map[string]topology.File, error) {
+	inputs := map[string]topology.File{}
+	return inputs, in.view(func(v *journal.View, w journal.Work) {
+		for _, d := range v.Ancestry(w.Input) {
+			if _, later := inputs[d.Node]; !later {
+				inputs[d.Node] = topology.File{
+					Path: d.Path, Key: d.Key, Content: carried(v, journal.Work{Delivery: d, Input: v.Version(d.Version)}),
+				}
+			}
+		}
+	})
+}
+
+// Round returns how often this node has run in this chain, this time included.
+func (in *Activation) Round() (int, error) {
+	round := 1
+	err := in.view(func(v *journal.View, w journal.Work) {
+		for _, d := range v.Ancestry(w.Input) {
+			if d.Node == w.Node {
+				round++
+			}
+		}
+	})
+	return round, err
+}
+
+func (in *Activation) changed() (changed bool, err error) {
+	err = in.view(func(v *journal.View, w journal.Work) { changed = !v.LastTaken(w.Delivery).Holds(in.Content()) })
+	return changed, err
+}

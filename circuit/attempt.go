@@ -1,0 +1,182 @@
+package circuit
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/topology"
+)
+
+// An attempt is one run of one activation.
+type attempt struct {
+	runner *runner
+	node   *member
+	work   journal.Work
+	ctx    context.Context
+	timer  *timeout
+	began  time.Time
+
+	// mu guards what parallel steps and reads share.
+	mu       sync.Mutex
+	pins     pins
+	pinned   bool // a step rests on the pins, so that they outlast this attempt
+	lastStep journal.Step
+}
+
+// pins are what an activation saw when it first ran, so that it sees the same
+// when it runs again and its recorded steps still fit.
+type pins struct {
+	Definition string `json:"definition,omitempty"`
+	// Reads holds the version of each path that was read, and Globs the newest
+	// version in the journal when each pattern was listed.
+	Reads map[string]int64 `json:"reads,omitempty"`
+	Globs map[string]int64 `json:"globs,omitempty"`
+}
+
+func parsePins(text string) (p pins) {
+	if text != "" {
+		_ = json.Unmarshal([]byte(text), &p) // without them it merely reads afresh
+	}
+	return p
+}
+
+func (p pins) String() string {
+	text, _ := json.Marshal(p) // strings and numbers always encode
+	return string(text)
+}
+
+func newAttempt(r *runner, w journal.Work) *attempt {
+	a := &attempt{runner: r, node: r.member, work: w, began: time.Now(), pins: parsePins(w.Pins)}
+	a.pinned = a.pins.Reads != nil || a.pins.Globs != nil
+	// An author who changes a node wants its waiting work done the new way.
+	if a.pins.Definition != a.node.Definition {
+		a.pins, a.pinned, a.work.Started = pins{Definition: a.node.Definition}, false, 0
+	}
+	if a.work.Started == 0 {
+		a.work.Started = r.now()
+	}
+	return a
+}
+
+var errSkipped = errors.New("its `when` is false")
+
+// run returns the change that records the outcome, or nil if there is none.
+func (a *attempt) run() func(*journal.Tx) {
+	if commit, err := a.rest(); commit != nil {
+		return commit
+	} else if err != nil {
+		return a.failed(err)
+	}
+	ctx, cancel := context.WithCancelCause(a.runner.working)
+	defer cancel(nil)
+	a.ctx, a.timer = ctx, startTimeout(a.node.Timeout, cancel)
+	defer a.timer.stop()
+
+	writes, err := a.activate()
+	var wait *Wait
+	switch cause := context.Cause(ctx); {
+	case err == nil:
+		return a.done(writes)
+	case errors.Is(err, errSkipped):
+		return a.skipped(err.Error())
+	case errors.As(err, &wait):
+		return a.waiting(wait)
+	case errors.Is(cause, context.Canceled):
+		return nil
+	case cause != nil && !isPermanent(err):
+		return a.failed(cause)
+	default:
+		return a.failed(err)
+	}
+}
+
+// rest applies `quiet`: it skips a version that a newer one has overtaken, and
+// parks one that is too young. It returns nil for one that is to run.
+func (a *attempt) rest() (func(*journal.Tx), error) {
+	var quiet time.Duration
+	if a.node.Quiet != nil {
+		quiet = *a.node.Quiet
+	} else if !a.work.Input.IsTick() && !a.node.Spec.Ticks {
+		return nil, nil
+	}
+	var overtaken, begun bool
+	if err := a.runner.journal.Read(func(v *journal.View) {
+		overtaken = v.Version(v.Delivery(v.Follower(a.work.Delivery)).Version).ID > a.work.Version
+		begun = len(v.Steps(a.work.ID)) > 0
+	}); err != nil || begun {
+		return nil, err
+	}
+	if overtaken {
+		return a.overtaken(), nil
+	}
+	// The clock may have been set back since the version was made.
+	now := a.runner.now()
+	if until := a.work.Input.Time + int64(quiet); until > now && a.work.Input.Time <= now && !a.runner.opts.Once {
+		return a.resting(until), nil
+	}
+	return nil, nil
+}
+
+// activate calls the node, between the checks of its input and its output.
+func (a *attempt) activate() (writes []write, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			a.runner.log.Error().Str("node", a.node.ID).Bytes("stack", debug.Stack()).Msg("the node panicked")
+			err = fmt.Errorf("panic: %v", p)
+		}
+	}()
+	in, err := a.activation()
+	if err != nil {
+		return nil, err
+	}
+	if a.node.When != nil {
+		if wanted, err := a.node.When.True(in.Scope()); err != nil {
+			return nil, fmt.Errorf("when: %w", err)
+		} else if !wanted {
+			return nil, errSkipped
+		}
+	}
+	if err := conforms(in.Input, a.node.InputSchema); err != nil {
+		return nil, fmt.Errorf("%s breaks the input_schema: %w", in.Input.Path, err)
+	}
+	updates, err := a.node.impl.Activate(a.ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	return a.resolve(in, updates)
+}
+
+func (a *attempt) activation() (*Activation, error) {
+	in := &Activation{
+		Node: a.node.Node, Version: a.work.Input.Number, attempt: a,
+		Now:   time.Unix(0, a.work.Started).In(a.runner.opts.Clock.Now().Location()),
+		Input: topology.File{Path: a.work.Path, Key: a.work.Key},
+	}
+	err := a.runner.journal.Read(func(v *journal.View) { in.Input.Content = carried(v, a.work) })
+	return in, err
+}
+
+// carried returns the content that a delivery brings to its node.
+func carried(v *journal.View, w journal.Work) []byte {
+	if w.First == 0 {
+		return v.Load(w.Input.Content)
+	}
+	return v.Joined(w.First, w.Input)
+}
+
+func conforms(f topology.File, schema *topology.Schema) error {
+	if schema == nil {
+		return nil
+	}
+	doc, err := f.Doc()
+	if err != nil {
+		return err
+	}
+	return schema.Validate(doc)
+}

@@ -1,0 +1,196 @@
+// Package circuit is Myelin's kernel. It records every change to a file as a
+// version, delivers each version once to each node that watches it, and commits
+// what the node writes together with the fact that it has finished.
+//
+// It knows no node type, no app and no model.
+package circuit
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/myelin/myelin/circuit/internal/disk"
+	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/topology"
+)
+
+// Options are what a [Circuit] is made of.
+type Options struct {
+	// Dir holds the circuit's files and StateDir its journal. ProjectDir is
+	// where [Activation.ReadProject] reads.
+	Dir, StateDir, ProjectDir string
+
+	Topology *topology.Topology
+	// Nodes holds an implementation for each node of the topology, by id.
+	Nodes map[string]Node
+	Clock Clock
+	Log   zerolog.Logger
+	// Label, if set, is asked about each file that comes from outside.
+	Label func(path string, content []byte, now time.Time) Label
+	// Once is for a run that ends when it is idle. No file has to rest, since no
+	// more is coming, and what waits is left for the next start.
+	Once bool
+
+	disk disk.Disk
+}
+
+// A Label is what the kernel needs to know of a file's meaning.
+type Label struct {
+	// Thread names the conversation that the file belongs to, if any.
+	Thread string
+	// Expired has the file recorded and not delivered.
+	Expired bool
+}
+
+// stopGrace is how long running activations get to finish at a stop.
+const stopGrace = 5 * time.Second
+
+// A Circuit runs a topology. Only one may be open on a project at a time.
+type Circuit struct {
+	*Reader
+	opts    Options
+	log     zerolog.Logger
+	journal *journal.Journal
+	tree    *tree.Tree
+	wiring  atomic.Pointer[wiring]
+
+	// stopping ends when no more work is to begin, and working when what still
+	// runs is to be cut off.
+	stopping, working context.Context
+	stop, cutOff      context.CancelFunc
+	running           sync.WaitGroup
+
+	mu      sync.Mutex
+	runners map[string]*runner
+
+	// busy counts the deliveries that are taken and not committed, and
+	// finished those that have been.
+	busy, finished atomic.Int64
+	setAside       atomic.Int64
+}
+
+// Open opens the journal, mends what a crash left and begins to follow the
+// folder. No node runs before [Circuit.Start].
+func Open(o Options) (*Circuit, error) {
+	if o.disk == nil {
+		o.disk = disk.OS{}
+	}
+	if o.Clock == nil {
+		o.Clock = SystemClock{}
+	}
+	j, err := journal.Open(o.StateDir, o.disk)
+	if err != nil {
+		return nil, err
+	}
+	c := &Circuit{Reader: &Reader{j}, opts: o, log: o.Log, journal: j, runners: map[string]*runner{}}
+	c.stopping, c.stop = context.WithCancel(context.Background())
+	c.working, c.cutOff = context.WithCancel(context.Background())
+	c.wiring.Store(wire(o.Topology, o.Nodes))
+	j.OnReady(c.wake)
+	c.tree = tree.New(tree.Options{
+		Dir: o.Dir, Journal: j, Disk: o.disk, Log: o.Log, Owner: owner{c},
+		Settle: o.Topology.Limits.Settle, MaxFile: o.Topology.Limits.MaxFile,
+	})
+	if err := j.Write(c.adopt); err != nil {
+		return nil, errors.Join(err, j.Close())
+	}
+	if err := c.tree.Start(); err != nil {
+		return nil, errors.Join(err, j.Close())
+	}
+	return c, nil
+}
+
+// Start sets the nodes to work.
+func (c *Circuit) Start() error {
+	w := c.wiring.Load()
+	if err := c.journal.Write(func(tx *journal.Tx) {
+		tx.WakeAll()
+		for _, m := range w.members {
+			c.prime(tx, m)
+		}
+	}); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, m := range w.members {
+		r := newRunner(c, m)
+		c.runners[m.ID] = r
+		c.running.Go(r.run)
+	}
+	return nil
+}
+
+// Close stops the nodes, and writes and syncs every file. A running activation
+// gets a few seconds to finish; one that is cut off runs again at the next start.
+func (c *Circuit) Close() error {
+	c.stop()
+	grace := time.AfterFunc(stopGrace, c.cutOff)
+	c.running.Wait()
+	grace.Stop()
+	c.cutOff()
+	flushed := c.journal.Write(func(*journal.Tx) {})
+	return errors.Join(flushed, c.tree.Close(), c.journal.Close())
+}
+
+// Idle waits until all that can be done now has been done and written. With
+// [Options.Once] that includes the attempts that are still to be made.
+func (c *Circuit) Idle(ctx context.Context) error {
+	if err := c.quiet(ctx); err != nil {
+		return err
+	}
+	c.tree.Rescan() // a notification may still be on its way
+	return c.quiet(ctx)
+}
+
+func (c *Circuit) quiet(ctx context.Context) error {
+	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
+		horizon := c.now()
+		if c.opts.Once {
+			horizon = journal.Never - 1
+		}
+		c.mu.Lock()
+		nodes := slices.Collect(maps.Keys(c.runners))
+		c.mu.Unlock()
+		finished := c.finished.Load()
+		still := func() bool { return c.busy.Load() == 0 && c.tree.Idle() && c.finished.Load() == finished }
+		if still() {
+			var due bool
+			if err := c.journal.Read(func(v *journal.View) { due = v.AnyDue(nodes, horizon) }); err != nil || !due && still() {
+				return err
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+// SetAside counts the inputs that were set aside since the circuit was opened.
+func (c *Circuit) SetAside() int { return int(c.setAside.Load()) }
+
+func (c *Circuit) now() int64 { return c.opts.Clock.Now().UnixNano() }
+
+func (c *Circuit) limits() topology.Limits { return c.wiring.Load().Limits }
+
+func (c *Circuit) runner(node string) *runner {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.runners[node]
+}
+
+func (c *Circuit) wake(node string) {
+	if r := c.runner(node); r != nil {
+		r.nudge()
+	}
+}

@@ -1,0 +1,15 @@
+//go:build !linux
+
+package disk
+
+import "os"
+
+func move(from, to string) error { return checkedMove(from, to) }
+
+func swap(from, to string) error { return checkedSwap(from, to) }
+
+func syncAll(names []string) error { return syncEach(names) }
+
+// HasWriter reports whether any process has f's file open for writing. Only
+// Linux can tell.
+func HasWriter(*os.File) bool { return false }

@@ -1,0 +1,124 @@
+package journal
+
+import "math"
+
+// A State is where a delivery stands.
+type State string
+
+// A delivery is open in the first five states, and closed in the rest.
+const (
+	Queued  State = "queued"  // ready, or running
+	Behind  State = "behind"  // an earlier version of its file has to finish first
+	Resting State = "resting" // its file has not been quiet for long enough
+	Waiting State = "waiting"
+	Backoff State = "backoff"
+
+	Done    State = "done"
+	Skipped State = "skipped"
+	Failed  State = "failed" // set aside
+)
+
+// Open reports whether a delivery in this state is still to be finished.
+func (s State) Open() bool {
+	return s == Queued || s == Behind || s == Resting || s == Waiting || s == Backoff
+}
+
+// Never is the due time of a delivery that only another one can wake.
+const Never = math.MaxInt64
+
+// A Delivery is a version on its way to a node, and afterwards the record of
+// that activation.
+type Delivery struct {
+	ID      int64
+	Node    string
+	Version int64
+	Path    string
+	Pattern string // the watch that matched
+	Key     string
+	Root    int64 // 0 for work that no root waits for
+	Thread  string
+	Repeats bool
+	State   State
+	Due     int64
+
+	First    int64
+	Attempts int
+	Started  int64
+	Ended    int64
+	Reason   string // why it waits, failed or was skipped
+	WaitFor  string
+	Line     string
+	Awaits   int64
+	Pins     string
+}
+
+const deliveryColumns = `d.id, d.node, d.version, d.path, d.pattern, d.key, d.root, d.thread, d.repeats, d.state, ifnull(d.due, 0),
+	d.first, d.attempts, d.started, d.ended, d.reason, d.wait_for, d.line, d.awaits, d.pins`
+
+func (d *Delivery) fields() []any {
+	return []any{
+		&d.ID, &d.Node, &d.Version, &d.Path, &d.Pattern, &d.Key, &d.Root, &d.Thread, &d.Repeats, (*string)(&d.State), &d.Due,
+		&d.First, &d.Attempts, &d.Started, &d.Ended, &d.Reason, &d.WaitFor, &d.Line, &d.Awaits, &d.Pins,
+	}
+}
+
+const selectDeliveries = `SELECT ` + deliveryColumns + ` FROM deliveries d `
+
+// Delivery returns a delivery by its id, or the zero one.
+func (v *View) Delivery(id int64) Delivery {
+	return one(v, (*Delivery).fields, selectDeliveries+`WHERE id = ?`, id)
+}
+
+// DeliveriesOf returns where a version went.
+func (v *View) DeliveriesOf(version int64) []Delivery {
+	return all(v, (*Delivery).fields, selectDeliveries+`WHERE version = ? ORDER BY id`, version)
+}
+
+// Under returns all the deliveries of a root.
+func (v *View) Under(root int64) []Delivery {
+	return all(v, (*Delivery).fields, selectDeliveries+`WHERE root = ? AND root != 0 ORDER BY id`, root)
+}
+
+// SetAside returns the failed deliveries of a node, or of every node.
+func (v *View) SetAside(node string) []Delivery {
+	return all(v, (*Delivery).fields, selectDeliveries+`INDEXED BY set_aside WHERE state = 'failed' AND ? IN ('', node) ORDER BY id`, node)
+}
+
+// Repeats counts the activations under a root whose node was in their own ancestry.
+func (v *View) Repeats(root int64) int {
+	return value[int](v, `SELECT count(*) FROM deliveries WHERE root = ? AND root != 0 AND repeats`, root)
+}
+
+// MadeFrom returns the delivery from which node last wrote path.
+func (v *View) MadeFrom(node, path string) Delivery {
+	return one(v, (*Delivery).fields, selectDeliveries+
+		`WHERE id = (SELECT cause FROM versions WHERE path = ? AND node = ? ORDER BY id DESC LIMIT 1)`, path, node)
+}
+
+// LastTaken returns the version of d's file that d's node finished before it.
+func (v *View) LastTaken(d Delivery) Version {
+	return one(v, (*Version).fields, selectVersions+`CROSS JOIN deliveries d INDEXED BY deliveries_by_version ON d.version = v.id
+		WHERE v.path = ? AND v.id <= ? AND d.node = ? AND d.state = 'done' ORDER BY v.id DESC LIMIT 1`, d.Path, d.Version, d.Node)
+}
+
+// A Tally counts one node's deliveries that are alike, and shows the oldest.
+type Tally struct {
+	Node, WaitFor, Reason string
+	State                 State
+	Count                 int64
+}
+
+// Tallies counts the deliveries that are open or set aside.
+func (v *View) Tallies() []Tally {
+	return all(v, func(t *Tally) []any {
+		return []any{&t.Node, (*string)(&t.State), &t.WaitFor, &t.Count, &t.Reason, new(int64)}
+	}, `SELECT node, state, wait_for, count(*), reason, min(id) FROM deliveries INDEXED BY open_by_due
+			WHERE due IS NOT NULL GROUP BY 1, 2, 3
+		UNION ALL SELECT node, state, '', count(*), reason, max(id) FROM deliveries INDEXED BY set_aside
+			WHERE state = 'failed' GROUP BY 1`)
+}
+
+// WasGiven reports whether a version was ever delivered to a node.
+func (v *View) WasGiven(node string, version int64) bool {
+	return value[bool](v, `SELECT 1 FROM deliveries INDEXED BY deliveries_by_version WHERE version = ? AND version != 0 AND node = ?`, version, node)
+}

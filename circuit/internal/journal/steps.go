@@ -1,0 +1,68 @@
+package journal
+
+// A StepState is where a step stands.
+type StepState string
+
+// The states of a step.
+const (
+	Intended StepState = "intended" // an outside effect was about to begin
+	Finished StepState = "finished"
+	Rejected StepState = "rejected" // it failed, or its result was no good
+	Unknown  StepState = "unknown"  // it was cut off, and may have happened
+)
+
+// A Step is one model call, command or program inside an activation.
+type Step struct {
+	ID          int64
+	Delivery    int64
+	Name        string
+	Kind        string
+	Effect      bool
+	Fingerprint string
+	Key         string
+	State       StepState
+	Time        int64
+	Took        int64
+	Error       string
+	Meters      string
+	Request     Content
+	Result      Content
+}
+
+func (s *Step) fields() []any {
+	return []any{
+		&s.ID, &s.Delivery, &s.Name, &s.Kind, &s.Effect, &s.Fingerprint, &s.Key, (*string)(&s.State), &s.Time, &s.Took, &s.Error, &s.Meters,
+		&s.Request.Size, &s.Request.Hash, &s.Request.Body, &s.Result.Size, &s.Result.Hash, &s.Result.Body,
+	}
+}
+
+// Steps returns a delivery's steps, in the order in which they were recorded.
+func (v *View) Steps(delivery int64) []Step {
+	return all(v, (*Step).fields, `SELECT * FROM steps WHERE delivery = ? ORDER BY id`, delivery)
+}
+
+// StepsUnder returns the steps of all the activations under a root.
+func (v *View) StepsUnder(root int64) []Step {
+	return all(v, (*Step).fields, `SELECT s.* FROM deliveries d JOIN steps s ON s.delivery = d.id
+		WHERE d.root = ? AND d.root != 0 ORDER BY s.id`, root)
+}
+
+// Intends reports whether the effect with this key was begun and has no result yet.
+func (v *View) Intends(key string) bool {
+	return value[bool](v, `SELECT 1 FROM steps WHERE key = ? AND state = 'intended'`, key)
+}
+
+// SaveStep adds s, or replaces the step with its id, and returns that id.
+func (tx *Tx) SaveStep(s Step) int64 {
+	return value[int64](&tx.View, `INSERT OR REPLACE INTO steps VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		s.ID, s.Delivery, s.Name, s.Kind, s.Effect, s.Fingerprint, s.Key, string(s.State), s.Time, s.Took, s.Error, s.Meters,
+		s.Request.Size, s.Request.Hash, s.Request.Body, s.Result.Size, s.Result.Hash, s.Result.Body)
+}
+
+// DropStep forgets an intent that came to nothing.
+func (tx *Tx) DropStep(id int64) { tx.exec(`DELETE FROM steps WHERE id = ?`, id) }
+
+// RejectStep marks a finished step's result as no good.
+func (tx *Tx) RejectStep(id int64, reason string) {
+	tx.exec(`UPDATE steps SET state = 'rejected', error = ? WHERE id = ?`, reason, id)
+}

@@ -1,0 +1,106 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"sync"
+)
+
+// A View reads the journal. Its first error sticks: later calls return zero
+// values, and the [Journal.Read] or [Journal.Write] around it reports the error.
+type View struct {
+	journal *Journal
+	prepare func(query string) (*sql.Stmt, error)
+	err     error
+}
+
+// Read calls f with a view in which each query sees all that was committed
+// before it.
+func (j *Journal) Read(f func(*View)) error {
+	v := View{journal: j, prepare: j.readers.prepare}
+	f(&v)
+	return v.err
+}
+
+// Fail makes err the view's error, unless it is nil or the view has one.
+func (v *View) Fail(err error) {
+	if v.err == nil && err != nil {
+		v.err = fmt.Errorf("journal: %w", err)
+	}
+}
+
+// Meta returns a named value, or "".
+func (v *View) Meta(name string) string {
+	return value[string](v, `SELECT value FROM meta WHERE name = ?`, name)
+}
+
+func (v *View) statement(query string) *sql.Stmt {
+	if v.err != nil {
+		return nil
+	}
+	stmt, err := v.prepare(query)
+	v.Fail(err)
+	return stmt
+}
+
+// all runs a query. fields says where in a T each column goes.
+func all[T any](v *View, fields func(*T) []any, query string, args ...any) []T {
+	stmt := v.statement(query)
+	if stmt == nil {
+		return nil
+	}
+	rows, err := stmt.QueryContext(context.Background(), args...)
+	if err != nil {
+		v.Fail(err)
+		return nil
+	}
+	defer rows.Close()
+	var found []T
+	for rows.Next() {
+		var zero T
+		found = append(found, zero)
+		v.Fail(rows.Scan(fields(&found[len(found)-1])...))
+	}
+	if v.Fail(rows.Err()); v.err != nil {
+		return nil
+	}
+	return found
+}
+
+// one returns the first row of a query, or the zero T.
+func one[T any](v *View, fields func(*T) []any, query string, args ...any) (first T) {
+	if found := all(v, fields, query, args...); len(found) > 0 {
+		first = found[0]
+	}
+	return first
+}
+
+func whole[T any](t *T) []any { return []any{t} }
+
+// value returns the one column of the first row of a query, or the zero T.
+func value[T any](v *View, query string, args ...any) T { return one(v, whole[T], query, args...) }
+
+// list passes many values as one argument, for json_each.
+func list[T int64 | string](values []T) string {
+	text, _ := json.Marshal(append([]T{}, values...)) // numbers and strings always encode
+	return string(text)
+}
+
+// A pool holds the reading connections and their prepared statements.
+type pool struct {
+	db       *sql.DB
+	prepared sync.Map
+}
+
+func (p *pool) prepare(query string) (*sql.Stmt, error) {
+	if stmt, ok := p.prepared.Load(query); ok {
+		return stmt.(*sql.Stmt), nil
+	}
+	stmt, err := p.db.PrepareContext(context.Background(), query)
+	if err == nil {
+		p.prepared.Store(query, stmt)
+	}
+	return stmt, err
+}

@@ -1,0 +1,189 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"sync"
+)
+
+// ErrClosed is the result of a write that came after [Journal.Close].
+var ErrClosed = errors.New("the journal is closed")
+
+// A Tx changes the journal. It may be rolled back and its function called
+// again, so that function changes nothing else except through [Tx.After].
+type Tx struct {
+	View
+	writer   *writer
+	after    []func()
+	counts   map[counter]int64
+	progress map[int64]bool // roots under which a delivery was closed
+}
+
+// After calls f once the transaction is durable. It must not block.
+func (tx *Tx) After(f func()) { tx.after = append(tx.after, f) }
+
+// SetMeta stores a named value.
+func (tx *Tx) SetMeta(name, value string) {
+	tx.exec(`INSERT OR REPLACE INTO meta VALUES (?, ?)`, name, value)
+}
+
+// exec runs a statement and returns how many rows it changed.
+func (tx *Tx) exec(query string, args ...any) int64 {
+	stmt := tx.statement(query)
+	if stmt == nil {
+		return 0
+	}
+	result, err := stmt.ExecContext(context.Background(), args...)
+	if err != nil {
+		tx.Fail(err)
+		return 0
+	}
+	changed, err := result.RowsAffected()
+	tx.Fail(err)
+	return changed
+}
+
+// Submit has change committed, in order, in one transaction with whatever else
+// is waiting. Then it calls done, which must not block.
+func (j *Journal) Submit(change func(*Tx), done func(error)) {
+	w := j.writer
+	w.mu.RLock()
+	defer w.mu.RUnlock()
+	if w.closed {
+		done(ErrClosed)
+		return
+	}
+	w.queue <- request{change, done}
+}
+
+// Write is [Journal.Submit] for a caller who waits until the change is durable.
+func (j *Journal) Write(change func(*Tx)) error {
+	result := make(chan error, 1)
+	j.Submit(change, func(err error) { result <- err })
+	return <-result
+}
+
+// OnReady sets the function that is told, after a commit, of each node that may
+// have new work. It must be set before the first write.
+func (j *Journal) OnReady(f func(node string)) { j.writer.ready = f }
+
+func (tx *Tx) wake(nodes ...string) {
+	for _, node := range nodes {
+		tx.writer.woken[node] = true
+	}
+}
+
+type request struct {
+	change func(*Tx)
+	done   func(error)
+}
+
+// maxBatch bounds how long one transaction keeps the others waiting.
+const maxBatch = 512
+
+// The writer is the one goroutine that commits.
+type writer struct {
+	journal  *Journal
+	db       *sql.DB
+	conn     *sql.Conn
+	prepared map[string]*sql.Stmt
+	ready    func(node string)
+	woken    map[string]bool
+
+	lastVersion, lastDelivery int64
+
+	mu      sync.RWMutex
+	closed  bool
+	queue   chan request
+	stopped chan struct{}
+}
+
+func newWriter(j *Journal, db *sql.DB) (*writer, error) {
+	conn, err := db.Conn(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	w := &writer{
+		journal: j, db: db, conn: conn, prepared: map[string]*sql.Stmt{},
+		ready: func(string) {}, woken: map[string]bool{},
+		queue: make(chan request, maxBatch), stopped: make(chan struct{}),
+	}
+	v := View{prepare: w.prepare}
+	w.lastVersion = v.LastVersion()
+	w.lastDelivery = value[int64](&v, `SELECT id FROM deliveries ORDER BY id DESC LIMIT 1`)
+	if v.err != nil {
+		return nil, errors.Join(v.err, conn.Close())
+	}
+	go w.run()
+	return w, nil
+}
+
+func (w *writer) prepare(query string) (*sql.Stmt, error) {
+	if stmt, ok := w.prepared[query]; ok {
+		return stmt, nil
+	}
+	stmt, err := w.conn.PrepareContext(context.Background(), query)
+	if err == nil {
+		w.prepared[query] = stmt
+	}
+	return stmt, err
+}
+
+func (w *writer) run() {
+	defer close(w.stopped)
+	for first := range w.queue {
+		batch := []request{first}
+		for len(batch) < maxBatch && len(w.queue) > 0 {
+			batch = append(batch, <-w.queue)
+		}
+		err := w.commit(batch)
+		for _, r := range batch {
+			if err != nil && len(batch) > 1 {
+				r.done(w.commit([]request{r})) // so that one bad change fails alone
+			} else {
+				r.done(err)
+			}
+		}
+	}
+}
+
+func (w *writer) commit(batch []request) error {
+	tx := &Tx{
+		View: View{journal: w.journal, prepare: w.prepare}, writer: w,
+		counts: map[counter]int64{}, progress: map[int64]bool{},
+	}
+	tx.exec(`BEGIN IMMEDIATE`)
+	for _, r := range batch {
+		r.change(tx)
+	}
+	tx.wakeAwaiting()
+	tx.saveCounts()
+	tx.exec(`COMMIT`)
+	if tx.err != nil {
+		// SQLite has often rolled back by itself, and then says so with an error.
+		_, _ = w.conn.ExecContext(context.Background(), `ROLLBACK`)
+		return tx.err
+	}
+	for _, f := range tx.after {
+		f()
+	}
+	for node := range w.woken {
+		w.ready(node)
+	}
+	clear(w.woken)
+	return nil
+}
+
+func (w *writer) close() error {
+	w.mu.Lock()
+	w.closed = true
+	close(w.queue)
+	w.mu.Unlock()
+	<-w.stopped
+	var errs []error
+	for _, stmt := range w.prepared {
+		errs = append(errs, stmt.Close())
+	}
+	return errors.Join(append(errs, w.conn.Close(), w.db.Close())...)
+}

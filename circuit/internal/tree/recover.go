@@ -1,0 +1,124 @@
+package tree
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+)
+
+// stagedFormat names a staged file by the version that it is for and the one
+// that it replaces.
+const stagedFormat = "%d-%d"
+
+// recover judges each path that a crash left unsynced. One that is missing,
+// older or torn is written again. Anything else there is a person's edit, which
+// the first scan finds.
+func (t *Tree) recover() error {
+	return t.Journal.Read(func(v *journal.View) {
+		for _, row := range v.Unsynced() {
+			head := v.Version(row.Head)
+			info, err := t.stat(row.Path)
+			now := stampOf(info)
+			if err != nil || now == absent {
+				t.learn(row.Path, holding(row.Synced.Version, absent))
+				t.Follow(head)
+				continue
+			}
+			if now.Size > t.MaxFile && head.Kind != journal.Append {
+				continue
+			}
+			switch r, err := read(t.abs(row.Path), now); {
+			case err != nil || r.moved:
+			case v.Holds(head.ID, r.data):
+				t.learn(row.Path, holding(head.ID, now))
+			case !r.open && remnant(v, r.data, row.Synced.Version, head):
+				k := holding(row.Synced.Version, now)
+				k.torn = true
+				t.learn(row.Path, k)
+				t.Follow(head)
+			}
+		}
+	})
+}
+
+// remnant reports whether data is what a crash can leave of the versions from
+// the synced one up to last: the first whole, or any of the others whole or torn.
+func remnant(v *journal.View, data []byte, synced int64, last journal.Version) bool {
+	if v.Holds(synced, data) {
+		return true
+	}
+	versions := v.History(last.Path, synced)
+	for i, at := range versions {
+		if at.ID > last.ID {
+			break
+		}
+		// What precedes an append is a prefix of it, and needs no look of its own.
+		grows := at.ID < last.ID && versions[i+1].Kind == journal.Append
+		if at.Kind != journal.Delete && !grows && torn(data, v.Whole(at)) {
+			return true
+		}
+	}
+	return false
+}
+
+// torn reports whether data is whole with its end cut off, or parts of it zeroed.
+func torn(data, whole []byte) bool {
+	if len(data) > len(whole) {
+		return false
+	}
+	if bytes.HasPrefix(whole, data) {
+		return true
+	}
+	for i, b := range data {
+		if b != whole[i] && b != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// clearStage empties a stage folder after a crash. Each file in it was about to
+// be placed, or had just been displaced and may hold an edit.
+func (t *Tree) clearStage(folder string) error {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		t.Log.Warn().Err(err).Msg("cannot read the folder in which files are staged")
+	}
+	for _, entry := range entries {
+		var id, over int64
+		name := filepath.Join(folder, entry.Name())
+		info, _ := lstat(name)
+		if _, err := fmt.Sscanf(entry.Name(), stagedFormat, &id, &over); err != nil || stampOf(info) == absent {
+			continue
+		}
+		r, err := read(name, stampOf(info))
+		if err != nil {
+			return err
+		}
+		var v journal.Version
+		var ours bool
+		if err := t.Journal.Read(func(view *journal.View) {
+			v = view.Version(id)
+			ours = v.ID != 0 && !r.open && remnant(view, r.data, over, v)
+		}); err != nil {
+			return err
+		}
+		switch {
+		case ours:
+			err = os.Remove(name)
+		case v.ID != 0:
+			// Under a name of its own, since the version may be staged again.
+			kept := fmt.Sprintf("%s.%d", name, stampOf(info).Inode)
+			if err = os.Rename(name, kept); err == nil {
+				t.keep(v.Path, displaced{name: kept, was: holding(over, absent)})
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package tree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/topology"
+)
+
+// ErrUnsettled is the error for a file that is still being written.
+var ErrUnsettled = errors.New("it is still being written")
+
+// Refresh returns once the journal knows what lies at path, whether or not a
+// node wants it. If orAbsent is set, a missing file needs no recording.
+func (t *Tree) Refresh(ctx context.Context, path string, orAbsent bool) error {
+	deadline := time.Now().Add(t.patience())
+	for pause := 200 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
+		if fresh, err := t.fresh(path, orAbsent); fresh || err != nil {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("cannot take %s: %w, or cannot be read", path, ErrUnsettled)
+		}
+		t.hint(path, needed)
+		if newSignal().wait(ctx, pause); ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+}
+
+func (t *Tree) fresh(path string, orAbsent bool) (bool, error) {
+	if orAbsent {
+		if info, err := t.stat(path); info == nil {
+			return true, err
+		}
+	}
+	t.claim(path)
+	defer t.release(path)
+	info, err := t.stat(path)
+	if err != nil {
+		return false, err
+	}
+	now := stampOf(info)
+	k, err := t.known(path)
+	fresh := k.Stamp == now && (k.Version != 0 || k.torn || now == absent)
+	if !fresh && now.Size > t.MaxFile {
+		return false, TooLarge(path, now.Size, t.MaxFile)
+	}
+	return fresh, err
+}
+
+// Unrecorded returns the files that match a pattern, and were seen but not recorded.
+func (t *Tree) Unrecorded(ctx context.Context, pattern *topology.Pattern) (paths []string, err error) {
+	select {
+	case <-t.started:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	err = t.eachPresent(pattern.Prefix(), func(path string, d journal.OnDisk) {
+		if d.Version == 0 && d.Stamp.Size <= t.MaxFile && pattern.Match(path) {
+			paths = append(paths, path)
+		}
+	})
+	return paths, err
+}

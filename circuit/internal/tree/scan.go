@@ -1,0 +1,189 @@
+package tree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"hash/maphash"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/topology"
+)
+
+// A notification is a hint, and a scan is the truth. These are the times between
+// scans of the whole folder, with and without fsnotify's help.
+const (
+	slowScan  = time.Minute
+	blindScan = 2 * time.Second
+)
+
+// Rescan has the whole folder compared with the journal.
+func (t *Tree) Rescan() { t.rescan("") }
+
+func (t *Tree) rescan(folder string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.intake.scans[folder] = true
+	t.intake.scanWake.raise()
+}
+
+func (t *Tree) scanLoop(ctx context.Context) {
+	last, took := time.Now(), time.Duration(0)
+	for ctx.Err() == nil {
+		// However large the folder, scanning takes a hundredth of the time at most.
+		pause := max(slowScan, 100*took)
+		if t.watcher.isBlind() {
+			pause = max(blindScan, 10*took)
+		}
+		t.mu.Lock()
+		folders := slices.Sorted(maps.Keys(t.intake.scans))
+		if time.Since(last) >= pause || t.intake.scans[""] {
+			folders = []string{""}
+		}
+		clear(t.intake.scans)
+		t.intake.scanning = len(folders) > 0
+		t.mu.Unlock()
+		for _, folder := range folders {
+			began := time.Now()
+			if err := t.scan(folder, false); err != nil {
+				t.Log.Error().Err(err).Msg("cannot scan the folder")
+			}
+			if folder == "" {
+				last, took = time.Now(), time.Since(began)
+			}
+		}
+		if len(folders) == 0 {
+			t.intake.scanWake.wait(ctx, max(pause-time.Since(last), time.Millisecond))
+		}
+	}
+}
+
+// A scanner compares one folder with the journal.
+type scanner struct {
+	*Tree
+	first bool
+	seed  maphash.Seed
+	// stamps holds hashes of the journal's paths and stamps, since there may be
+	// millions. A scan removes each path that it meets.
+	stamps  map[uint64]uint64
+	changed []changedFile
+}
+
+type changedFile struct {
+	path    string
+	modTime int64
+}
+
+// scan hints, oldest first, at every path in folder that differs from its row.
+func (t *Tree) scan(folder string, first bool) error {
+	s := scanner{Tree: t, first: first, seed: maphash.MakeSeed(), stamps: map[uint64]uint64{}}
+	if err := t.eachPresent(topology.Fold(folder), func(p string, d journal.OnDisk) {
+		if within(p, folder) {
+			s.stamps[maphash.String(s.seed, p)] = maphash.Comparable(s.seed, d.Stamp)
+		}
+	}); err != nil {
+		return err
+	}
+	info, err := t.stat(folder)
+	if folder == "" { // the top may be a link, and is made again if it was deleted
+		if err = os.MkdirAll(t.Dir, 0o777); err == nil {
+			info, err = os.Stat(t.Dir)
+		}
+	}
+	if info != nil && info.IsDir() {
+		err = s.walk(folder, info)
+	} else {
+		t.watcher.drop(folder)
+	}
+	if err == nil && len(s.stamps) > 0 {
+		err = t.eachPresent(topology.Fold(folder), func(p string, _ journal.OnDisk) {
+			if _, missing := s.stamps[maphash.String(s.seed, p)]; missing {
+				s.changed = append(s.changed, changedFile{path: p})
+			}
+		})
+	}
+	s.hintAll()
+	return err
+}
+
+// eachPresent visits the files that are believed to be on disk, and whose folded
+// paths start with prefix.
+func (t *Tree) eachPresent(prefix string, visit func(path string, d journal.OnDisk)) error {
+	t.mu.Lock()
+	recent := map[string]journal.OnDisk{}
+	for p, k := range t.unsynced {
+		if strings.HasPrefix(topology.Fold(p), prefix) {
+			recent[p] = k.OnDisk
+		}
+	}
+	t.mu.Unlock()
+	for p, d := range recent {
+		if d.Stamp != absent {
+			visit(p, d)
+		}
+	}
+	return t.Journal.Read(func(v *journal.View) {
+		for f := range v.Files(prefix) {
+			if _, ok := recent[f.Path]; !ok && f.Synced.Stamp != absent {
+				visit(f.Path, f.Synced)
+			}
+		}
+	})
+}
+
+func (s *scanner) walk(folder string, info fs.FileInfo) error {
+	s.watcher.add(folder, info) // before reading it, so that nothing falls between
+	entries, err := os.ReadDir(s.abs(folder))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && s.first {
+		s.Log.Warn().Err(err).Msg("cannot read a folder, so its files are not seen")
+	}
+	for _, entry := range entries {
+		p := path.Join(folder, entry.Name())
+		if entry.Name() == stageName && s.first {
+			if err := s.clearStage(s.abs(p)); err != nil {
+				return err
+			}
+		}
+		if topology.Ignored(entry.Name()) {
+			continue
+		}
+		switch info, err := entry.Info(); {
+		case err != nil: // gone already
+		case info.IsDir():
+			if err := s.walk(p, info); err != nil {
+				return err
+			}
+		case info.Mode().IsRegular():
+			key, stamp := maphash.String(s.seed, p), stampOf(info)
+			if s.stamps[key] != maphash.Comparable(s.seed, stamp) {
+				s.changed = append(s.changed, changedFile{p, stamp.ModTime})
+			}
+			delete(s.stamps, key)
+		}
+	}
+	return nil
+}
+
+func (s *scanner) hintAll() {
+	// Files made within one tick of the clock are most often numbered, and 10 follows 9.
+	slices.SortFunc(s.changed, func(a, b changedFile) int {
+		return cmp.Or(cmp.Compare(a.modTime, b.modTime), cmp.Compare(len(a.path), len(b.path)), strings.Compare(a.path, b.path))
+	})
+	old := time.Now().Add(-s.Settle).UnixNano()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, f := range s.changed {
+		h := maybe
+		if s.first && f.modTime != 0 && f.modTime < old {
+			h = rested
+		}
+		s.intake.add(f.path, h)
+	}
+}

@@ -1,0 +1,170 @@
+package circuit
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/topology"
+)
+
+// Each way in which an attempt can end is one change to the journal.
+
+// The pause after a failure doubles from the first to the longest.
+const (
+	firstBackoff   = time.Second
+	longestBackoff = 5 * time.Minute
+)
+
+const doneCounter = "done"
+
+// done closes the delivery, and commits what it wrote and the deliveries of that.
+func (a *attempt) done(writes []write) func(*journal.Tx) {
+	c, w := a.runner.Circuit, a.closing(journal.Done, "")
+	w.Attempts++
+	return func(tx *journal.Tx) {
+		if a.outdated(tx, writes) {
+			a.pins, a.pinned = pins{Definition: a.node.Definition}, false
+			tx.Park(a.parking(journal.Queued, 0, ""), w.Line)
+			return
+		}
+		if !tx.Close(w.Delivery) {
+			return
+		}
+		tx.Count(w.Node, doneCounter, 1)
+		paths := make([]string, len(writes))
+		for i, out := range writes {
+			v := causedBy(w, out.kind, out.content)
+			if out.tick {
+				v.Root, v.Depth, v.Thread = 0, 0, ""
+			}
+			v = c.write(tx, a.destination(tx, out), v)
+			c.deliver(tx, v)
+			paths[i] = v.Path
+		}
+		tx.After(func() {
+			a.runner.news("")
+			event := c.log.Info()
+			if a.node.Spec.Ticks || a.node.Spec.Background || len(paths) == 0 {
+				event = c.log.Debug()
+			}
+			event.Str("node", w.Node).Str("in", w.Path).Strs("out", paths).Dur("took", time.Since(a.began)).Msg("hop")
+		})
+	}
+}
+
+// outdated reports whether a file that the activation read, and would now
+// replace, has changed in between.
+func (a *attempt) outdated(tx *journal.Tx, writes []write) bool {
+	for _, w := range writes {
+		if read, ok := a.pins.Reads[w.path]; ok && tx.File(w.path).Head != read {
+			return true
+		}
+		for glob, asOf := range a.pins.Globs {
+			if p, err := topology.ParsePattern(glob); err == nil && p.Match(w.path) && tx.File(w.path).Head > asOf {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// destination returns the file to write. Where two inputs of one pattern would
+// share it, it stays with the one that came first.
+func (a *attempt) destination(tx *journal.Tx, w write) journal.File {
+	file := tx.File(w.path)
+	if file.Head != 0 && w.spare != "" {
+		if d := tx.MadeFrom(a.work.Node, w.path); d.Pattern == a.work.Pattern && d.Path != a.work.Path {
+			return tx.File(w.spare)
+		}
+	}
+	return file
+}
+
+func (a *attempt) skipped(reason string) func(*journal.Tx) {
+	w := a.closing(journal.Skipped, reason)
+	return func(tx *journal.Tx) { tx.Close(w.Delivery) }
+}
+
+// overtaken skips a version, and leaves what it had appended to the next.
+func (a *attempt) overtaken() func(*journal.Tx) {
+	skip := a.skipped("a newer version came")
+	return func(tx *journal.Tx) {
+		tx.StandFor(tx.Follower(a.work.Delivery), cmp.Or(a.work.First, a.work.Version))
+		skip(tx)
+	}
+}
+
+func (a *attempt) resting(until int64) func(*journal.Tx) {
+	d := a.parking(journal.Resting, until, "its file has not been quiet for long enough")
+	d.Started, d.WaitFor = 0, string(ForClock)
+	return func(tx *journal.Tx) { tx.Park(d, a.work.Line) }
+}
+
+func (a *attempt) waiting(wait *Wait) func(*journal.Tx) {
+	r := a.runner
+	d := a.parking(journal.Waiting, journal.Never, wait.Reason)
+	d.WaitFor, d.Line, d.Awaits = string(cmp.Or(wait.For, ForService)), wait.Line, wait.root
+	if !wait.Until.IsZero() && (!r.opts.Once || wait.For == ForWork) {
+		d.Due = wait.Until.UnixNano()
+	}
+	if wait.For != ForClock && wait.For != ForWork && r.news(wait.Reason) {
+		r.log.Warn().Str("node", d.Node).Str("reason", wait.Reason).Msg("waiting")
+	}
+	return func(tx *journal.Tx) {
+		if wait.holds != nil && !wait.holds(&tx.View) {
+			tx.Park(a.parking(journal.Queued, 0, ""), a.work.Line)
+			return
+		}
+		tx.Park(d, a.work.Line)
+	}
+}
+
+// failed parks the delivery for another attempt, or sets it aside after the last.
+func (a *attempt) failed(cause error) func(*journal.Tx) {
+	r := a.runner
+	a.work.Attempts++
+	last := a.work.Attempts > a.node.Retries || isPermanent(cause)
+	// A result that broke the schema must not come back from its recorded step.
+	// If that step had an outside effect, it is for a person to repeat it.
+	var rejected int64
+	if errors.As(cause, new(badOutput)) {
+		rejected, last = a.lastStep.ID, last || a.lastStep.Effect
+	}
+	pause := min(firstBackoff<<min(a.work.Attempts-1, 20), longestBackoff)
+	return func(tx *journal.Tx) {
+		if rejected != 0 {
+			tx.RejectStep(rejected, cause.Error())
+		}
+		if last {
+			r.fail(tx, a.closing(journal.Failed, ""), cause, true)
+			return
+		}
+		tx.Park(a.parking(journal.Backoff, r.now()+int64(pause), cause.Error()), a.work.Line)
+		tx.After(func() {
+			r.log.Warn().Str("node", a.work.Node).Str("path", a.work.Path).Err(cause).Dur("retry_in", pause).Msg("attempt failed")
+		})
+	}
+}
+
+// closing returns the delivery as it is to be remembered.
+func (a *attempt) closing(state journal.State, reason string) journal.Work {
+	w := a.work
+	w.State, w.Reason, w.Ended, w.Pins = state, reason, a.runner.now(), ""
+	if a.pins.Reads != nil || a.pins.Globs != nil {
+		w.Pins = pins{Reads: a.pins.Reads, Globs: a.pins.Globs}.String()
+	}
+	return w
+}
+
+// parking returns the delivery as it is to be taken up again. Reads that no step
+// rests on are let go, so that a node can wait for a file to be mended.
+func (a *attempt) parking(state journal.State, due int64, reason string) journal.Delivery {
+	d := a.work.Delivery
+	d.State, d.Due, d.Reason, d.WaitFor, d.Line, d.Awaits = state, due, reason, "", "", 0
+	if d.Pins = (pins{Definition: a.pins.Definition}).String(); a.pinned {
+		d.Pins = a.pins.String()
+	}
+	return d
+}

@@ -1,0 +1,189 @@
+package circuit
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/topology"
+)
+
+// An Input is a file that is handed to the circuit, and not dropped in its folder.
+type Input struct {
+	Path    string
+	Content []byte
+	// Identity is the same for inputs that are one and the same. Such an input
+	// is recorded once, for limits.keep after it was last seen.
+	Identity string
+}
+
+// Put commits inputs as new roots, in order, and returns once they are durable.
+// One whose path is taken gains a hash in its name. One that is too large is
+// reported in the circuit, like a dropped file.
+func (c *Circuit) Put(ctx context.Context, inputs ...Input) error {
+	select {
+	case <-c.tree.Started(): // the files that were waiting came first
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	commits := make([]func(*journal.Tx), len(inputs))
+	for i, in := range inputs {
+		var err error
+		if commits[i], err = c.prepareInput(ctx, in); err != nil {
+			return err
+		}
+	}
+	c.tree.Room()
+	return c.journal.Write(func(tx *journal.Tx) {
+		for _, commit := range commits {
+			commit(tx)
+		}
+	})
+}
+
+func (c *Circuit) prepareInput(ctx context.Context, in Input) (func(*journal.Tx), error) {
+	if err := topology.CheckPath(in.Path); err != nil {
+		return nil, err
+	}
+	if size, limit := int64(len(in.Content)), c.limits().MaxFile; size > limit {
+		return func(tx *journal.Tx) {
+			c.once(tx, in.Identity, func() int64 { c.refuse(tx, in.Path, 0, tree.TooLarge(in.Path, size, limit)); return 0 })
+		}, nil
+	}
+	// A file that someone has just dropped under this name keeps it.
+	occupied := c.tree.Refresh(ctx, in.Path, true) != nil
+	content, err := c.journal.Store(in.Content)
+	label := c.label(in.Path, in.Content)
+	return func(tx *journal.Tx) {
+		c.once(tx, in.Identity, func() int64 {
+			file := tx.File(in.Path)
+			if occupied || file.Live {
+				ext := path.Ext(in.Path)
+				file = tx.File(strings.TrimSuffix(in.Path, ext) + "-" + hex.EncodeToString(journal.Hash([]byte(in.Identity))[:4]) + ext)
+			}
+			v := c.write(tx, file, journal.Version{Kind: journal.Write, Content: content, Thread: label.Thread})
+			c.admit(tx, v, label)
+			return v.ID
+		})
+	}, errors.Join(err, ctx.Err())
+}
+
+// once calls do unless identity has been seen lately. do returns the version
+// that the identity stands for, if any.
+func (c *Circuit) once(tx *journal.Tx, identity string, do func() int64) {
+	now := c.now()
+	version, seen := tx.Seen(identity, now-int64(c.limits().Keep))
+	if !seen {
+		version = do()
+	}
+	tx.See(identity, now, version)
+}
+
+// Refuse reports, in errors/kernel/, something that could not be handed to the circuit.
+func (c *Circuit) Refuse(_ context.Context, name string, reason error) error {
+	return c.journal.Write(func(tx *journal.Tx) { c.refuse(tx, name, 0, reason) })
+}
+
+func (c *Circuit) label(path string, content []byte) Label {
+	if c.opts.Label == nil {
+		return Label{}
+	}
+	return c.opts.Label(path, content, c.opts.Clock.Now())
+}
+
+// admit delivers a version that came from outside.
+func (c *Circuit) admit(tx *journal.Tx, v journal.Version, label Label) {
+	if label.Expired {
+		tx.After(func() { c.log.Warn().Str("path", v.Path).Msg("this event has expired; it is recorded and not delivered") })
+	} else if !c.deliver(tx, v) && v.Number == 1 {
+		tx.After(func() { owner{c}.Unwanted(v.Path) })
+	}
+}
+
+// owner is the circuit as the folder sees it.
+type owner struct{ *Circuit }
+
+func (o owner) Wants(path string) bool { return o.wiring.Load().concerns(path) }
+
+// Unwanted warns of a file in the inbox, where a misspelt name is the likeliest
+// reason that nothing happens.
+func (o owner) Unwanted(path string) {
+	fold := topology.Fold(path)
+	if !strings.HasPrefix(fold, "inbox/") {
+		return
+	}
+	nearest, least := "", 0
+	for _, m := range o.wiring.Load().members {
+		for _, p := range m.Watch {
+			if d := levenshtein.ComputeDistance(fold, topology.Fold(p.String())); nearest == "" || d < least {
+				nearest, least = p.String(), d
+			}
+		}
+	}
+	o.log.Warn().Str("path", path).Str("nearest_pattern", nearest).Msg("no node watches this file; rename it, or add a watch")
+}
+
+func (o owner) Take(change tree.Change) (func(*journal.Tx) int64, error) {
+	switch change.Kind {
+	case journal.Write:
+		content, err := o.journal.Store(change.Data)
+		label := o.label(change.Path, change.Data)
+		change.Data = nil // a batch of large files is not to stay in memory
+		return func(tx *journal.Tx) int64 { return o.takeEdit(tx, change, content, label) }, err
+	case journal.Delete:
+		return func(tx *journal.Tx) int64 { return o.takeDeletion(tx, change) }, nil
+	default:
+		identity := fmt.Sprint("refusal ", change.Stamp.Size, change.Stamp.ModTime, " ", change.Path)
+		return func(tx *journal.Tx) int64 {
+			if _, seen := tx.Seen(identity, 0); !seen {
+				tx.See(identity, o.now(), 0)
+				o.refuse(tx, change.Path, 0, change.Fault)
+			}
+			return 0
+		}, nil
+	}
+}
+
+func (o owner) takeEdit(tx *journal.Tx, change tree.Change, content journal.Content, label Label) int64 {
+	file := tx.File(change.Path)
+	var unwritten []byte
+	if change.Over != 0 && file.Head > change.Over && tx.OnlyAppended(file.Path, change.Over) {
+		unwritten = tx.Joined(change.Over+1, tx.Version(file.Head))
+	}
+	v := journal.Version{Kind: journal.Write, Content: content, Thread: label.Thread}
+	if change.Displaced {
+		v = o.write(tx, file, v)
+	} else {
+		v = o.record(tx, file, v)
+	}
+	switch watched := len(o.wiring.Load().watchers(v.Path)) > 0; {
+	case change.Old:
+	case change.Fault == nil:
+		o.admit(tx, v, label)
+	case watched: // whoever only reads it is told by its own parser
+		o.refuse(tx, v.Path, v.Number, change.Fault)
+	}
+	// The edit was made to a file that lacked these appends, which were delivered already.
+	if len(unwritten) > 0 {
+		o.write(tx, tx.File(v.Path), journal.Version{Kind: journal.Append, Node: kernelName, Content: tx.Store(unwritten)})
+	}
+	return v.ID
+}
+
+func (o owner) takeDeletion(tx *journal.Tx, change tree.Change) int64 {
+	file := tx.File(change.Path)
+	switch {
+	case change.Over != 0 && file.Head != change.Over: // a newer version is about to take its place
+		return change.Over
+	case !file.Live:
+		return file.Head
+	}
+	return o.record(tx, file, journal.Version{Kind: journal.Delete}).ID
+}

@@ -1,0 +1,83 @@
+package circuit
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"sync"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/topology"
+)
+
+// errorFile is the content of errors/NODE/error_KEY.json.
+type errorFile struct {
+	Node     string `json:"node"`
+	Path     string `json:"path"`
+	Version  int64  `json:"version"`
+	Error    string `json:"error"`
+	Attempts int    `json:"attempts"`
+}
+
+// fail sets an input aside. wakes says whether the error file is delivered.
+func (c *Circuit) fail(tx *journal.Tx, w journal.Work, cause error, wakes bool) {
+	w.State, w.Reason, w.Ended = journal.Failed, cause.Error(), c.now()
+	if !tx.Close(w.Delivery) {
+		return
+	}
+	event := errorFile{Node: w.Node, Path: w.Path, Version: w.Input.Number, Error: w.Reason, Attempts: w.Attempts}
+	c.noteSetAside(tx, event)
+	if !isReport(w.Path) { // or a node that fails on errors would feed itself
+		c.report(tx, reportPath(errorsFolder, w.Node, "error", w.Key), event, causedBy(w, journal.Write, journal.Content{}), wakes)
+	}
+}
+
+// refuse reports something that no node was given. version is 0 if it was not recorded.
+func (c *Circuit) refuse(tx *journal.Tx, path string, version int64, cause error) {
+	event := errorFile{Node: kernelName, Path: path, Version: version, Error: cause.Error()}
+	c.noteSetAside(tx, event)
+	if !isReport(path) {
+		c.report(tx, reportPath(errorsFolder, kernelName, "error", strings.TrimSuffix(path, ".json")), event,
+			journal.Version{Kind: journal.Write, Node: kernelName}, true)
+	}
+}
+
+func (c *Circuit) noteSetAside(tx *journal.Tx, e errorFile) {
+	tx.After(func() {
+		c.setAside.Add(1)
+		c.log.Error().Str("node", e.Node).Str("path", e.Path).Str("error", e.Error).Msg("set aside")
+	})
+}
+
+func (c *Circuit) report(tx *journal.Tx, path string, doc any, v journal.Version, wakes bool) {
+	content, err := JSON(doc)
+	tx.Fail(err)
+	v.Content = tx.Store(content)
+	if v = c.write(tx, tx.File(path), v); wakes {
+		c.deliver(tx, v)
+	}
+}
+
+var reportNames = sync.OnceValue(func() map[string]*topology.Emit {
+	names := map[string]*topology.Emit{}
+	for _, kind := range []string{"error", "notice"} {
+		names[kind], _ = topology.ParseEmit(kind + "_*.json") // both are valid
+	}
+	return names
+})
+
+func reportPath(folder, node, kind, key string) string {
+	name, _ := reportNames()[kind].Path(topology.Target{Key: key}) // only a template field can fail
+	return folder + node + "/" + name
+}
+
+// JSON encodes a value as the circuit's files have it: indented, with text as
+// it was written, and with a last newline.
+func JSON(v any) ([]byte, error) {
+	var out bytes.Buffer
+	enc := json.NewEncoder(&out)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	err := enc.Encode(v)
+	return out.Bytes(), err
+}

@@ -1,0 +1,153 @@
+package circuit
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+)
+
+const (
+	// fetchSize is how many deliveries a runner reads from its queue at once,
+	// and fetchLife how long it trusts them to be the ones that are due.
+	fetchSize = 128
+	fetchLife = 100 * time.Millisecond
+	// troublePause is the rest after the journal has failed.
+	troublePause = time.Second
+)
+
+// A runner is the goroutine of one node. It takes what is due from the node's
+// queue in the journal, and gives each to a worker.
+//
+// A worker's slot is free as soon as its result is submitted, so one sync serves
+// many activations. The delivery stays open until that commit, and holds back
+// the later versions of its file.
+type runner struct {
+	*Circuit
+	member *member
+	woken  chan struct{}
+	slots  chan struct{}
+
+	mu      sync.Mutex
+	taken   map[int64]bool // running, or submitted and not yet committed
+	paused  int
+	reason  string // why the paused ones wait
+	lastLog string
+}
+
+func newRunner(c *Circuit, m *member) *runner {
+	return &runner{
+		Circuit: c, member: m, taken: map[int64]bool{},
+		woken: make(chan struct{}, 1), slots: make(chan struct{}, m.Concurrency),
+	}
+}
+
+func (r *runner) nudge() {
+	select {
+	case r.woken <- struct{}{}:
+	default:
+	}
+}
+
+func (r *runner) run() {
+	for r.stopping.Err() == nil {
+		due, next, err := r.fetch()
+		if err != nil {
+			r.log.Error().Err(err).Str("node", r.member.ID).Msg("cannot read the queue")
+			time.AfterFunc(troublePause, r.nudge)
+		}
+		if r.dispatch(due); len(due) < fetchSize {
+			r.sleep(next)
+		}
+	}
+}
+
+func (r *runner) fetch() (due []journal.Work, next int64, err error) {
+	r.mu.Lock()
+	taken := slices.Collect(maps.Keys(r.taken))
+	r.mu.Unlock()
+	if len(taken) >= r.member.Concurrency+2*fetchSize {
+		return nil, 0, nil // the journal is behind, and each commit nudges
+	}
+	now := r.now()
+	err = r.journal.Read(func(v *journal.View) {
+		if due = v.Due(r.member.ID, now, taken, fetchSize); len(due) < fetchSize {
+			next = v.NextDue(r.member.ID, now)
+		}
+	})
+	return due, next, err
+}
+
+func (r *runner) dispatch(due []journal.Work) {
+	fetched := time.Now()
+	for i, w := range due {
+		select {
+		case r.slots <- struct{}{}:
+		case <-r.stopping.Done():
+			return
+		}
+		if r.stopping.Err() != nil || i > 0 && time.Since(fetched) > fetchLife {
+			<-r.slots
+			r.nudge()
+			return
+		}
+		r.busy.Add(1)
+		r.mu.Lock()
+		r.taken[w.ID] = true
+		r.mu.Unlock()
+		r.running.Go(func() {
+			defer func() { <-r.slots }()
+			r.work(w)
+		})
+	}
+}
+
+func (r *runner) sleep(until int64) {
+	if until != 0 {
+		defer r.opts.Clock.At(time.Unix(0, until), r.nudge)()
+	}
+	select {
+	case <-r.woken:
+	case <-r.stopping.Done():
+	}
+}
+
+func (r *runner) work(w journal.Work) {
+	commit := newAttempt(r, w).run()
+	if commit == nil { // it was cut off by a stop, and stays in the queue
+		r.letGo(w.ID)
+		return
+	}
+	r.tree.Room()
+	r.journal.Submit(commit, func(err error) {
+		if err == nil {
+			r.letGo(w.ID)
+			return
+		}
+		if r.news(err.Error()) {
+			r.log.Error().Err(err).Str("node", w.Node).Msg("cannot commit; the input stays in the queue and is tried again")
+		}
+		time.AfterFunc(troublePause, func() { r.letGo(w.ID) })
+	})
+}
+
+func (r *runner) letGo(delivery int64) {
+	r.mu.Lock()
+	delete(r.taken, delivery)
+	r.mu.Unlock()
+	r.finished.Add(1)
+	r.busy.Add(-1)
+	r.nudge()
+}
+
+// news reports whether message differs from the last one that it was given, so
+// that a thousand inputs that wait for one thing make one line in the log.
+func (r *runner) news(message string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	fresh := message != r.lastLog
+	r.lastLog = message
+	return fresh
+}

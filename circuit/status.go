@@ -1,0 +1,157 @@
+package circuit
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/topology"
+)
+
+// A State is where a node is in its lifecycle.
+type State string
+
+// The six states of a node.
+const (
+	Idle       State = "IDLE"
+	Ready      State = "READY"
+	Running    State = "RUNNING"
+	Waiting    State = "WAITING"    // for a model, an app, a person or the clock
+	Error      State = "ERROR"      // in the backoff after a failure
+	Terminated State = "TERMINATED" // stopped, or removed from the topology
+)
+
+// Status is how a circuit stands.
+type Status struct {
+	Running bool         `json:"running"`
+	Nodes   []NodeStatus `json:"nodes"`
+	// Unsettled files are never finished, and Unwritten ones cannot be written.
+	Unsettled []Trouble `json:"unsettled,omitempty"`
+	Unwritten []Trouble `json:"unwritten,omitempty"`
+}
+
+// A Trouble is a file, and what is wrong with it.
+type Trouble struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// NodeStatus is how one node stands.
+type NodeStatus struct {
+	ID string `json:"id"`
+	// Type is empty for a node that has work and is no longer in the topology.
+	Type  string `json:"type"`
+	State State  `json:"state"`
+	// Pending counts its unfinished inputs, and Blocked those among them that
+	// wait for a service or a person.
+	Pending int64 `json:"pending"`
+	Blocked int64 `json:"blocked"`
+	// Done counts its successful activations, and Failed the inputs that are set aside now.
+	Done       int64 `json:"done"`
+	Failed     int64 `json:"failed"`
+	ModelCalls int64 `json:"model_calls"`
+	Tokens     int64 `json:"tokens"`
+	// Reason says why it waits, or why it last failed.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Status says how the nodes of a circuit that is not running stand.
+func (r *Reader) Status(t *topology.Topology) (Status, error) {
+	s, err := r.status(t)
+	for i, n := range s.Nodes {
+		if r.store != nil && (n.Blocked == 0 || n.State != Waiting) {
+			s.Nodes[i].State = Terminated
+		}
+	}
+	return s, err
+}
+
+// Status says how the circuit stands at this moment.
+func (c *Circuit) Status() (Status, error) {
+	s, err := c.status(c.wiring.Load().Topology)
+	s.Running = true
+	for i := range s.Nodes {
+		if r := c.runner(s.Nodes[i].ID); r != nil && c.stopping.Err() == nil {
+			r.describe(&s.Nodes[i])
+		} else {
+			s.Nodes[i].State = Terminated
+		}
+	}
+	unsettled, unwritten := c.tree.Troubles()
+	s.Unsettled, s.Unwritten = troubles(unsettled), troubles(unwritten)
+	return s, err
+}
+
+// describe adds what only the running node knows.
+func (r *runner) describe(n *NodeStatus) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch working := len(r.slots); {
+	case working > r.paused:
+		n.State = Running
+	case r.paused > 0:
+		n.State, n.Reason = Waiting, r.reason
+	}
+}
+
+func (r *Reader) status(t *topology.Topology) (Status, error) {
+	s := Status{Nodes: make([]NodeStatus, len(t.Nodes))}
+	index := map[string]int{}
+	for i, n := range t.Nodes {
+		s.Nodes[i], index[n.ID] = NodeStatus{ID: n.ID, Type: n.Type, State: Idle}, i
+	}
+	err := r.read(func(v *journal.View) {
+		for _, tally := range v.Tallies() {
+			if _, ok := index[tally.Node]; !ok {
+				if tally.State == journal.Waiting && tally.WaitFor == string(ForClock) {
+					continue // the last tick of a timer that was removed
+				}
+				index[tally.Node] = len(s.Nodes)
+				s.Nodes = append(s.Nodes, NodeStatus{ID: tally.Node, State: Idle})
+			}
+			s.Nodes[index[tally.Node]].add(tally)
+		}
+		for i := range s.Nodes {
+			n := &s.Nodes[i]
+			n.Done = v.Counter(n.ID, doneCounter)
+			n.ModelCalls, n.Tokens = v.Counter(n.ID, MeterModelCalls), v.Counter(n.ID, MeterTokens)
+		}
+	})
+	return s, err
+}
+
+// add counts some of the node's deliveries. The most pressing give it its state.
+func (n *NodeStatus) add(t journal.Tally) {
+	state, blocked := Idle, false
+	switch t.State {
+	case journal.Failed:
+		if n.Failed = t.Count; n.Reason == "" {
+			n.Reason = t.Reason
+		}
+		return
+	case journal.Queued:
+		state = Ready
+	case journal.Backoff:
+		state = Error
+	case journal.Waiting, journal.Resting:
+		state, blocked = Waiting, t.WaitFor == string(ForService) || t.WaitFor == string(ForPerson)
+	}
+	n.Pending += t.Count
+	if blocked {
+		n.Blocked += t.Count
+	}
+	pressing := []State{Idle, Waiting, Error, Ready}
+	if slices.Index(pressing, state) > slices.Index(pressing, n.State) {
+		n.State = state
+	}
+	if state == Error || blocked || state == Waiting && n.Reason == "" {
+		n.Reason = t.Reason
+	}
+}
+
+func troubles(reasons map[string]string) (list []Trouble) {
+	for _, path := range slices.Sorted(maps.Keys(reasons)) {
+		list = append(list, Trouble{path, reasons[path]})
+	}
+	return list
+}

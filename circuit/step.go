@@ -1,0 +1,178 @@
+package circuit
+
+import (
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+)
+
+// A Step is something costly inside an activation, such as a model call or a
+// command. Once it has finished, it is not done again.
+type Step struct {
+	// Name is the same each time the activation runs, and differs from its other steps'.
+	Name string
+	// Kind says what sort of step it is, such as "model" or "command".
+	Kind string
+	// Request is all that the result depends on. It is recorded as JSON.
+	Request any
+	// Effect says that the step changes the world. Its intent is committed
+	// first, and a finished one is not repeated even if its request has changed.
+	Effect bool
+	// Idempotent says that an effect that was cut off may be made again with
+	// the same key. Otherwise its outcome is unknown.
+	Idempotent bool
+	// Do does the step. A result that comes with an error is recorded as
+	// rejected: its meters count, and it is never returned again.
+	Do func(ctx context.Context, key string) (Result, error)
+}
+
+// A Result is what a step gave, and what it cost.
+type Result struct {
+	Value  []byte
+	Meters Meters
+}
+
+// Meters are amounts by name. They are summed for each node.
+type Meters map[string]int64
+
+// The meters that `status` shows.
+const (
+	MeterModelCalls = "model_calls"
+	MeterTokens     = "tokens"
+)
+
+// Step returns what s gave before, or does it and returns once its result is durable.
+func (in *Activation) Step(ctx context.Context, s Step) ([]byte, error) {
+	a := in.attempt
+	record, value, err := a.recall(s)
+	switch {
+	case err != nil:
+		return nil, err
+	case record.State == journal.Finished:
+		a.noteStep(record)
+		return value, nil
+	case record.State == journal.Unknown, record.State == journal.Intended && !s.Idempotent:
+		return nil, a.unknown(record, errors.New("it was cut off"))
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case s.Effect && record.ID == 0:
+		record.State = journal.Intended
+		if err := a.save(&record, nil); err != nil {
+			return nil, err
+		}
+	}
+	began := time.Now()
+	result, err := s.Do(ctx, record.Key)
+	record.Took = int64(time.Since(began))
+	if err != nil {
+		return nil, a.stepFailed(ctx, s, record, result, err)
+	}
+	record.State = journal.Finished
+	return result.Value, a.save(&record, &result)
+}
+
+// recall returns the record that stands for s, which has no id if s is to be
+// done anew, and its value if it has finished.
+func (a *attempt) recall(s Step) (record journal.Step, value []byte, err error) {
+	request, err := json.Marshal(s.Request)
+	if err != nil {
+		return record, nil, Permanent(fmt.Errorf("step %s: %w", s.Name, err))
+	}
+	fingerprint := hex.EncodeToString(journal.Hash(append([]byte(s.Kind+"\n"), request...)))
+	j, tries := a.runner.journal, 0
+	err = j.Read(func(v *journal.View) {
+		for _, earlier := range v.Steps(a.work.ID) {
+			if earlier.Name != s.Name {
+				continue
+			}
+			if tries++; earlier.State != journal.Rejected && (earlier.Effect || earlier.Fingerprint == fingerprint) {
+				record, value = earlier, v.Load(earlier.Result)
+			}
+		}
+	})
+	if err != nil || record.ID != 0 {
+		return record, value, err
+	}
+	record = journal.Step{
+		Delivery: a.work.ID, Name: s.Name, Kind: s.Kind, Effect: s.Effect, Fingerprint: fingerprint, Time: a.runner.now(),
+		Key: hex.EncodeToString(journal.Hash(fmt.Appendf(nil, "%s %d %d %s", j.ID, a.work.ID, tries, s.Name))[:16]),
+	}
+	record.Request, err = j.Store(request)
+	return record, nil, err
+}
+
+// stepFailed records what is known of a step whose Do returned cause.
+func (a *attempt) stepFailed(ctx context.Context, s Step, record journal.Step, result Result, cause error) error {
+	switch waits := errors.As(cause, new(*Wait)); {
+	case errors.Is(cause, ErrOutcomeUnknown):
+		return a.unknown(record, cause)
+	case s.Effect && s.Idempotent: // the intent stands, and with it the key
+		return cause
+	case s.Effect && waits:
+		if err := a.runner.journal.Write(func(tx *journal.Tx) { tx.DropStep(record.ID) }); err != nil {
+			return err
+		}
+		return cause
+	case s.Effect && ctx.Err() != nil:
+		return a.unknown(record, fmt.Errorf("it was cut off: %w", context.Cause(ctx)))
+	case !s.Effect && result.Value == nil && result.Meters == nil: // nothing happened that is worth a record
+		return cause
+	}
+	record.State, record.Error = journal.Rejected, cause.Error()
+	if err := a.save(&record, &result); err != nil {
+		return err
+	}
+	return cause
+}
+
+func (a *attempt) unknown(record journal.Step, cause error) error {
+	if record.State != journal.Unknown {
+		record.State, record.Error = journal.Unknown, cause.Error()
+		if err := a.save(&record, nil); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("%w: %s may or may not have happened (%s); check, and if it did not, run `myelin retry %s`",
+		ErrOutcomeUnknown, record.Name, record.Error, a.work.Node)
+}
+
+// save commits a step, together with the clock and the reads that it rests on.
+func (a *attempt) save(record *journal.Step, result *Result) (err error) {
+	j := a.runner.journal
+	var meters Meters
+	if result != nil {
+		if record.Result, err = j.Store(result.Value); err != nil {
+			return err
+		}
+		text, _ := json.Marshal(result.Meters) // strings and numbers always encode
+		record.Meters, meters = string(text), result.Meters
+	}
+	a.mu.Lock()
+	d := a.work.Delivery
+	d.Pins, a.pinned = a.pins.String(), true
+	a.mu.Unlock()
+	var id int64
+	if err := j.Write(func(tx *journal.Tx) {
+		id = tx.SaveStep(*record)
+		tx.Pin(d)
+		for name, n := range meters {
+			tx.Count(d.Node, name, n)
+		}
+	}); err != nil {
+		return err
+	}
+	record.ID = id
+	a.noteStep(*record)
+	return nil
+}
+
+func (a *attempt) noteStep(record journal.Step) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.lastStep = record
+}

@@ -1,0 +1,69 @@
+package circuit
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// A timeout cancels an attempt, and stands still while the attempt waits its turn.
+type timeout struct {
+	cancel context.CancelCauseFunc
+
+	mu     sync.Mutex
+	timer  *time.Timer
+	ends   time.Time
+	left   time.Duration
+	pauses int
+}
+
+func startTimeout(limit time.Duration, cancel context.CancelCauseFunc) *timeout {
+	return &timeout{cancel: cancel, ends: time.Now().Add(limit), timer: time.AfterFunc(limit, func() {
+		cancel(fmt.Errorf("timed out after %s; raise the node's `timeout` if it needs longer", limit))
+	})}
+}
+
+func (t *timeout) stop() { t.timer.Stop() }
+
+// pause reports whether the timeout was running until now.
+func (t *timeout) pause() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.pauses++; t.pauses == 1 {
+		t.timer.Stop()
+		t.left = time.Until(t.ends)
+	}
+	return t.pauses == 1
+}
+
+// resume reports whether the timeout is running again.
+func (t *timeout) resume() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.pauses--; t.pauses == 0 {
+		t.ends = time.Now().Add(t.left)
+		t.timer.Reset(t.left)
+	}
+	return t.pauses == 0
+}
+
+// Pause says that the activation waits its turn, as for a busy model, until
+// resume is called. Its timeout stands still, and a stop cancels it at once. For
+// a wait that may be long, return a [Wait] instead.
+func (in *Activation) Pause(reason string) (resume func()) {
+	a, r := in.attempt, in.attempt.runner
+	count := func(changed bool, by int) {
+		if changed {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.paused, r.reason = r.paused+by, reason
+		}
+	}
+	count(a.timer.pause(), 1)
+	disarm := context.AfterFunc(r.stopping, func() { a.timer.cancel(nil) })
+	return sync.OnceFunc(func() {
+		disarm()
+		count(a.timer.resume(), -1)
+	})
+}

@@ -1,0 +1,107 @@
+package circuit
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+)
+
+// maxEffects bounds the answer for a file that set off a flood.
+const maxEffects = 1000
+
+// An Explanation says where a file came from and what became of it.
+type Explanation struct {
+	// Chain runs from the root to the file itself.
+	Chain []Link `json:"chain"`
+	// Effects lists what followed from it, each after its own cause.
+	Effects []Effect `json:"effects"`
+	// More is set if there are more effects than are listed.
+	More bool `json:"more,omitempty"`
+}
+
+// A Link is a version, with what its node read and did to make it.
+type Link struct {
+	Path string `json:"path"`
+	VersionInfo
+	Reads []Reading    `json:"reads,omitempty"`
+	Steps []StepRecord `json:"steps,omitempty"`
+}
+
+// A Reading is a file that an activation read, or a pattern that it listed.
+type Reading struct {
+	Path string `json:"path"`
+	// Version is 0 for a pattern, and for a file that was not there.
+	Version int64 `json:"version"`
+}
+
+// An Effect is a file that a node wrote, or with no path, a delivery that has
+// written none.
+type Effect struct {
+	Link
+	// Depth is 1 for what followed directly.
+	Depth int `json:"depth"`
+	// State is the delivery's: queued, behind, resting, waiting, backoff, done,
+	// skipped or failed.
+	State  string `json:"state"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// Why explains the newest version of a file.
+func (r *Reader) Why(path string) (Explanation, error) {
+	e := Explanation{Effects: []Effect{}}
+	err := r.readFile(path, func(v *journal.View, head journal.Version) {
+		e.Chain = []Link{link(v, head, v.Delivery(head.Cause))}
+		for _, d := range v.Ancestry(head) {
+			input := v.Version(d.Version)
+			e.Chain = append(e.Chain, link(v, input, v.Delivery(input.Cause)))
+		}
+		slices.Reverse(e.Chain)
+		e.follow(v, head, 1)
+	})
+	return e, err
+}
+
+func (e *Explanation) follow(v *journal.View, from journal.Version, depth int) {
+	for _, d := range v.DeliveriesOf(from.ID) {
+		written := v.WrittenBy(d.ID)
+		if len(written) == 0 {
+			written = []journal.Version{{Node: d.Node, Time: max(d.Ended, d.Started, from.Time)}}
+		}
+		for i, out := range written {
+			if out.IsTick() || out.Kind == journal.Delete {
+				continue
+			}
+			if e.More = len(e.Effects) >= maxEffects; e.More {
+				return
+			}
+			effect := Effect{Link: link(v, out, d), Depth: depth, State: string(d.State), Reason: d.Reason}
+			if i > 0 { // the activation's cost is shown once
+				effect.Reads, effect.Steps = nil, nil
+			}
+			if e.Effects = append(e.Effects, effect); out.ID != 0 {
+				e.follow(v, out, depth+1)
+			}
+		}
+	}
+}
+
+func link(v *journal.View, version journal.Version, cause journal.Delivery) Link {
+	l := Link{Path: version.Path, VersionInfo: versionInfo(version)}
+	p := parsePins(cause.Pins)
+	for _, path := range slices.Sorted(maps.Keys(p.Reads)) {
+		reading := Reading{Path: strings.TrimPrefix(path, projectPrefix)}
+		if read := v.Version(p.Reads[path]); read.Kind != journal.Delete {
+			reading.Version = read.Number
+		}
+		l.Reads = append(l.Reads, reading)
+	}
+	for _, glob := range slices.Sorted(maps.Keys(p.Globs)) {
+		l.Reads = append(l.Reads, Reading{Path: glob})
+	}
+	for _, s := range v.Steps(cause.ID) {
+		l.Steps = append(l.Steps, stepRecord(v, s))
+	}
+	return l
+}
