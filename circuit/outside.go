@@ -101,7 +101,9 @@ func (c *Circuit) label(path string, content []byte) Label {
 // admit delivers a version that came from outside.
 func (c *Circuit) admit(tx *journal.Tx, v journal.Version, label Label) {
 	if label.Expired {
-		tx.After(func() { c.log.Warn().Str("path", v.Path).Msg("this event has expired; it is recorded and not delivered") })
+		tx.After(func() {
+			c.log.Warn().Str("path", v.Path).Msg("this event has expired; it is recorded and not delivered")
+		})
 	} else if !c.deliver(tx, v) && v.Number == 1 {
 		tx.After(func() { owner{c}.Unwanted(v.Path) })
 	}
