@@ -67,6 +67,7 @@ type Circuit struct {
 	stopping, working context.Context
 	stop, cutOff      context.CancelFunc
 	running           sync.WaitGroup
+	closed            func() error
 
 	mu      sync.Mutex
 	runners map[string]*runner
@@ -93,6 +94,7 @@ func Open(o Options) (*Circuit, error) {
 	c := &Circuit{Reader: &Reader{j}, opts: o, log: o.Log, journal: j, runners: map[string]*runner{}}
 	c.stopping, c.stop = context.WithCancel(context.Background())
 	c.working, c.cutOff = context.WithCancel(context.Background())
+	c.closed = sync.OnceValue(c.shutDown)
 	c.wiring.Store(wire(o.Topology, o.Nodes))
 	j.OnReady(c.wake)
 	c.tree = tree.New(tree.Options{
@@ -131,7 +133,10 @@ func (c *Circuit) Start() error {
 
 // Close stops the nodes, and writes and syncs every file. A running activation
 // gets a few seconds to finish; one that is cut off runs again at the next start.
-func (c *Circuit) Close() error {
+// Closing it again only repeats the result.
+func (c *Circuit) Close() error { return c.closed() }
+
+func (c *Circuit) shutDown() error {
 	c.stop()
 	grace := time.AfterFunc(stopGrace, c.cutOff)
 	c.running.Wait()

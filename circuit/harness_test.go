@@ -59,7 +59,7 @@ type rig struct {
 	received record // "node path=content", for each attempt
 }
 
-// newRig takes each node in YAML's flow style. Its type defaults to test.
+// newRig takes each node in YAML's flow style. Its type is test, unless it says tick.
 func newRig(t *testing.T, nodes ...string) *rig {
 	t.Parallel()
 	r := &rig{
@@ -80,7 +80,7 @@ func newRig(t *testing.T, nodes ...string) *rig {
 func (r *rig) topology() *topology.Topology {
 	src := "limits: {" + r.limits + "}\nnodes:\n"
 	for _, n := range r.nodes {
-		if !strings.Contains(n, "type:") {
+		if !strings.Contains(n, "type: tick") {
 			n = "{type: test, " + n[1:]
 		}
 		src += "  - " + n + "\n"

@@ -25,8 +25,10 @@ func (a *attempt) done(writes []write) func(*journal.Tx) {
 	w.Attempts++
 	return func(tx *journal.Tx) {
 		if a.outdated(tx, writes) {
-			a.pins, a.pinned = pins{Definition: a.node.Definition}, false
-			tx.Park(a.parking(journal.Queued, 0, ""), w.Line)
+			// The attempt keeps its pins: after a rollback, they are judged again.
+			d := a.parking(journal.Queued, 0, "")
+			d.Pins = pins{Definition: a.node.Definition}.String()
+			tx.Park(d, w.Line)
 			return
 		}
 		if !tx.Close(w.Delivery) {

@@ -110,7 +110,8 @@ func (tx *Tx) Close(d Delivery) bool {
 		WHERE id = ? AND due IS NOT NULL`, string(d.State), d.Attempts, d.Started, d.Ended, d.Reason, d.Pins, d.ID) == 0 {
 		return false
 	}
-	if next := tx.Follower(d); next != 0 {
+	// One that is closed while still Behind was not what held the others back.
+	if next := tx.Follower(d); next != 0 && d.Due != Never {
 		tx.exec(`UPDATE deliveries SET state = 'queued', due = 0 WHERE id = ?`, next)
 		tx.wake(d.Node)
 	}

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +17,10 @@ import (
 const stageName = ".myelin"
 
 var errChanged = errors.New("someone else is changing it, and their change is recorded first")
+
+func notAFile(path string) error {
+	return fmt.Errorf("%s is a folder, a link or a device; move it away", path)
+}
 
 // place puts a version on disk, at a path that the caller has claimed. It
 // replaces only content that the journal holds.
@@ -39,7 +44,7 @@ func (t *Tree) place(v journal.Version) error {
 	case info == nil:
 		return t.create(v)
 	case now == absent:
-		return fmt.Errorf("%s is a folder, a link or a device; move it away", v.Path)
+		return notAFile(v.Path)
 	case now != k.Stamp || k.Version == 0 && !k.torn:
 		return t.recordFirst(v.Path, now)
 	}
@@ -125,7 +130,7 @@ func (t *Tree) extend(v journal.Version, k known) (done bool, err error) {
 	now.appended = true
 	switch {
 	case failure != nil || err != nil:
-		if now.Stamp.Inode == k.Stamp.Inode { // a part may have been written
+		if t.partlyExtended(v, k.Stamp, now.Stamp) {
 			k.Stamp, k.torn = now.Stamp, true
 			t.learn(v.Path, k)
 		}
@@ -137,6 +142,20 @@ func (t *Tree) extend(v journal.Version, k known) (done bool, err error) {
 	}
 	t.learn(v.Path, now)
 	return true, nil
+}
+
+// partlyExtended reports whether all that changed in a file is that it gained a
+// part of what v adds. Any other change is a person's, and must not be replaced.
+func (t *Tree) partlyExtended(v journal.Version, before, now journal.Stamp) bool {
+	if now.Inode != before.Inode || now.Size <= before.Size {
+		return false
+	}
+	var whole []byte
+	if t.Journal.Read(func(view *journal.View) { whole = view.Whole(v) }) != nil || now.Size > int64(len(whole)) {
+		return false
+	}
+	r, err := read(t.abs(v.Path), now)
+	return err == nil && !r.moved && bytes.HasPrefix(whole, r.data)
 }
 
 // stage calls use with a hidden name on the file system of v's path. The name

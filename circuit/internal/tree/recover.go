@@ -39,9 +39,24 @@ func (t *Tree) recover() error {
 				k.torn = true
 				t.learn(row.Path, k)
 				t.Follow(head)
+			case hasAppends(v, r.data, row.Synced.Version, head):
+				t.learn(row.Path, holding(head.ID, edited))
 			}
 		}
 	})
+}
+
+// edited is a stamp that no file has, so that the first scan takes a look.
+var edited = journal.Stamp{Size: -1}
+
+// hasAppends reports whether the appends after the synced version had reached
+// the file before it was edited. If not, they are added after the edit.
+func hasAppends(v *journal.View, data []byte, synced int64, head journal.Version) bool {
+	if !v.OnlyAppended(head.Path, synced) {
+		return false
+	}
+	added := v.Joined(synced+1, head)
+	return bytes.Count(data, added) > bytes.Count(v.Whole(v.Version(synced)), added)
 }
 
 // remnant reports whether data is what a crash can leave of the versions from

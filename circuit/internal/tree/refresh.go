@@ -14,7 +14,8 @@ import (
 var ErrUnsettled = errors.New("it is still being written")
 
 // Refresh returns once the journal knows what lies at path, whether or not a
-// node wants it. If orAbsent is set, a missing file needs no recording.
+// node wants it. If orAbsent is set, a missing file needs no recording, and
+// anything else that is no file is an error.
 func (t *Tree) Refresh(ctx context.Context, path string, orAbsent bool) error {
 	deadline := time.Now().Add(t.patience())
 	for pause := 200 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
@@ -35,6 +36,8 @@ func (t *Tree) fresh(path string, orAbsent bool) (bool, error) {
 	if orAbsent {
 		if info, err := t.stat(path); info == nil {
 			return true, err
+		} else if stampOf(info) == absent {
+			return false, notAFile(path)
 		}
 	}
 	t.claim(path)
