@@ -1,0 +1,38 @@
+# Needs only Go and make. `make test-model` and `make lint` fetch their own tools.
+
+export CGO_ENABLED := 0
+
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS := -s -w -X github.com/myelin/myelin/cmd.release=$(VERSION)
+MYELIN  := bin/myelin -C playground
+
+.PHONY: build run install test test-race test-model lint clean
+
+build:
+	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/myelin ./cmd/myelin
+
+run: build
+	@test -f playground/topology.yaml || bin/myelin init playground
+	@$(MYELIN) send ping >/dev/null 2>&1
+	@$(MYELIN) run
+
+install:
+	go install -trimpath -ldflags '$(LDFLAGS)' ./cmd/myelin
+
+test:
+	go test ./...
+
+test-race:
+	CGO_ENABLED=1 go test -race -short -timeout 30m ./...
+
+test-model:
+	scripts/with-model go test -tags model -count 1 -p 1 -timeout 30m -v -run Real ./...
+
+lint:
+	go vet -tags model ./...
+	GOOS=darwin go vet ./...
+	GOOS=windows go build ./...
+	linter=$$(scripts/tool golangci-lint) && "$$linter" run
+
+clean:
+	rm -rf bin

@@ -1,0 +1,92 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+
+	"github.com/myelin/myelin/internal/project"
+)
+
+func (c *cli) runCommand() *cobra.Command {
+	var mode, listen string
+	var untilIdle bool
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Run the project until Ctrl-C",
+		Args:  cobra.NoArgs,
+		RunE: c.inProject(func(ctx context.Context, p *project.Project, _ []string) (err error) {
+			if listen != "off" {
+				return usage("this Myelin serves no HTTP, so --listen can only be off")
+			}
+			if mode == "" {
+				mode, _ = p.Env("RUN_MODE")
+			}
+			o := project.Options{UntilIdle: untilIdle, Log: c.logger(c.errOut, zerolog.InfoLevel)}
+			if o.Mode, err = project.ParseMode(mode); err != nil {
+				return exit{exitUsage, err}
+			}
+			s, err := p.Start(o)
+			if err != nil {
+				return err
+			}
+			o.Log.Info().Str("project", p.Dir).Stringer("mode", o.Mode).Int("nodes", len(s.Topology.Nodes)).Msg("running")
+			if untilIdle {
+				return c.finish(ctx, s, o.Log)
+			}
+			return c.keepRunning(ctx, s, o.Log)
+		}),
+	}
+	cmd.Flags().StringVar(&mode, "mode", "", "prod, app (or application), or core (or agent); by default RUN_MODE, or prod")
+	cmd.Flags().BoolVar(&untilIdle, "until-idle", false, "do all that can be done now, and exit: 1 if an input was set aside, 3 if work waits")
+	cmd.Flags().StringVar(&listen, "listen", "off", "off: serve no HTTP")
+	return cmd
+}
+
+func (c *cli) keepRunning(ctx context.Context, s *project.Session, log zerolog.Logger) error {
+	if s.Circuit != nil && s.Idle(ctx) == nil {
+		log.Info().Msg("ready; in another terminal, try: " + c.typed("send", "--wait", "ping"))
+	}
+	<-ctx.Done()
+	log.Info().Msg("stopping; press Ctrl-C again to stop at once")
+	if err := s.Stop(); err != nil {
+		return err
+	}
+	log.Info().Msg("stopped")
+	return nil
+}
+
+// finish ends a run with --until-idle, and says by its error what is left.
+func (c *cli) finish(ctx context.Context, s *project.Session, log zerolog.Logger) error {
+	if err := s.Finish(ctx); err != nil || s.Circuit == nil {
+		return errors.Join(err, s.Stop())
+	}
+	status, err := s.Circuit.Status()
+	if err := errors.Join(err, s.Stop()); err != nil {
+		return err
+	}
+	code, left := 0, ""
+	for _, n := range status.Nodes {
+		if n.Blocked > 0 && n.Type != "" {
+			code, left = exitWaiting, fmt.Sprintf("work is still waiting; %s says for what", c.typed("status"))
+		}
+	}
+	for _, file := range status.Unsettled {
+		code, left = exitWaiting, fmt.Sprintf("%s was not taken: %s", file.Path, file.Reason)
+	}
+	for _, file := range status.Unwritten {
+		code, left = exitFailure, fmt.Sprintf("%s could not be written: %s", file.Path, file.Reason)
+	}
+	if n := s.Circuit.SetAside(); n > 0 {
+		code, left = exitFailure, fmt.Sprintf("%s set aside; see data/kernel/errors/", count(n, "input"))
+	}
+	if code == 0 {
+		log.Info().Msg("idle")
+		return nil
+	}
+	log.Warn().Msg(left)
+	return exit{code: code}
+}

@@ -1,0 +1,134 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/myelin/myelin/apps/chat"
+	"github.com/myelin/myelin/bridge"
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/project"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
+)
+
+type sendFlags struct {
+	kind, id, session, payload string
+	wait                       bool
+}
+
+// sent is what `send` reports.
+type sent struct {
+	ID   string `json:"id"`
+	Path string `json:"path"`
+	// The rest is known only with --wait.
+	Replies []string         `json:"replies,omitzero"`
+	Waiting []circuit.Holdup `json:"waiting,omitempty"`
+	Failed  []circuit.Holdup `json:"failed,omitempty"`
+}
+
+func (c *cli) sendCommand() *cobra.Command {
+	var f sendFlags
+	cmd := &cobra.Command{
+		Use:   "send [TEXT]",
+		Short: "Emit one event; it is kept if the circuit is not running",
+		RunE: c.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			event, err := f.event(strings.Join(args, " "))
+			if err != nil {
+				return exit{exitUsage, err}
+			}
+			if err := p.Send(event); err != nil {
+				return err
+			}
+			if f.wait {
+				return c.awaitReplies(ctx, p, event)
+			}
+			if !p.Running() {
+				c.note("The circuit is not running; the event is kept for %s", c.typed("run"))
+			}
+			return c.show(sent{ID: event.ID, Path: event.Path()}, func() { c.say("%s", event.Path()) })
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.kind, "type", "", "the event's type; by default message.received")
+	flags.StringVar(&f.id, "id", "", "the event's id; one that is sent again is recorded once")
+	flags.StringVar(&f.session, "session", chat.DefaultSession, "the conversation")
+	flags.StringVar(&f.payload, "payload", "", "a JSON object; TEXT becomes its text")
+	flags.BoolVar(&f.wait, "wait", false, "print the replies, or what they wait for")
+	return cmd
+}
+
+func (f sendFlags) event(text string) (event bridge.Event, err error) {
+	if strings.TrimSpace(text) == "" && f.kind == "" && f.payload == "" {
+		return event, errors.New("there is nothing to send; give a text, --type or --payload")
+	}
+	var payload map[string]any
+	if err := topology.DecodeJSON([]byte(cmp.Or(f.payload, "{}")), &payload); err != nil || payload == nil {
+		return event, errors.Join(errors.New(`--payload must be a JSON object, such as '{"level": 3}'`), err)
+	}
+	if text != "" {
+		payload["text"] = text
+	}
+	event = chat.Received(f.session, nodes.TextField(payload, "text"))
+	event.Type, event.ID = cmp.Or(f.kind, event.Type), cmp.Or(f.id, bridge.NewID())
+	if event.Payload, err = circuit.JSON(payload); err != nil {
+		return event, err
+	}
+	return event, event.Validate()
+}
+
+// awaitReplies prints each reply as it comes, and then what holds up the rest.
+func (c *cli) awaitReplies(ctx context.Context, p *project.Project, event bridge.Event) error {
+	report := sent{ID: event.ID, Replies: []string{}}
+	running, err := p.Follow(ctx, event, func(progress circuit.Progress) {
+		report.Path, report.Waiting, report.Failed = cmp.Or(progress.Path, event.Path()), progress.Waits, progress.Failures
+		for _, reply := range replies(progress)[len(report.Replies):] {
+			if report.Replies = append(report.Replies, reply); !c.json {
+				c.say("%s", reply)
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if !running {
+		report.Waiting = append(report.Waiting, circuit.Holdup{Node: "the circuit", Reason: "it is not running; start it with " + c.typed("run")})
+	}
+	if err := c.show(report, func() { c.explain(report) }); err != nil {
+		return err
+	}
+	switch {
+	case len(report.Failed) > 0:
+		return exit{code: exitFailure}
+	case len(report.Waiting) > 0:
+		return exit{code: exitWaiting}
+	}
+	return nil
+}
+
+func replies(progress circuit.Progress) (texts []string) {
+	for _, step := range progress.Effects {
+		if result, ok := nodes.ResultOf(step); ok {
+			if text, said := result.Said(); said {
+				texts = append(texts, text)
+			}
+		}
+	}
+	return texts
+}
+
+func (c *cli) explain(report sent) {
+	for _, h := range report.Waiting {
+		c.say("Your message is kept, and waits for %s: %s", h.Node, h.Reason)
+	}
+	for _, h := range report.Failed {
+		c.note("%s set it aside: %s", h.Node, h.Reason)
+	}
+	if len(report.Replies)+len(report.Waiting)+len(report.Failed) == 0 {
+		c.note("There was no reply. To see what became of it: %s", c.typed("why", report.Path))
+	}
+}

@@ -1,0 +1,40 @@
+package project
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Path turns what a person typed into a path of the circuit. It takes that path
+// itself, or a real one to the same file.
+func (p *Project) Path(typed string) (string, error) {
+	kernel := resolved(p.KernelDir())
+	for _, place := range []string{typed, filepath.Join(p.Dir, typed)} {
+		abs, err := filepath.Abs(place)
+		if err != nil {
+			return "", err
+		}
+		rel, err := filepath.Rel(kernel, filepath.Join(resolved(filepath.Dir(abs)), filepath.Base(abs)))
+		if _, statErr := os.Lstat(abs); err == nil && filepath.IsLocal(rel) && (statErr == nil || !strings.HasPrefix(resolved("."), kernel)) {
+			return filepath.ToSlash(rel), nil
+		}
+	}
+	if !filepath.IsLocal(typed) {
+		return "", fmt.Errorf("%s is outside the circuit; give a path under %s", typed, p.KernelDir())
+	}
+	return filepath.ToSlash(filepath.Clean(typed)), nil
+}
+
+// resolved makes a folder's path absolute and follows its links, as far as it exists.
+func resolved(dir string) string {
+	dir, _ = filepath.Abs(dir)
+	if target, err := filepath.EvalSymlinks(dir); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(dir); parent != dir {
+		return filepath.Join(resolved(parent), filepath.Base(dir))
+	}
+	return dir
+}

@@ -1,0 +1,130 @@
+// Package project is the only wiring: it knows a project's folders, and puts a
+// topology, node types, apps and models together as a running circuit. It knows
+// nothing of the command line.
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/joho/godotenv"
+
+	"github.com/myelin/myelin/apps"
+	"github.com/myelin/myelin/apps/chat"
+	"github.com/myelin/myelin/bridge"
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/nodes/agents"
+	"github.com/myelin/myelin/nodes/routers"
+	"github.com/myelin/myelin/topology"
+)
+
+// TopologyFile is the one file that a project must have.
+const TopologyFile = "topology.yaml"
+
+// Kinds are the node types and apps that a program knows.
+type Kinds struct {
+	Nodes nodes.Registry
+	Apps  []apps.Kind
+}
+
+// BuiltIn returns Myelin's own node types and apps.
+func BuiltIn() Kinds {
+	return Kinds{
+		Nodes: append(routers.All(), agents.All()...),
+		Apps:  []apps.Kind{chat.Type},
+	}
+}
+
+// Catalog describes the kinds to the topology.
+func (k Kinds) Catalog(env func(string) (string, bool)) topology.Catalog {
+	c := topology.Catalog{Nodes: k.Nodes.Specs(), DefaultApps: []string{"chat"}, Env: env}
+	for _, app := range k.Apps {
+		c.Apps = append(c.Apps, app.Spec())
+	}
+	return c
+}
+
+// A Project is a folder with a topology in it.
+type Project struct {
+	// Dir is absolute.
+	Dir    string
+	kinds  Kinds
+	dotenv map[string]string
+}
+
+// Open finds the project in dir and reads its .env. It changes nothing.
+func Open(dir string, kinds Kinds) (*Project, error) {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{Dir: abs, kinds: kinds}
+	if _, err := os.Stat(filepath.Join(abs, TopologyFile)); err != nil {
+		if _, stateErr := os.Stat(p.stateDir()); stateErr != nil { // else the file may be in the middle of a save
+			return nil, fmt.Errorf("there is no %s in %s; make a project with `myelin init`, or name one with -C DIR", TopologyFile, abs)
+		}
+	}
+	content, err := os.ReadFile(filepath.Join(abs, ".env"))
+	if err == nil {
+		p.dotenv, err = godotenv.Unmarshal(topology.File{Content: content}.Text())
+		if err != nil { // the parser's own message would quote the secrets that follow
+			return nil, fmt.Errorf("%s cannot be read; write each line as NAME=value, and close every quote", filepath.Join(abs, ".env"))
+		}
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Env looks a variable up in the real environment, and then in .env.
+func (p *Project) Env(name string) (string, bool) {
+	if value, ok := os.LookupEnv(name); ok {
+		return value, true
+	}
+	value, ok := p.dotenv[name]
+	return value, ok
+}
+
+// Load reads and checks the topology, which is nil if a finding is an error.
+func (p *Project) Load() (*topology.Topology, topology.Findings) {
+	return topology.Load(p.Dir, p.kinds.Catalog(p.Env))
+}
+
+// Topology is [Project.Load] for a caller who cares only for errors.
+func (p *Project) Topology() (*topology.Topology, error) {
+	t, findings := p.Load()
+	return t, findings.Err()
+}
+
+// KernelDir holds the circuit's files.
+func (p *Project) KernelDir() string { return filepath.Join(p.Dir, "data", "kernel") }
+
+// AppsDir holds a folder for each app.
+func (p *Project) AppsDir() string { return filepath.Join(p.Dir, "data", "apps") }
+
+func (p *Project) stateDir() string { return filepath.Join(p.Dir, "data", "state") }
+
+func (p *Project) makeStateDir() error {
+	if err := os.MkdirAll(filepath.Dir(p.stateDir()), 0o777); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(p.stateDir(), 0o700); err != nil {
+		return err
+	}
+	_ = os.Chmod(p.stateDir(), 0o700) // a copy may have widened it; only its owner can narrow it
+	return nil
+}
+
+// Reader opens the journal for questions. The caller closes it.
+func (p *Project) Reader() (*circuit.Reader, error) { return circuit.OpenReader(p.stateDir()) }
+
+func (p *Project) spool() (*bridge.Spool, error) {
+	if err := p.makeStateDir(); err != nil {
+		return nil, err
+	}
+	return bridge.OpenSpool(p.stateDir())
+}

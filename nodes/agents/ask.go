@@ -1,0 +1,111 @@
+package agents
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/nodes/model"
+	"github.com/myelin/myelin/topology"
+)
+
+// asksPerAttempt is how often a model is asked before the attempt fails.
+const asksPerAttempt = 3
+
+// modelConfig is the part of a config that every type here has.
+type modelConfig struct {
+	Model topology.ModelName `yaml:"model" default:"default" help:"a name under models"`
+}
+
+// An asker puts questions to one model, each as a recorded step.
+type asker struct {
+	nodes.Env
+	name string
+}
+
+func (c modelConfig) asker(env nodes.Env) asker { return asker{env, string(c.Model)} }
+
+// A question is a request, and the schema that its answer must meet, if any.
+type question struct {
+	system, user string
+	schema       *topology.Schema
+}
+
+// invalid is the error for an answer that breaks its schema.
+type invalid struct {
+	answer string
+	fault  error
+}
+
+func (e *invalid) Error() string {
+	return "the model's answer does not fit the schema: " + e.fault.Error()
+}
+
+// ask returns the answer to q. An invalid one is asked for again, with its fault.
+// Every try is the same step, so that a valid answer is found again at once.
+func (a asker) ask(ctx context.Context, in *circuit.Activation, q question) (answer []byte, err error) {
+	first := model.Request{Messages: []model.Message{{Role: model.User, Text: q.user}}, Queued: in.Pause}
+	if q.system != "" {
+		first.Messages = slices.Insert(first.Messages, 0, model.Message{Role: model.System, Text: q.system})
+	}
+	if q.schema != nil {
+		first.Schema = q.schema.JSON()
+	}
+	request := first
+	for range asksPerAttempt {
+		answer, err = in.Step(ctx, circuit.Step{
+			Name: "ask " + a.name, Kind: "model", Request: first,
+			Do: func(ctx context.Context, _ string) (circuit.Result, error) { return a.call(ctx, request, q.schema) },
+		})
+		bad, ok := errors.AsType[*invalid](err)
+		if !ok {
+			break
+		}
+		request.Messages = append(slices.Clip(first.Messages),
+			model.Message{Role: model.Assistant, Text: bad.answer},
+			model.Message{Role: model.User, Text: fmt.Sprintf("That answer is not valid: %v\nAnswer again, with the corrected JSON only.", bad.fault)})
+	}
+	return answer, err
+}
+
+// askFor is ask for an answer that is decoded into v.
+func (a asker) askFor(ctx context.Context, in *circuit.Activation, q question, v any) error {
+	answer, err := a.ask(ctx, in, q)
+	if err != nil {
+		return err
+	}
+	return topology.DecodeJSON(answer, v)
+}
+
+func (a asker) call(ctx context.Context, request model.Request, schema *topology.Schema) (result circuit.Result, err error) {
+	answer, err := a.Models[a.name].Chat(ctx, request)
+	if tokens := answer.InputTokens + answer.OutputTokens; err == nil || tokens > 0 {
+		result = circuit.Result{Value: []byte(answer.Text), Meters: circuit.Meters{
+			circuit.MeterModelCalls: 1, circuit.MeterTokens: tokens, "output_tokens": answer.OutputTokens,
+		}}
+	}
+	if down, ok := errors.AsType[*model.Unavailable](err); ok {
+		wait := &circuit.Wait{For: circuit.ForService, Reason: down.Reason, Line: "model " + a.name, Until: a.Clock.Now().Add(down.RetryIn)}
+		if down.NeedsPerson {
+			wait.For = circuit.ForPerson
+		}
+		return result, wait
+	}
+	if _, ok := errors.AsType[*model.Refused](err); ok {
+		return result, circuit.Permanent(err)
+	}
+	if err != nil || schema == nil {
+		return result, err
+	}
+	var doc any
+	if err = topology.DecodeJSON(result.Value, &doc); err == nil {
+		err = schema.Validate(doc)
+	}
+	if err != nil {
+		return result, &invalid{answer.Text, err}
+	}
+	return result, nil
+}

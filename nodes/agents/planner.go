@@ -1,0 +1,101 @@
+package agents
+
+import (
+	"context"
+	_ "embed" // for the prompt and its schema
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
+)
+
+var (
+	//go:embed planner.txt
+	plannerPrompt string
+	//go:embed planner.schema.json
+	plannerSchema []byte
+)
+
+var plannerType = nodes.Type[mindConfig]{
+	Name:  "planner",
+	Help:  "Turns an event, a goal or a result into a plan. One conversation's turns are planned in order.",
+	Watch: []string{"inbox/event_*.json", "intent/goal*.json"},
+	Emit:  []string{"plans/plan_*.json"},
+	New: func(c mindConfig, env nodes.Env) (circuit.Node, error) {
+		schema, err := topology.ParseSchema(plannerSchema)
+		return planner{c, c.asker(env), schema}, err
+	},
+}
+
+type planner struct {
+	mindConfig
+	model  asker
+	schema *topology.Schema
+}
+
+// A plan is the content of plans/plan_*.json.
+type plan struct {
+	Goal      string      `json:"goal"`
+	Reasoning string      `json:"reasoning"`
+	Priority  json.Number `json:"priority"`
+	nodes.Conversation
+	Payload any `json:"payload"`
+}
+
+func (p planner) Activate(ctx context.Context, in *circuit.Activation) ([]circuit.Update, error) {
+	if err := in.AwaitTurn(); err != nil {
+		return nil, err
+	}
+	doc, err := in.Input.Doc()
+	if err != nil {
+		return nil, err
+	}
+	s, err := p.situation(in)
+	if err != nil {
+		return nil, err
+	}
+	q := question{schema: p.schema}
+	if q.system, err = p.system(in, plannerPrompt); err != nil {
+		return nil, err
+	}
+	lines := []string{describe(in.Input)}
+	if isResult(doc) && len(s.present.Effects) > 0 {
+		if lines, err = goingOn(s); err != nil {
+			return nil, err
+		}
+		if event, _ := s.present.Root.Doc(); nodes.TextField(event, "session_id") != "" {
+			doc = event
+		}
+	}
+	q.user = s.tell(lines...)
+
+	var out plan
+	if err := p.model.askFor(ctx, in, q, &out); err != nil {
+		return nil, err
+	}
+	// Where the plan came from is not for the model to say.
+	out.Conversation = nodes.Conversation{Source: nodes.TextField(doc, "source"), SessionID: nodes.TextField(doc, "session_id")}
+	if out.Payload, _ = nodes.Field(doc, "payload"); out.Payload == nil {
+		out.Payload = map[string]any{}
+	}
+	return in.JSONToEveryEmit(out)
+}
+
+func isResult(doc any) bool {
+	return nodes.TextField(doc, "command") != "" && nodes.TextField(doc, "status") != ""
+}
+
+// goingOn tells a turn in which something has been done already, with the goal
+// that it was done for.
+func goingOn(s situation) ([]string, error) {
+	earlier, err := s.in.From()
+	for _, node := range slices.Sorted(maps.Keys(earlier)) {
+		if doc, _ := earlier[node].Doc(); nodes.TextField(doc, "goal") != "" {
+			return append(s.soFar(), "That was done for the goal: "+nodes.TextField(doc, "goal")), nil
+		}
+	}
+	return s.soFar(), err
+}

@@ -1,0 +1,119 @@
+package agents
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
+)
+
+type promptConfig struct {
+	Prompt     *topology.Template   `yaml:"prompt" help:"what the model is asked"`
+	PromptFile topology.ProjectFile `yaml:"prompt_file" help:"the same, from a file in the project"`
+	System     *topology.Template   `yaml:"system" help:"the system message"`
+	Schema     *topology.Schema     `yaml:"schema" help:"a JSON Schema that the answer must meet; by default the node's output_schema"`
+	Otherwise  *topology.Template   `yaml:"otherwise" help:"written instead, and marked, when no model answers"`
+	modelConfig
+}
+
+func (c promptConfig) source() nodes.Source {
+	return nodes.Source{Inline: c.Prompt, File: c.PromptFile}
+}
+
+var promptType = nodes.Type[promptConfig]{
+	Name: "prompt",
+	Help: "Makes one model call for each file, and writes the answer.",
+	Wire: func(c *promptConfig, n *topology.Node) error {
+		c.Schema = cmp.Or(c.Schema, n.OutputSchema)
+		return c.source().Check("prompt")
+	},
+	New: func(c promptConfig, env nodes.Env) (circuit.Node, error) { return prompt{c, c.asker(env)}, nil },
+}
+
+type prompt struct {
+	promptConfig
+	model asker
+}
+
+func (p prompt) Activate(ctx context.Context, in *circuit.Activation) ([]circuit.Update, error) {
+	q, err := p.question(in)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := p.model.ask(ctx, in, q)
+	if err != nil && p.Otherwise != nil && ctx.Err() == nil {
+		answer, err = p.makeDo(ctx, in, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	updates := in.ToEveryEmit(answer)
+	for i, u := range updates {
+		to, err := in.PathOf(u)
+		if err == nil && (p.Schema != nil || strings.EqualFold(path.Ext(to), ".json")) {
+			updates[i].Content, err = asJSON(answer)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return updates, nil
+}
+
+func (p prompt) question(in *circuit.Activation) (q question, err error) {
+	template, err := p.source().Template(in.ReadProject)
+	if err == nil {
+		q.user, err = template.Render(in.Scope())
+	}
+	if err == nil && p.System != nil {
+		q.system, err = p.System.Render(in.Scope())
+	}
+	// A server holds the model to the schema, but does not show it what the fields mean.
+	if q.schema = p.Schema; q.schema != nil {
+		q.system = strings.TrimSpace(q.system + "\n\nAnswer with JSON that fits this schema:\n" + string(q.schema.JSON()))
+	}
+	return q, err
+}
+
+// makeDo renders `otherwise`. It is a step, so that `why` says that no model wrote it.
+func (p prompt) makeDo(ctx context.Context, in *circuit.Activation, cause error) ([]byte, error) {
+	text, err := p.Otherwise.Render(in.Scope())
+	if err != nil {
+		return nil, fmt.Errorf("otherwise: %w", err)
+	}
+	return in.Step(ctx, circuit.Step{
+		Name: "otherwise", Kind: "otherwise", Request: map[string]string{"because": cause.Error(), "text": text},
+		Do: func(context.Context, string) (circuit.Result, error) {
+			return circuit.Result{Value: marked([]byte(text), in.Node.OutputSchema)}, nil
+		},
+	})
+}
+
+// marked adds "otherwise": true to a JSON object, unless a schema forbids it.
+func marked(content []byte, schema *topology.Schema) []byte {
+	var doc map[string]any
+	if topology.DecodeJSON(content, &doc) != nil || doc == nil {
+		return content
+	}
+	if doc["otherwise"] = true; schema != nil && schema.Validate(doc) != nil {
+		return content
+	}
+	out, _ := circuit.JSON(doc) // it came from JSON
+	return out
+}
+
+// asJSON indents an answer that is JSON, and wraps any other as {"text": ...}.
+func asJSON(answer []byte) ([]byte, error) {
+	var out bytes.Buffer
+	if json.Indent(&out, bytes.TrimSpace(answer), "", "  ") != nil {
+		return circuit.JSON(map[string]string{"text": string(answer)})
+	}
+	return append(out.Bytes(), '\n'), nil
+}

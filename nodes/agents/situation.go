@@ -1,0 +1,126 @@
+package agents
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
+)
+
+// recalledLength is how many characters of each line of an earlier turn are
+// shown. The present turn is never cut.
+const recalledLength = 600
+
+// mindConfig is what the nodes that think for an assistant share.
+type mindConfig struct {
+	modelConfig
+	PersonaFile topology.ProjectFile `yaml:"persona_file" help:"a Markdown file in the project that says who the assistant is"`
+	Turns       int                  `yaml:"turns" default:"6" min:"0" max:"100" help:"how many earlier turns of the conversation it sees"`
+}
+
+// system puts the persona before a node's own instructions.
+func (c mindConfig) system(in *circuit.Activation, instructions string) (string, error) {
+	if c.PersonaFile == "" {
+		return instructions, nil
+	}
+	persona, err := in.ReadProject(c.PersonaFile)
+	return strings.TrimSpace(persona.Text()) + "\n\n" + instructions, err
+}
+
+// A situation is a conversation as a model is told it.
+type situation struct {
+	in      *circuit.Activation
+	earlier []circuit.Turn
+	present circuit.Turn
+}
+
+func (c mindConfig) situation(in *circuit.Activation) (situation, error) {
+	turns, err := in.Turns(c.Turns)
+	if err != nil {
+		return situation{}, err
+	}
+	return situation{in, turns[:len(turns)-1], turns[len(turns)-1]}, nil
+}
+
+// tell writes the earlier turns, the time, and then the lines of the present.
+// What changes least comes first, for the server's prompt cache.
+func (s situation) tell(present ...string) string {
+	var b strings.Builder
+	if len(s.earlier) > 0 {
+		b.WriteString("Earlier in this conversation:\n")
+		for _, turn := range s.earlier {
+			for _, line := range append([]string{describe(turn.Root)}, deeds(turn)...) {
+				b.WriteString(clip(line) + "\n")
+			}
+		}
+		b.WriteString("\n")
+	}
+	fmt.Fprintf(&b, "The local time is %s.\n\nNow:\n%s", s.in.Now.Format("Monday 2006-01-02 15:04 MST"), strings.Join(present, "\n"))
+	return b.String()
+}
+
+// soFar returns the lines of the present turn: its event, unless the circuit
+// stirred by itself, and what has been done about it.
+func (s situation) soFar() []string {
+	if doc, _ := s.present.Root.Doc(); nodes.TextField(doc, "tick_id") != "" {
+		return deeds(s.present)
+	}
+	return append([]string{describe(s.present.Root)}, deeds(s.present)...)
+}
+
+// describe puts an event, or any other file, in a line.
+func describe(f topology.File) string {
+	doc, _ := f.Doc()
+	payload, _ := nodes.Field(doc, "payload")
+	fields, _ := payload.(map[string]any)
+	kind, text := nodes.TextField(doc, "type"), nodes.TextField(doc, "payload.text")
+	switch {
+	case text != "" && (kind == "" || kind == "message.received") && len(fields) == 1:
+		return "User: " + text
+	case text != "" && (kind == "" || kind == "message.received"):
+		return "User: " + text + "\nDetails: " + compact(payload)
+	case kind != "" && len(fields) > 0:
+		return strings.Join(strings.Fields(fmt.Sprintf("Event %s from %s: %s", kind,
+			cmp.Or(nodes.TextField(doc, "source"), "outside"), nodes.TextField(doc, "summary"))), " ") + " " + compact(payload)
+	case doc != nil && json.Valid(topology.Text(f.Content)):
+		return "File " + f.Path + ": " + compact(doc)
+	}
+	return "File " + f.Path + ":\n" + f.Text()
+}
+
+// deeds puts what was said and done in a turn in a line each.
+func deeds(turn circuit.Turn) (lines []string) {
+	for _, step := range turn.Effects {
+		r, ok := nodes.ResultOf(step)
+		switch said, spoke := r.Said(); {
+		case !ok:
+		case spoke:
+			lines = append(lines, "Assistant: "+said)
+		case r.Status == nodes.Failed:
+			lines = append(lines, fmt.Sprintf("Ran %s %s, which failed: %s", r.Command, compact(r.Kwargs), r.Error))
+		default:
+			lines = append(lines, fmt.Sprintf("Ran %s %s, which gave: %s", r.Command, compact(r.Kwargs), compact(r.Result)))
+		}
+	}
+	return lines
+}
+
+// compact is JSON on one line, with text as it was written.
+func compact(v any) string {
+	var out bytes.Buffer
+	indented, _ := circuit.JSON(v) // all that is told came from JSON
+	_ = json.Compact(&out, indented)
+	return out.String()
+}
+
+func clip(line string) string {
+	if runes := []rune(line); len(runes) > recalledLength {
+		return string(runes[:recalledLength]) + " [the rest is left out]"
+	}
+	return line
+}

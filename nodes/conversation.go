@@ -1,0 +1,42 @@
+package nodes
+
+import (
+	"cmp"
+
+	"github.com/myelin/myelin/bridge/tool"
+)
+
+// A Conversation says where work came from, and so where its replies go. Plans,
+// actions and results all carry one.
+type Conversation struct {
+	Source    string `json:"source"`
+	SessionID string `json:"session_id"`
+}
+
+// ConversationOf returns the conversation of an event, a plan, an action or a
+// result. An event's payload.channel stands in for its source, so that a
+// reminder can name the chat that asked for it.
+func ConversationOf(doc any) Conversation {
+	return Conversation{
+		Source:    cmp.Or(TextField(doc, "payload.channel"), TextField(doc, "source")),
+		SessionID: TextField(doc, "session_id"),
+	}
+}
+
+// ReplyCommand names the command that speaks in the conversation. A source that
+// cannot be spoken to, such as a script, is answered in the chat.
+func (c Conversation) ReplyCommand(tools tool.Set) string {
+	if command := c.Source + ".send"; tools[command] != nil {
+		return command
+	}
+	return "chat.send"
+}
+
+// Reply returns the action that says text in the conversation.
+func (c Conversation) Reply(tools tool.Set, text string) Action {
+	kwargs := map[string]any{"text": text}
+	if c.SessionID != "" {
+		kwargs["session_id"] = c.SessionID
+	}
+	return Action{Command: c.ReplyCommand(tools), Kwargs: kwargs, Conversation: c}
+}

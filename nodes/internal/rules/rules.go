@@ -1,0 +1,151 @@
+// Package rules reads and applies reflex rules. It knows no node type.
+package rules
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
+)
+
+// written is a rule as it stands in the file. Keys beyond these are the
+// author's own notes, unless they look like a slip.
+type written struct {
+	Pattern     string         `json:"pattern"`
+	PatternType string         `json:"pattern_type"`
+	Confidence  json.Number    `json:"confidence"`
+	Type        string         `json:"type"`
+	Response    string         `json:"response"`
+	Command     string         `json:"command"`
+	Kwargs      map[string]any `json:"kwargs"`
+	Continue    bool           `json:"continue"`
+}
+
+var keys = []string{"pattern", "pattern_type", "confidence", "type", "response", "command", "kwargs", "continue"}
+
+// shapes holds, for each pattern_type, the regular expression round its pattern.
+var shapes = map[string]string{"exact": `^%s$`, "contains": `%s`, "starts_with": `^%s`, "ends_with": `%s$`, "regex": `%s`}
+
+type rule struct {
+	written
+	number     int
+	confidence float64
+	match      *regexp.Regexp
+	response   *topology.Template
+	kwargs     topology.Values
+}
+
+// A Set is rules in the order in which they are tried: the surest first.
+type Set []rule
+
+// Parse reads a rules file. An empty one has no rules.
+func Parse(content []byte) (Set, error) {
+	if len(bytes.TrimSpace(topology.Text(content))) == 0 {
+		return nil, nil
+	}
+	var all []written
+	var fields []map[string]any
+	if err := cmp.Or(topology.DecodeJSON(content, &all), topology.DecodeJSON(content, &fields)); err != nil {
+		return nil, err
+	}
+	set := make(Set, len(all))
+	for i, w := range all {
+		set[i] = rule{written: w, number: i + 1}
+		if err := cmp.Or(misspelt(fields[i]), set[i].compile()); err != nil {
+			return nil, fmt.Errorf("rule %d: %w", i+1, err)
+		}
+	}
+	slices.SortStableFunc(set, func(a, b rule) int { return cmp.Compare(b.confidence, a.confidence) })
+	return set, nil
+}
+
+func misspelt(fields map[string]any) error {
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if near := topology.Nearest(key, keys); near != "" && !strings.EqualFold(near, key) && fields[near] == nil && key != "comment" {
+			return fmt.Errorf("unknown key %q; did you mean %q?", key, near)
+		}
+	}
+	return nil
+}
+
+func (r *rule) compile() (err error) {
+	kind := strings.ToLower(cmp.Or(r.PatternType, "exact"))
+	pattern := norm.NFC.String(r.Pattern)
+	if kind != "regex" {
+		pattern = regexp.QuoteMeta(strings.TrimSpace(pattern))
+	}
+	r.confidence, err = cmp.Or(r.Confidence, "1").Float64()
+	switch {
+	case shapes[kind] == "":
+		return fmt.Errorf("unknown pattern_type %q; use exact, contains, starts_with, ends_with or regex", r.PatternType)
+	case pattern == "" && r.Type == "":
+		return errors.New(`it would answer everything; give it a "pattern", or the "type" of its events`)
+	case (r.Response == "") == (r.Command == ""):
+		return errors.New(`give it either a "response" or a "command"`)
+	case err != nil || r.confidence < 0 || r.confidence > 1:
+		return fmt.Errorf("its confidence is %s; give a number from 0 to 1", r.Confidence)
+	case pattern != "":
+		pattern = fmt.Sprintf(shapes[kind], pattern)
+	}
+	if r.match, err = regexp.Compile("(?i)" + pattern); err != nil {
+		return fmt.Errorf("pattern: %w", err)
+	}
+	if r.response, err = topology.ParseTemplate(r.Response); err != nil {
+		return fmt.Errorf("response: %w", err)
+	}
+	if r.Kwargs == nil {
+		r.Kwargs = map[string]any{}
+	}
+	if r.kwargs, err = topology.ParseValues(r.Kwargs); err != nil {
+		return fmt.Errorf("kwargs: %w", err)
+	}
+	return nil
+}
+
+// Answer returns the action of the surest rule that fits the event in scope.
+func (s Set) Answer(scope *topology.Scope, minConfidence float64, tools tool.Set) (action nodes.Action, ok bool, err error) {
+	event, err := scope.Doc()
+	if err != nil {
+		return action, false, err
+	}
+	text := strings.TrimSpace(norm.NFC.String(nodes.TextField(event, "payload.text")))
+	for _, r := range s {
+		if r.confidence < minConfidence || r.Type != "" && !strings.EqualFold(r.Type, nodes.TextField(event, "type")) {
+			continue
+		}
+		if match := r.match.FindStringSubmatch(text); match != nil {
+			if action, err = r.action(*scope, match, nodes.ConversationOf(event), tools); err != nil {
+				err = fmt.Errorf("rule %d: %w", r.number, err)
+			}
+			return action, true, err
+		}
+	}
+	return action, false, nil
+}
+
+func (r rule) action(scope topology.Scope, match []string, from nodes.Conversation, tools tool.Set) (nodes.Action, error) {
+	numbered, named := make([]any, len(match)), map[string]any{}
+	for i, name := range r.match.SubexpNames() {
+		if numbered[i] = match[i]; name != "" && (named[name] == nil || match[i] != "") {
+			named[name] = match[i]
+		}
+	}
+	scope.Extra = map[string]any{"match": numbered, "groups": named}
+	if r.Command == "" {
+		text, err := r.response.Render(&scope)
+		return from.Reply(tools, text), err
+	}
+	kwargs, err := r.kwargs.Render(&scope)
+	return nodes.Action{Command: r.Command, Kwargs: kwargs, Conversation: from, Continue: r.Continue}, err
+}

@@ -1,0 +1,101 @@
+// Package nodes says what a node type is: a name, a spec and a constructor. It
+// also holds what the built-in types share, such as the shapes of actions and
+// results. It knows no particular type, provider or app.
+package nodes
+
+import (
+	"fmt"
+
+	"github.com/rs/zerolog"
+
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes/model"
+	"github.com/myelin/myelin/topology"
+)
+
+// A Type is a kind of node whose config is a C. The tags of C's fields are
+// described at [topology.Spec].
+type Type[C any] struct {
+	Name, Help string
+	// Watch and Emit are the defaults.
+	Watch, Emit []string
+	// Ticks, Background and Silent are described at [topology.Spec].
+	Ticks, Background, Silent bool
+	// Wire, if set, checks the config as a whole. It may change it, and may set
+	// the watch and emit that follow from it.
+	Wire func(*C, *topology.Node) error
+	// New opens nothing, since it is also called for a circuit that never runs.
+	New func(C, Env) (circuit.Node, error)
+}
+
+// Env is what the project gives a node.
+type Env struct {
+	Clock  circuit.Clock
+	Models model.Set
+	Tools  tool.Set
+	Log    zerolog.Logger
+}
+
+// A Kind is a value for `type` in topology.yaml. [Type] makes one.
+type Kind interface {
+	Spec() topology.Spec
+	// Build makes a node from a config of the type in its spec.
+	Build(config any, env Env) (circuit.Node, error)
+}
+
+// Spec describes the type to the topology.
+func (t Type[C]) Spec() topology.Spec {
+	spec := topology.Spec{
+		Name: t.Name, Help: t.Help, Config: *new(C), Watch: t.Watch, Emit: t.Emit,
+		Ticks: t.Ticks, Background: t.Background, Silent: t.Silent,
+	}
+	if t.Wire != nil {
+		spec.Wire = func(n *topology.Node) error {
+			config, _ := n.Config.(C)
+			err := t.Wire(&config, n)
+			n.Config = config
+			return err
+		}
+	}
+	return spec
+}
+
+// Build calls New.
+func (t Type[C]) Build(config any, env Env) (circuit.Node, error) {
+	c, ok := config.(C)
+	if !ok {
+		return nil, fmt.Errorf("the node type %s was given a config of type %T", t.Name, config)
+	}
+	return t.New(c, env)
+}
+
+// A Registry is the node types that a program knows.
+type Registry []Kind
+
+// Specs describes every type.
+func (r Registry) Specs() []topology.Spec {
+	specs := make([]topology.Spec, len(r))
+	for i, kind := range r {
+		specs[i] = kind.Spec()
+	}
+	return specs
+}
+
+// Build makes every node of a topology that was checked against [Registry.Specs].
+func (r Registry) Build(t *topology.Topology, env Env) (map[string]circuit.Node, error) {
+	kinds := map[string]Kind{}
+	for _, kind := range r {
+		kinds[kind.Spec().Name] = kind
+	}
+	built := map[string]circuit.Node{}
+	for _, n := range t.Nodes {
+		own := env
+		own.Log = env.Log.With().Str("node", n.ID).Logger()
+		var err error
+		if built[n.ID], err = kinds[n.Type].Build(n.Config, own); err != nil {
+			return nil, fmt.Errorf("node %s: %w", n.ID, err)
+		}
+	}
+	return built, nil
+}

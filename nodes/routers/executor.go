@@ -1,0 +1,52 @@
+package routers
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+)
+
+var executorType = nodes.Type[struct{}]{
+	Name:  "executor",
+	Help:  "Runs an action's command with its kwargs, once, and writes the result.",
+	Watch: []string{"actions/action_*.json"},
+	Emit:  []string{"results/result_*.json"},
+	New: func(_ struct{}, env nodes.Env) (circuit.Node, error) {
+		return caller{env, readAction}, nil
+	},
+}
+
+// A caller runs the action that it makes of its input.
+type caller struct {
+	env    nodes.Env
+	action func(*circuit.Activation) (nodes.Action, error)
+}
+
+func (c caller) Activate(ctx context.Context, in *circuit.Activation) ([]circuit.Update, error) {
+	action, err := c.action(in)
+	if err != nil {
+		return nil, err
+	}
+	result, err := c.env.Run(ctx, in, action)
+	if err != nil {
+		return nil, err
+	}
+	return in.JSONToEveryEmit(result)
+}
+
+func readAction(in *circuit.Activation) (nodes.Action, error) {
+	doc, err := in.Input.Doc()
+	if err != nil {
+		return nodes.Action{}, err
+	}
+	action := nodes.Action{Command: nodes.TextField(doc, "command"), Conversation: nodes.ConversationOf(doc)}
+	if action.Command == "" {
+		return action, fmt.Errorf(`%s names no command; write one like {"command": "chat.send", "kwargs": {"text": "hello"}}`, in.Input.Path)
+	}
+	action.Kwargs, _ = nodes.Field(doc, "kwargs")
+	goOn, _ := nodes.Field(doc, "continue")
+	action.Continue = goOn == true
+	return action, nil
+}

@@ -1,0 +1,10 @@
+// Package routers holds the built-in node types that use no model, one file a
+// type. It must not know a model or a particular app.
+package routers
+
+import "github.com/myelin/myelin/nodes"
+
+// All returns every router.
+func All() nodes.Registry {
+	return nodes.Registry{heartbeatType, switchType, fanoutType, reflexType, executorType}
+}
