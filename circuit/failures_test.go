@@ -111,3 +111,13 @@ func TestFailingOnAnErrorFileMakesNoOther(t *testing.T) {
 	assert.Equal(t, []string{"errors/n/error_a.json"}, r.glob("errors/*/*"))
 	assert.EqualValues(t, 1, r.node("m").Failed)
 }
+
+func TestAnErrorFileReplacesOneThatTheJournalNeverMade(t *testing.T) {
+	r := newRig(t, oneNode)
+	r.do["n"] = failing(circuit.Permanent(errBroken))
+	r.save("errors/n/error_a.json", "{}")
+	r.run()
+	r.drop("in/a", "")
+	assert.Contains(t, r.file("errors/n/error_a.json"), "broken")
+	assert.Contains(t, r.versions("errors/n/error_a.json"), "{}")
+}

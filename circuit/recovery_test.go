@@ -171,3 +171,16 @@ func TestClosingTwiceDoesNoHarm(t *testing.T) {
 	require.NoError(t, r.Close())
 	r.stop()
 }
+
+func TestAnUnwrittenVersionDoesNotComeBackOverLaterOnes(t *testing.T) {
+	r := newRig(t, oneNode)
+	r.run()
+	r.fail("Write")
+	r.drop("in/a", "node")
+	r.drop("out/a", "mine")
+	require.NoError(t, os.Remove(r.abs("out/a")))
+	r.idle()
+	r.disk.set(nil)
+	r.until("nothing is left to write", func() bool { return len(r.status().Unwritten) == 0 })
+	assert.NoFileExists(t, r.abs("out/a"))
+}

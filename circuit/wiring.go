@@ -78,9 +78,10 @@ func (w *wiring) watchers(path string) []watcher {
 	return found
 }
 
-// concerns reports whether any node watches or writes path.
+// concerns reports whether any node watches or writes path, or the kernel may.
 func (w *wiring) concerns(path string) bool {
-	return len(w.watchers(path)) > 0 || slices.ContainsFunc(w.members, func(m *member) bool { return m.mayWrite(path) })
+	return isReport(path) || len(w.watchers(path)) > 0 ||
+		slices.ContainsFunc(w.members, func(m *member) bool { return m.mayWrite(path) })
 }
 
 // successors returns, for each node, the others that its files can wake. Any node

@@ -25,7 +25,13 @@ func notAFile(path string) error {
 // place puts a version on disk, at a path that the caller has claimed. It
 // replaces only content that the journal holds.
 func (t *Tree) place(v journal.Version) error {
-	if v.Number == 1 && v.Kind != journal.Delete { // most files are new, and need no look-up
+	// Most files are new, and need no look-up. One that has had to wait may have
+	// been overtaken by a person's.
+	t.mu.Lock()
+	_, touched := t.unsynced[v.Path]
+	_, waited := t.output.failing[v.Path]
+	t.mu.Unlock()
+	if v.Number == 1 && v.Kind != journal.Delete && !touched && !waited {
 		if err := t.create(v); !errors.Is(err, errChanged) {
 			return err
 		}
