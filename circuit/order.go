@@ -32,7 +32,7 @@ func (c *Circuit) Carry(_ context.Context, o Order) error {
 		return fmt.Errorf("this Myelin does not know the order %q; restart it with the version that gave the order", o.Verb)
 	}
 	return c.journal.Write(func(tx *journal.Tx) {
-		c.once(tx, "order "+o.ID, func() int64 { do(tx, o); return 0 })
+		c.once(tx, o.identity(), func() int64 { do(tx, o); return 0 })
 	})
 }
 
@@ -40,4 +40,12 @@ func (c *Circuit) retry(tx *journal.Tx, o Order) {
 	for _, d := range tx.SetAside(o.Node) {
 		tx.Reopen(d)
 	}
+}
+
+func (o Order) identity() string { return "order " + o.ID }
+
+// Carried reports whether an order has been carried out.
+func (r *Reader) Carried(o Order) (carried bool, err error) {
+	err = r.read(func(v *journal.View) { _, carried = v.Seen(o.identity(), 0) })
+	return carried, err
 }

@@ -78,6 +78,10 @@ func (c *Circuit) prepareInput(ctx context.Context, in Input) (func(*journal.Tx)
 // once calls do unless identity has been seen lately. do returns the version
 // that the identity stands for, if any.
 func (c *Circuit) once(tx *journal.Tx, identity string, do func() int64) {
+	if identity == "" {
+		do()
+		return
+	}
 	now := c.now()
 	version, seen := tx.Seen(identity, now-int64(c.limits().Keep))
 	if !seen {

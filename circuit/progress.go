@@ -8,10 +8,9 @@ import (
 
 // Progress says how far the work under one root has come.
 type Progress struct {
-	// Path is the root's file. It is empty until the input has been recorded.
-	Path string
-	// Deliveries counts the times that a node was given a file under the root.
-	Deliveries int
+	// Taken is set once the circuit has the input, and Path is then its file.
+	Taken bool
+	Path  string
 	// Busy is set while some of the work can go on by itself.
 	Busy bool
 	// Waits holds what cannot, and Failures what was set aside.
@@ -29,10 +28,12 @@ type Holdup struct {
 // Progress follows the [Input] that had this identity.
 func (r *Reader) Progress(identity string) (p Progress, err error) {
 	err = r.read(func(v *journal.View) {
-		root, _ := v.Seen(identity, 0)
+		var root int64
+		if root, p.Taken = v.Seen(identity, 0); p.Taken && root == 0 {
+			p.Failures = []Holdup{{kernelName, "it was refused; errors/kernel/ says why"}}
+		}
 		p.Path = v.Version(root).Path
 		deliveries := v.Under(root)
-		p.Deliveries = len(deliveries)
 		for _, d := range deliveries {
 			if d.State == journal.Failed {
 				p.Failures = append(p.Failures, Holdup{d.Node, d.Reason})

@@ -37,7 +37,7 @@ func TestWhyAndProgressFollowTheCauses(t *testing.T) {
 	r.open()
 	assert.Zero(t, r.progress("in/a"))
 	r.put("in/a", "")
-	assert.Equal(t, circuit.Progress{Path: "in/a", Deliveries: 1, Busy: true}, r.progress("in/a"))
+	assert.Equal(t, circuit.Progress{Taken: true, Path: "in/a", Busy: true}, r.progress("in/a"))
 	r.run()
 
 	p := r.progress("in/a")

@@ -36,7 +36,7 @@ func (a *attempt) resolve(in *Activation, updates []Update) ([]write, error) {
 }
 
 func (a *attempt) resolveOne(in *Activation, u Update) (w write, err error) {
-	if !slices.Contains(a.node.writes, u.To) {
+	if !declares(a.node.writes, u.To) {
 		return w, Permanent(fmt.Errorf("the node type %s wrote to %v, which is not one of this node's emits", a.node.Type, u.To))
 	}
 	w = write{kind: journal.Write, tick: u.Tick}
@@ -55,7 +55,7 @@ func (a *attempt) resolveOne(in *Activation, u Update) (w write, err error) {
 		return w, Permanent(tree.TooLarge(w.path, size, limit))
 	}
 	// A file that is only forwarded, as by `otherwise`, is not the node's output.
-	if len(a.node.Emit) == 0 || slices.Contains(a.node.Emit, u.To) {
+	if len(a.node.Emit) == 0 || declares(a.node.Emit, u.To) {
 		if err := conforms(topology.File{Path: w.path, Content: u.Content}, a.node.OutputSchema); err != nil {
 			return w, badOutput{fmt.Errorf("%s would break the output_schema: %w", w.path, err)}
 		}
@@ -65,6 +65,10 @@ func (a *attempt) resolveOne(in *Activation, u Update) (w write, err error) {
 	_ = a.runner.tree.Refresh(a.ctx, w.path, !u.Append)
 	w.content, err = a.runner.journal.Store(u.Content)
 	return w, err
+}
+
+func declares(emits []*topology.Emit, to *topology.Emit) bool {
+	return to != nil && slices.ContainsFunc(emits, func(e *topology.Emit) bool { return e.String() == to.String() })
 }
 
 // PathOf returns the path that an update will have, unless another input's

@@ -30,11 +30,12 @@ type runner struct {
 	woken  chan struct{}
 	slots  chan struct{}
 
-	mu      sync.Mutex
-	taken   map[int64]bool // running, or submitted and not yet committed
-	paused  int
-	reason  string // why the paused ones wait
-	lastLog string
+	mu       sync.Mutex
+	taken    map[int64]bool // running, or submitted and not yet committed
+	heldBack bool           // so many are taken that it waits for the journal
+	paused   int
+	reason   string // why the paused ones wait
+	lastLog  string
 }
 
 func newRunner(c *Circuit, m *member) *runner {
@@ -53,45 +54,46 @@ func (r *runner) nudge() {
 
 func (r *runner) run() {
 	for r.stopping.Err() == nil {
-		due, next, err := r.fetch()
-		if err != nil {
+		var next int64
+		now, more := r.now(), false
+		if err := r.journal.Read(func(v *journal.View) {
+			if more = r.dispatch(r.fetch(v, now)); !more {
+				next = v.NextDue(r.member.ID, now)
+			}
+		}); err != nil {
 			r.log.Error().Err(err).Str("node", r.member.ID).Msg("cannot read the queue")
 			time.AfterFunc(troublePause, r.nudge)
 		}
-		if r.dispatch(due); len(due) < fetchSize {
+		if !more {
 			r.sleep(next)
 		}
 	}
 }
 
-func (r *runner) fetch() (due []journal.Work, next int64, err error) {
+func (r *runner) fetch(v *journal.View, now int64) []journal.Work {
 	r.mu.Lock()
 	taken := slices.Collect(maps.Keys(r.taken))
+	r.heldBack = len(taken) >= r.member.Concurrency+2*fetchSize
+	heldBack := r.heldBack
 	r.mu.Unlock()
-	if len(taken) >= r.member.Concurrency+2*fetchSize {
-		return nil, 0, nil // the journal is behind, and each commit nudges
+	if heldBack {
+		return nil
 	}
-	now := r.now()
-	err = r.journal.Read(func(v *journal.View) {
-		if due = v.Due(r.member.ID, now, taken, fetchSize); len(due) < fetchSize {
-			next = v.NextDue(r.member.ID, now)
-		}
-	})
-	return due, next, err
+	return v.Due(r.member.ID, now, taken, fetchSize)
 }
 
-func (r *runner) dispatch(due []journal.Work) {
+// dispatch reports whether more may be due than it has given to workers.
+func (r *runner) dispatch(due []journal.Work) (more bool) {
 	fetched := time.Now()
 	for i, w := range due {
 		select {
 		case r.slots <- struct{}{}:
 		case <-r.stopping.Done():
-			return
+			return true
 		}
 		if r.stopping.Err() != nil || i > 0 && time.Since(fetched) > fetchLife {
 			<-r.slots
-			r.nudge()
-			return
+			return true
 		}
 		r.busy.Add(1)
 		r.mu.Lock()
@@ -102,6 +104,7 @@ func (r *runner) dispatch(due []journal.Work) {
 			r.work(w)
 		})
 	}
+	return len(due) == fetchSize
 }
 
 func (r *runner) sleep(until int64) {
@@ -117,29 +120,33 @@ func (r *runner) sleep(until int64) {
 func (r *runner) work(w journal.Work) {
 	commit := newAttempt(r, w).run()
 	if commit == nil { // it was cut off by a stop, and stays in the queue
-		r.letGo(w.ID)
+		r.letGo(w.ID, true)
 		return
 	}
 	r.tree.Room()
 	r.journal.Submit(commit, func(err error) {
 		if err == nil {
-			r.letGo(w.ID)
+			r.letGo(w.ID, false)
 			return
 		}
 		if r.news(err.Error()) {
 			r.log.Error().Err(err).Str("node", w.Node).Msg("cannot commit; the input stays in the queue and is tried again")
 		}
-		time.AfterFunc(troublePause, func() { r.letGo(w.ID) })
+		time.AfterFunc(troublePause, func() { r.letGo(w.ID, true) })
 	})
 }
 
-func (r *runner) letGo(delivery int64) {
+// letGo ends a worker's hold on a delivery. again says that it is still due as it was.
+func (r *runner) letGo(delivery int64, again bool) {
 	r.mu.Lock()
 	delete(r.taken, delivery)
+	again = again || r.heldBack
 	r.mu.Unlock()
 	r.finished.Add(1)
 	r.busy.Add(-1)
-	r.nudge()
+	if again {
+		r.nudge()
+	}
 }
 
 // news reports whether message differs from the last one that it was given, so

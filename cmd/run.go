@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
@@ -28,6 +30,9 @@ func (c *cli) runCommand() *cobra.Command {
 			o := project.Options{UntilIdle: untilIdle, Log: c.logger(c.errOut, zerolog.InfoLevel)}
 			if o.Mode, err = project.ParseMode(mode); err != nil {
 				return exit{exitUsage, err}
+			}
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(200) // the heap is small, and the default collects it many times a second
 			}
 			s, err := p.Start(o)
 			if err != nil {

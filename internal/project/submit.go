@@ -44,7 +44,7 @@ func (p *Project) Follow(ctx context.Context, event bridge.Event, seen func(circ
 		if err != nil {
 			return false, err
 		}
-		if seen(progress); progress.Path != "" && !progress.Busy {
+		if seen(progress); progress.Taken && !progress.Busy {
 			return true, nil
 		}
 		if p.Running() {
@@ -55,7 +55,7 @@ func (p *Project) Follow(ctx context.Context, event bridge.Event, seen func(circ
 		if err := pause(ctx); err != nil {
 			return false, err
 		}
-		if progress.Path == "" { // the journal may not have been there
+		if !progress.Taken { // the journal may not have been there
 			_ = reader.Close()
 			if reader, err = p.Reader(); err != nil {
 				return false, err

@@ -35,6 +35,9 @@ func (f *File) fields() []any {
 
 // File returns the row for path, which is empty if the path is unknown.
 func (v *View) File(path string) File {
+	if v.journal.paths.lacks(path) {
+		return File{Path: path}
+	}
 	f := one(v, (*File).fields, selectFiles+`WHERE fold = ? AND path = ?`, topology.Fold(path), path)
 	f.Path = path
 	return f
@@ -67,9 +70,15 @@ func (v *View) Unsynced() []File { return all(v, (*File).fields, selectFiles+`WH
 
 // SetSynced records what is safely on disk at path.
 func (tx *Tx) SetSynced(path string, d OnDisk) {
+	if d.Version != 0 { // so it has a row, and this is the cheapest way to it
+		tx.exec(`UPDATE files SET disk = ?, size = ?, mtime = ?, inode = ? WHERE fold = ? AND path = ?`,
+			d.Version, d.Stamp.Size, d.Stamp.ModTime, d.Stamp.Inode, topology.Fold(path), path)
+		return
+	}
 	if d == (OnDisk{}) && tx.exec(`DELETE FROM files WHERE fold = ? AND path = ? AND head = 0`, topology.Fold(path), path) > 0 {
 		return
 	}
+	tx.journal.paths.add(path)
 	tx.exec(`INSERT INTO files (fold, path, disk, size, mtime, inode) VALUES (?, ?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET disk = excluded.disk, size = excluded.size, mtime = excluded.mtime, inode = excluded.inode`,
 		topology.Fold(path), path, d.Version, d.Stamp.Size, d.Stamp.ModTime, d.Stamp.Inode)

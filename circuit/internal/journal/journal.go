@@ -34,6 +34,7 @@ type Journal struct {
 	dir     string
 	disk    disk.Disk
 	readers *pool
+	paths   *sieve
 	writer  *writer // nil when it is open only for reading
 }
 

@@ -77,6 +77,7 @@ func (tx *Tx) Reopen(d Delivery) {
 
 func (tx *Tx) admit(d Delivery, fresh bool) (State, int64) {
 	if !fresh && tx.HasOpen(d.Node, d.Path) {
+		tx.writer.queuesUp[d.Node] = true
 		return Behind, Never
 	}
 	tx.wake(d.Node)
@@ -111,8 +112,8 @@ func (tx *Tx) Close(d Delivery) bool {
 		return false
 	}
 	// One that is closed while still Behind was not what held the others back.
-	if next := tx.Follower(d); next != 0 && d.Due != Never {
-		tx.exec(`UPDATE deliveries SET state = 'queued', due = 0 WHERE id = ?`, next)
+	if d.Due != Never && tx.writer.queuesUp[d.Node] &&
+		tx.exec(`UPDATE deliveries SET state = 'queued', due = 0 WHERE id = ?`, tx.Follower(d)) > 0 {
 		tx.wake(d.Node)
 	}
 	tx.wakeLine(d.Node, d.Line)

@@ -56,6 +56,7 @@ func (tx *Tx) AddVersion(file File, v Version) Version {
 	}
 	tx.exec(`INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		v.ID, v.Path, v.Number, string(v.Kind), v.Time, v.Node, v.Cause, v.Root, v.Depth, v.Thread, v.Size, v.Hash, v.Body)
+	tx.journal.paths.add(v.Path)
 	tx.exec(`INSERT INTO files (fold, path, head, number, live) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET head = excluded.head, number = excluded.number, live = excluded.live`,
 		topology.Fold(v.Path), v.Path, v.ID, v.Number, v.Kind != Delete)

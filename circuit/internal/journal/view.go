@@ -45,25 +45,35 @@ func (v *View) statement(query string) *sql.Stmt {
 	return stmt
 }
 
-// all runs a query. fields says where in a T each column goes.
-func all[T any](v *View, fields func(*T) []any, query string, args ...any) []T {
+// each runs a query, and shows visit every row. fields says where in a T each column goes.
+func each[T any](v *View, fields func(*T) []any, visit func(*T), query string, args ...any) {
 	stmt := v.statement(query)
 	if stmt == nil {
-		return nil
+		return
 	}
 	rows, err := stmt.QueryContext(context.Background(), args...)
 	if err != nil {
 		v.Fail(err)
-		return nil
+		return
 	}
 	defer rows.Close()
-	var found []T
+	var row *T
+	var into []any
 	for rows.Next() {
-		var zero T
-		found = append(found, zero)
-		v.Fail(rows.Scan(fields(&found[len(found)-1])...))
+		if row == nil {
+			row = new(T)
+			into = fields(row)
+		}
+		if v.Fail(rows.Scan(into...)); v.err == nil {
+			visit(row)
+		}
 	}
-	if v.Fail(rows.Err()); v.err != nil {
+	v.Fail(rows.Err())
+}
+
+// all returns the rows of a query.
+func all[T any](v *View, fields func(*T) []any, query string, args ...any) (found []T) {
+	if each(v, fields, func(row *T) { found = append(found, *row) }, query, args...); v.err != nil {
 		return nil
 	}
 	return found

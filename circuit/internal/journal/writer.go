@@ -90,6 +90,8 @@ type writer struct {
 	prepared map[string]*sql.Stmt
 	ready    func(node string)
 	woken    map[string]bool
+	// queuesUp holds the nodes that may have a delivery behind another.
+	queuesUp map[string]bool
 
 	lastVersion, lastDelivery int64
 
@@ -106,13 +108,16 @@ func newWriter(j *Journal, db *sql.DB) (*writer, error) {
 	}
 	w := &writer{
 		journal: j, db: db, conn: conn, prepared: map[string]*sql.Stmt{},
-		ready: func(string) {}, woken: map[string]bool{},
+		ready: func(string) {}, woken: map[string]bool{}, queuesUp: map[string]bool{},
 		queue: make(chan request, maxBatch), stopped: make(chan struct{}),
 	}
 	v := View{prepare: w.prepare}
 	w.lastVersion = v.LastVersion()
 	w.lastDelivery = value[int64](&v, `SELECT id FROM deliveries ORDER BY id DESC LIMIT 1`)
-	if v.err != nil {
+	for _, node := range all(&v, whole[string], `SELECT DISTINCT node FROM deliveries INDEXED BY open_by_due WHERE due IS NOT NULL`) {
+		w.queuesUp[node] = true
+	}
+	if j.paths = newSieve(&v); v.err != nil {
 		return nil, errors.Join(v.err, conn.Close())
 	}
 	go w.run()
@@ -145,6 +150,11 @@ func (w *writer) run() {
 				r.done(err)
 			}
 		}
+		// After done, by which a node lets go of what it may now have to take again.
+		for node := range w.woken {
+			w.ready(node)
+		}
+		clear(w.woken)
 	}
 }
 
@@ -168,10 +178,6 @@ func (w *writer) commit(batch []request) error {
 	for _, f := range tx.after {
 		f()
 	}
-	for node := range w.woken {
-		w.ready(node)
-	}
-	clear(w.woken)
 	return nil
 }
 

@@ -79,7 +79,10 @@ func (t *Tree) create(v journal.Version) error {
 	return t.stage(v, 0, func(staged string) error {
 		stamp, err := t.fill(staged, v, 0)
 		if err == nil {
-			err = t.Disk.Move(staged, t.abs(v.Path))
+			t.watcher.expect(path.Dir(v.Path), v.Path)
+			if err = t.Disk.Move(staged, t.abs(v.Path)); err != nil && !t.watcher.unexpect(v.Path) {
+				t.hint(v.Path, maybe) // someone else's event may have been taken for the echo
+			}
 		}
 		if errors.Is(err, fs.ErrExist) {
 			return errChanged

@@ -40,9 +40,10 @@ func lstat(name string) (fs.FileInfo, error) {
 }
 
 // stat is lstat for a path in the folder. What lies behind a link is not there.
+// A folder that is watched is known not to be one.
 func (t *Tree) stat(p string) (fs.FileInfo, error) {
 	info, err := lstat(t.abs(p))
-	for dir := path.Dir(p); info != nil && dir != "."; dir = path.Dir(dir) {
+	for dir := path.Dir(p); info != nil && dir != "." && !t.watcher.has(dir); dir = path.Dir(dir) {
 		if parent, err := lstat(t.abs(dir)); parent == nil || !parent.IsDir() {
 			return nil, err
 		}

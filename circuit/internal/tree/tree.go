@@ -104,11 +104,12 @@ func New(o Options) *Tree {
 // Start mends what a crash left, finds what changed meanwhile, and goes on
 // following until the tree is closed.
 func (t *Tree) Start() error {
-	if err := t.recover(); err != nil {
-		return err
-	}
 	t.watcher = newWatcher(t)
-	if err := t.scan("", true); err != nil {
+	err := t.recover()
+	if err == nil {
+		err = t.scan("", true)
+	}
+	if err != nil {
 		return errors.Join(err, t.watcher.close())
 	}
 	ctx, stop := context.WithCancel(context.Background())

@@ -24,10 +24,12 @@ type watcher struct {
 	mu      sync.Mutex
 	folders map[string]fs.FileInfo
 	blind   bool // some folder has no watch
+	// echoes holds the paths that the kernel has created, until their events come.
+	echoes map[string]bool
 }
 
 func newWatcher(t *Tree) *watcher {
-	w := &watcher{tree: t, folders: map[string]fs.FileInfo{}}
+	w := &watcher{tree: t, folders: map[string]fs.FileInfo{}, echoes: map[string]bool{}}
 	var err error
 	if w.notify, err = fsnotify.NewBufferedWatcher(1024); err != nil {
 		w.goBlind(err)
@@ -52,6 +54,9 @@ func (w *watcher) listen(ctx context.Context) {
 			return
 		case err := <-w.notify.Errors:
 			w.tree.Log.Debug().Err(err).Msg("file events were lost; scanning")
+			w.mu.Lock()
+			clear(w.echoes)
+			w.mu.Unlock()
 			w.tree.rescan("")
 		case event := <-w.notify.Events:
 			w.heard(event)
@@ -70,6 +75,9 @@ func (w *watcher) heard(event fsnotify.Event) {
 		return
 	}
 	path, h := filepath.ToSlash(rel), maybe
+	if w.unexpect(path) && event.Op == fsnotify.Create {
+		return
+	}
 	if event.Has(fsnotify.Write) {
 		h = written
 	}
@@ -79,6 +87,24 @@ func (w *watcher) heard(event fsnotify.Event) {
 		w.tree.rescan(path)
 	}
 	w.tree.hint(path, h)
+}
+
+// expect saves the look at a file that the kernel is about to create in folder.
+func (w *watcher) expect(folder, path string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.folders[folder] != nil && !w.blind {
+		w.echoes[path] = true
+	}
+}
+
+// unexpect reports whether an echo was expected.
+func (w *watcher) unexpect(path string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	expected := w.echoes[path]
+	delete(w.echoes, path)
+	return expected
 }
 
 func (w *watcher) has(folder string) bool {
@@ -111,6 +137,7 @@ func (w *watcher) add(folder string, info fs.FileInfo) {
 func (w *watcher) drop(folder string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	clear(w.echoes)
 	for watched := range w.folders {
 		if within(watched, folder) {
 			delete(w.folders, watched)
