@@ -1,0 +1,24 @@
+version: "2"
+
+run:
+  tests: true
+  build-tags: [model]
+
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, misspell, revive, unconvert, unparam]
+  settings:
+    misspell:
+      locale: UK
+    revive:
+      rules:
+        - name: exported
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
