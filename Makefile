@@ -13,7 +13,7 @@ build:
 
 run: build
 	@test -f playground/topology.yaml || bin/myelin init playground
-	@$(MYELIN) send ping >/dev/null 2>&1
+	@$(MYELIN) send ping
 	@$(MYELIN) run
 
 install:

@@ -2,10 +2,12 @@ package circuit_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -150,4 +152,24 @@ func TestANodeAddedLaterStartsFromNow(t *testing.T) {
 	r.drop("other/new", "3")
 	assert.Equal(t, []string{"other/new=3"}, r.got("late"))
 	assert.Equal(t, 1, r.logged(`"older_files":2`))
+}
+
+func TestARetryDoesNotPutAnOlderResultOverANewerOne(t *testing.T) {
+	r := newRig(t, `{id: n, watch: ["in/*"], emit: ["out/*"], retries: 0}`)
+	var mended atomic.Bool
+	r.do["n"] = func(ctx context.Context, in *activation) (updates, error) {
+		if in.Version == 1 && !mended.Load() {
+			return nil, errors.New("not yet")
+		}
+		return forward(ctx, in)
+	}
+	r.run()
+	r.drop("in/a", "old")
+	r.drop("in/a", "new")
+	r.idle()
+	mended.Store(true)
+	r.retry("1", "n")
+	r.idle()
+	assert.Equal(t, []string{"new"}, r.versions("out/a"))
+	assert.Zero(t, r.node("n").Failed)
 }

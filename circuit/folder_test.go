@@ -111,3 +111,25 @@ func TestAnUnwatchedFileInTheInboxGetsOneWarning(t *testing.T) {
 	r.restart()
 	assert.Equal(t, 1, r.logged(`"nearest_pattern":"inbox/task_*"`))
 }
+
+func TestAFileThatWasTooLargeIsTakenWhenTheLimitIsRaised(t *testing.T) {
+	r := newRig(t, oneNode)
+	usual := r.limits
+	r.limits += ", max_file: 1KB"
+	r.run()
+	r.drop("in/a", fmt.Sprintf("%2000s", ""))
+	r.limits = usual
+	r.restart()
+	assert.Len(t, r.file("out/a"), 2000)
+}
+
+func TestWhyShowsThatTheKernelRefusedAFile(t *testing.T) {
+	r := newRig(t, oneNode)
+	r.run()
+	r.drop("in/a.json", "{")
+	e, err := r.Why("in/a.json")
+	require.NoError(t, err)
+	require.Len(t, e.Effects, 1)
+	assert.Equal(t, "errors/kernel/error_in__a.json", e.Effects[0].Path)
+	assert.Contains(t, e.Effects[0].Reason, "not valid JSON")
+}

@@ -35,15 +35,19 @@ func (a *attempt) done(writes []write) func(*journal.Tx) {
 			return
 		}
 		tx.Count(w.Node, doneCounter, 1)
-		paths := make([]string, len(writes))
-		for i, out := range writes {
+		var paths []string
+		for _, out := range writes {
+			file, wanted := a.destination(tx, out)
+			if !wanted {
+				continue
+			}
 			v := causedBy(w, out.kind, out.content)
 			if out.tick {
 				v.Root, v.Depth, v.Thread = 0, 0, ""
 			}
-			v = c.write(tx, a.destination(tx, out), v)
+			v = c.write(tx, file, v)
 			c.deliver(tx, v)
-			paths[i] = v.Path
+			paths = append(paths, v.Path)
 		}
 		tx.After(func() {
 			a.runner.news("")
@@ -73,15 +77,18 @@ func (a *attempt) outdated(tx *journal.Tx, writes []write) bool {
 }
 
 // destination returns the file to write. Where two inputs of one pattern would
-// share it, it stays with the one that came first.
-func (a *attempt) destination(tx *journal.Tx, w write) journal.File {
-	file := tx.File(w.path)
-	if file.Head != 0 && w.spare != "" {
-		if d := tx.MadeFrom(a.work.Node, w.path); d.Pattern == a.work.Pattern && d.Path != a.work.Path {
-			return tx.File(w.spare)
-		}
+// share it, it stays with the one that came first. It is not wanted if it was
+// made from a newer version of the same input, which a retry can bring about.
+func (a *attempt) destination(tx *journal.Tx, w write) (file journal.File, wanted bool) {
+	if file = tx.File(w.path); file.Head == 0 || w.spare == "" {
+		return file, true
 	}
-	return file
+	from := tx.MadeFrom(a.work.Node, w.path)
+	if from.Pattern == a.work.Pattern && from.Path != a.work.Path {
+		file, from = tx.File(w.spare), tx.MadeFrom(a.work.Node, w.spare)
+	}
+	replaces := w.kind == journal.Write && a.work.Input.Kind == journal.Write
+	return file, !replaces || from.Path != a.work.Path || from.Version <= a.work.Version
 }
 
 func (a *attempt) skipped(reason string) func(*journal.Tx) {

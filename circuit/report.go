@@ -37,9 +37,13 @@ func (c *Circuit) refuse(tx *journal.Tx, path string, version int64, cause error
 	event := errorFile{Node: kernelName, Path: path, Version: version, Error: cause.Error()}
 	c.noteSetAside(tx, event)
 	if !isReport(path) {
-		c.report(tx, reportPath(errorsFolder, kernelName, "error", strings.TrimSuffix(path, ".json")), event,
+		c.report(tx, refusalPath(path), event,
 			journal.Version{Kind: journal.Write, Node: kernelName}, true)
 	}
+}
+
+func refusalPath(path string) string {
+	return reportPath(errorsFolder, kernelName, "error", strings.TrimSuffix(path, ".json"))
 }
 
 func (c *Circuit) noteSetAside(tx *journal.Tx, e errorFile) {

@@ -1,6 +1,7 @@
 package circuit
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -59,6 +60,7 @@ func (r *Reader) Why(path string) (Explanation, error) {
 		}
 		slices.Reverse(e.Chain)
 		e.follow(v, head, 1)
+		e.addRefusal(v, head)
 	})
 	return e, err
 }
@@ -84,6 +86,15 @@ func (e *Explanation) follow(v *journal.View, from journal.Version, depth int) {
 				e.follow(v, out, depth+1)
 			}
 		}
+	}
+}
+
+// addRefusal adds the kernel's report on a version that it gave to no node.
+func (e *Explanation) addRefusal(v *journal.View, of journal.Version) {
+	var refusal errorFile
+	report := v.Version(v.File(refusalPath(of.Path)).Head)
+	if json.Unmarshal(v.Whole(report), &refusal) == nil && refusal.Path == of.Path && refusal.Version == of.Number {
+		e.Effects = append(e.Effects, Effect{Link: link(v, report, journal.Delivery{}), Depth: 1, State: string(journal.Failed), Reason: refusal.Error})
 	}
 }
 

@@ -41,8 +41,12 @@ func (c *cli) sendCommand() *cobra.Command {
 			if err != nil {
 				return exit{exitUsage, err}
 			}
-			if err := p.Send(event); err != nil {
+			earlier, err := p.Send(event)
+			if err != nil {
 				return err
+			}
+			if earlier != "" {
+				c.note("The id %s was sent before, as %s, and is recorded only once.", event.ID, earlier)
 			}
 			if f.wait {
 				return c.awaitReplies(ctx, p, event)
@@ -50,7 +54,8 @@ func (c *cli) sendCommand() *cobra.Command {
 			if !p.Running() {
 				c.note("The circuit is not running; the event is kept for %s", c.typed("run"))
 			}
-			return c.show(sent{ID: event.ID, Path: event.Path()}, func() { c.say("%s", event.Path()) })
+			path := cmp.Or(earlier, event.Path())
+			return c.show(sent{ID: event.ID, Path: path}, func() { c.say("%s", path) })
 		}),
 	}
 	flags := cmd.Flags()
@@ -86,7 +91,9 @@ func (c *cli) awaitReplies(ctx context.Context, p *project.Project, event bridge
 	report := sent{ID: event.ID, Replies: []string{}}
 	running, err := p.Follow(ctx, event, func(progress circuit.Progress) {
 		report.Path, report.Waiting, report.Failed = cmp.Or(progress.Path, event.Path()), progress.Waits, progress.Failures
-		for _, reply := range replies(progress)[len(report.Replies):] {
+		texts, failures := replies(progress)
+		report.Failed = append(report.Failed, failures...)
+		for _, reply := range texts[len(report.Replies):] {
 			if report.Replies = append(report.Replies, reply); !c.json {
 				c.say("%s", reply)
 			}
@@ -110,15 +117,17 @@ func (c *cli) awaitReplies(ctx context.Context, p *project.Project, event bridge
 	return nil
 }
 
-func replies(progress circuit.Progress) (texts []string) {
+// replies returns what was said, and the commands that failed with nothing said after.
+func replies(progress circuit.Progress) (texts []string, failures []circuit.Holdup) {
 	for _, step := range progress.Effects {
-		if result, ok := nodes.ResultOf(step); ok {
-			if text, said := result.Said(); said {
-				texts = append(texts, text)
-			}
+		result, _ := nodes.ResultOf(step)
+		if text, said := result.Said(); said {
+			texts, failures = append(texts, text), nil
+		} else if result.Status == nodes.Failed {
+			failures = append(failures, circuit.Holdup{Node: result.Command, Reason: result.Error})
 		}
 	}
-	return texts
+	return texts, failures
 }
 
 func (c *cli) explain(report sent) {
@@ -126,7 +135,7 @@ func (c *cli) explain(report sent) {
 		c.say("Your message is kept, and waits for %s: %s", h.Node, h.Reason)
 	}
 	for _, h := range report.Failed {
-		c.note("%s set it aside: %s", h.Node, h.Reason)
+		c.note("%s failed: %s", h.Node, h.Reason)
 	}
 	if len(report.Replies)+len(report.Waiting)+len(report.Failed) == 0 {
 		c.note("There was no reply. To see what became of it: %s", c.typed("why", report.Path))

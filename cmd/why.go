@@ -32,7 +32,6 @@ func (c *cli) sayWhy(e circuit.Explanation) {
 		c.sayLink(i+1, link, fmt.Sprintf("%s v%d", link.Path, link.Version))
 	}
 	if len(e.Effects) == 0 {
-		c.say("\nNo node was given it.")
 		return
 	}
 	c.say("\nWhat became of it:")

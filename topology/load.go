@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -87,6 +88,11 @@ func (d *decoder) decodeModels(n *yaml.Node) map[string]Model {
 	models := map[string]Model{}
 	if n != nil {
 		d.value(d.expand(n), reflect.ValueOf(&models).Elem(), place{name: "models"})
+	}
+	for name, m := range models {
+		if d.catalog.CheckModel != nil && d.errors == 0 {
+			d.report(cmp.Or(child(n, name), n), d.catalog.CheckModel(m))
+		}
 	}
 	if d.models = slices.Sorted(maps.Keys(models)); len(models) == 1 {
 		models[defaultModel] = models[d.models[0]]

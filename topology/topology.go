@@ -130,6 +130,7 @@ type Catalog struct {
 	Nodes, Apps []Spec
 	DefaultApps []string                    // used when there is no apps key
 	Env         func(string) (string, bool) // for ${VAR}; nil is an empty environment
+	CheckModel  func(Model) error           // if set, judges each entry under models
 }
 
 // KeyError returns an error for Wire whose finding is placed at that key of

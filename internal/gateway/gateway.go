@@ -74,3 +74,9 @@ func Probe(ctx context.Context, c Config, env func(string) (string, bool)) (name
 	}
 	return p.name, nil
 }
+
+// Check says what is wrong with c itself, and asks no server.
+func (c Config) Check(env func(string) (string, bool)) error {
+	_, err := c.settle(env)
+	return err
+}

@@ -50,7 +50,11 @@ func Create(ctx context.Context, dir, starter string) (Created, error) {
 	if err != nil {
 		return c, err
 	}
-	c.findModel(ctx)
+	p := &Project{Dir: dir}
+	if err := p.readDotenv(); err != nil {
+		return c, err
+	}
+	c.findModel(ctx, p.Env)
 	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -70,12 +74,13 @@ func Create(ctx context.Context, dir, starter string) (Created, error) {
 	return c, errors.Join(c.write(".gitignore", []byte(gitignore)), os.MkdirAll(filepath.Join(dir, "data", "kernel", "inbox"), 0o777))
 }
 
-func (c *Created) findModel(ctx context.Context) {
+func (c *Created) findModel(ctx context.Context, env func(string) (string, bool)) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	var err error
-	if c.Model, err = gateway.Probe(ctx, gateway.Config{}, os.LookupEnv); err != nil {
-		c.Model, c.NoModel = strings.TrimSpace(os.Getenv("MYELIN_MODEL")), err.Error()
+	if c.Model, err = gateway.Probe(ctx, gateway.Config{}, env); err != nil {
+		named, _ := env("MYELIN_MODEL")
+		c.Model, c.NoModel = strings.TrimSpace(named), err.Error()
 	}
 	if c.Model == "" || strings.ContainsAny(c.Model, "\"\\}\n") { // it is written between quotes
 		c.Model = gateway.Suggested

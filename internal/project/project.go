@@ -16,6 +16,7 @@ import (
 	"github.com/myelin/myelin/apps/chat"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/gateway"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/agents"
 	"github.com/myelin/myelin/nodes/routers"
@@ -42,6 +43,7 @@ func BuiltIn() Kinds {
 // Catalog describes the kinds to the topology.
 func (k Kinds) Catalog(env func(string) (string, bool)) topology.Catalog {
 	c := topology.Catalog{Nodes: k.Nodes.Specs(), DefaultApps: []string{"chat"}, Env: env}
+	c.CheckModel = func(m topology.Model) error { return gateway.Config(m).Check(env) }
 	for _, app := range k.Apps {
 		c.Apps = append(c.Apps, app.Spec())
 	}
@@ -68,16 +70,22 @@ func Open(dir string, kinds Kinds) (*Project, error) {
 			return nil, fmt.Errorf("there is no %s in %s; make a project with `myelin init`, or name one with -C DIR", TopologyFile, abs)
 		}
 	}
-	content, err := os.ReadFile(filepath.Join(abs, ".env"))
-	if err == nil {
-		p.dotenv, err = godotenv.Unmarshal(topology.File{Content: content}.Text())
-		if err != nil { // the parser's own message would quote the secrets that follow
-			return nil, fmt.Errorf("%s cannot be read; write each line as NAME=value, and close every quote", filepath.Join(abs, ".env"))
-		}
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+	return p, p.readDotenv()
+}
+
+func (p *Project) readDotenv() error {
+	name := filepath.Join(p.Dir, ".env")
+	content, err := os.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
 	}
-	return p, nil
+	if p.dotenv, err = godotenv.Unmarshal(topology.File{Content: content}.Text()); err != nil {
+		// The parser's own message would quote the secrets that follow.
+		return fmt.Errorf("%s cannot be read; write each line as NAME=value, and close every quote", name)
+	}
+	return nil
 }
 
 // Env looks a variable up in the real environment, and then in .env.

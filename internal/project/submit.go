@@ -17,20 +17,25 @@ import (
 const followPause = 15 * time.Millisecond
 
 // Send returns once an event is durable. It waits in the spool for a circuit
-// that is not running.
-func (p *Project) Send(event bridge.Event) error {
+// that is not running. If the circuit has had it before, earlier is its file.
+func (p *Project) Send(event bridge.Event) (earlier string, err error) {
 	limit := topology.DefaultLimits().MaxFile
 	if t, _ := p.Load(); t != nil { // a broken topology is no reason to turn an event away
 		limit = t.Limits.MaxFile
 	}
 	if size := int64(len(event.Payload)); size > limit {
-		return fmt.Errorf("the payload has %d bytes, and the limit is %d; send less, or raise limits.max_file in %s", size, limit, TopologyFile)
+		return "", fmt.Errorf("the payload has %d bytes, and the limit is %d; send less, or raise limits.max_file in %s", size, limit, TopologyFile)
+	}
+	if r, err := p.Reader(); err == nil { // nor is a journal that cannot be read
+		progress, _ := r.Progress(event.Identity())
+		earlier = progress.Path
+		_ = r.Close()
 	}
 	spool, err := p.spool()
 	if err != nil {
-		return err
+		return "", err
 	}
-	return spool.Emit(event)
+	return earlier, spool.Emit(event)
 }
 
 // Follow calls seen with the progress of an event until its work has ended or

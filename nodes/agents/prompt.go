@@ -84,7 +84,11 @@ func (p prompt) question(in *circuit.Activation) (q question, err error) {
 
 // makeDo renders `otherwise`. It is a step, so that `why` says that no model wrote it.
 func (p prompt) makeDo(ctx context.Context, in *circuit.Activation, cause error) ([]byte, error) {
-	text, err := p.Otherwise.Render(in.Scope())
+	to, err := in.PathOf(circuit.Update{To: in.Node.Emit[0]})
+	if err != nil {
+		return nil, err
+	}
+	text, err := p.Otherwise.RenderFor(to, in.Scope())
 	if err != nil {
 		return nil, fmt.Errorf("otherwise: %w", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"sync"
 )
 
@@ -47,20 +48,33 @@ func (tx *Tx) exec(query string, args ...any) int64 {
 // Submit has change committed, in order, in one transaction with whatever else
 // is waiting. Then it calls done, which must not block.
 func (j *Journal) Submit(change func(*Tx), done func(error)) {
-	w := j.writer
+	j.writer.submit(request{change: change, done: done})
+}
+
+func (w *writer) submit(r request) {
 	w.mu.RLock()
 	defer w.mu.RUnlock()
 	if w.closed {
-		done(ErrClosed)
+		r.done(ErrClosed)
 		return
 	}
-	w.queue <- request{change, done}
+	w.queue <- r
 }
 
 // Write is [Journal.Submit] for a caller who waits until the change is durable.
-func (j *Journal) Write(change func(*Tx)) error {
+func (j *Journal) Write(change func(*Tx)) error { return j.writer.await(request{change: change}) }
+
+// Note is [Journal.Write] for a change that would simply be found again if a
+// power cut undid it. It is synced with the next write, before anything that
+// follows from it can be.
+func (j *Journal) Note(change func(*Tx)) error {
+	return j.writer.await(request{change: change, unsynced: true})
+}
+
+func (w *writer) await(r request) error {
 	result := make(chan error, 1)
-	j.Submit(change, func(err error) { result <- err })
+	r.done = func(err error) { result <- err }
+	w.submit(r)
 	return <-result
 }
 
@@ -75,8 +89,9 @@ func (tx *Tx) wake(nodes ...string) {
 }
 
 type request struct {
-	change func(*Tx)
-	done   func(error)
+	change   func(*Tx)
+	done     func(error)
+	unsynced bool
 }
 
 // maxBatch bounds how long one transaction keeps the others waiting.
@@ -94,6 +109,7 @@ type writer struct {
 	queuesUp map[string]bool
 
 	lastVersion, lastDelivery int64
+	unsynced                  bool // SQLite is set not to sync its commits
 
 	mu      sync.RWMutex
 	closed  bool
@@ -163,6 +179,7 @@ func (w *writer) commit(batch []request) error {
 		View: View{journal: w.journal, prepare: w.prepare}, writer: w,
 		counts: map[counter]int64{}, progress: map[int64]bool{},
 	}
+	tx.Fail(w.setSync(!slices.ContainsFunc(batch, func(r request) bool { return !r.unsynced })))
 	tx.exec(`BEGIN IMMEDIATE`)
 	for _, r := range batch {
 		r.change(tx)
@@ -179,6 +196,21 @@ func (w *writer) commit(batch []request) error {
 		f()
 	}
 	return nil
+}
+
+func (w *writer) setSync(unsynced bool) error {
+	if unsynced == w.unsynced {
+		return nil
+	}
+	pragma := `PRAGMA synchronous = FULL`
+	if unsynced {
+		pragma = `PRAGMA synchronous = NORMAL`
+	}
+	_, err := w.conn.ExecContext(context.Background(), pragma)
+	if err == nil {
+		w.unsynced = unsynced
+	}
+	return err
 }
 
 func (w *writer) close() error {

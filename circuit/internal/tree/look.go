@@ -2,6 +2,7 @@ package tree
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
 )
@@ -16,8 +17,10 @@ type finding struct {
 	stamp   journal.Stamp
 	commit  func(*journal.Tx) int64
 	version int64
-	// retry leaves the file unknown, so that it is tried again when next seen.
+	// retry leaves a file that was not read unknown, so that each scan tries it again.
 	retry bool
+	// plain is set for a sound new file, whose commit writes nothing to the folder.
+	plain bool
 }
 
 // look compares a claimed path with what is known of it.
@@ -85,11 +88,7 @@ func (t *Tree) lookInside(c Change, k known, h hint) (*finding, error) {
 		return nil, nil
 	case err != nil:
 		c.Fault = fmt.Errorf("%w; let Myelin's user read it", err)
-		f, err := t.take(c)
-		if f != nil {
-			f.retry = true
-		}
-		return f, err
+		return t.take(c)
 	case r.moved || r.open:
 		t.unsettle(c.Path, c.Stamp, h)
 		return nil, nil
@@ -121,7 +120,7 @@ func (t *Tree) take(c Change) (*finding, error) {
 		return nil, err
 	}
 	t.forget(c.Path)
-	return &finding{path: c.Path, stamp: c.Stamp, commit: commit}, nil
+	return &finding{path: c.Path, stamp: c.Stamp, commit: commit, retry: c.Kind == "", plain: c.Kind == journal.Write && c.Over == 0 && c.Fault == nil}, nil
 }
 
 // record commits findings, whose paths the caller has claimed.
@@ -129,7 +128,11 @@ func (t *Tree) record(found []*finding) error {
 	if len(found) == 0 {
 		return nil
 	}
-	err := t.Journal.Write(func(tx *journal.Tx) {
+	commit := t.Journal.Note
+	if slices.ContainsFunc(found, func(f *finding) bool { return !f.plain }) {
+		commit = t.Journal.Write
+	}
+	err := commit(func(tx *journal.Tx) {
 		for _, f := range found {
 			f.version = f.commit(tx)
 		}
