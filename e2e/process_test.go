@@ -64,9 +64,9 @@ func (p *project) spawn(args ...string) *process {
 }
 
 // start returns once `myelin run` holds its locks and follows the folder.
-func (p *project) start(flags ...string) *process {
+func (p *project) start() *process {
 	p.t.Helper()
-	c := p.spawn(append([]string{"run"}, flags...)...)
+	c := p.spawn("run")
 	c.awaitLog(`"message":"running"`)
 	return c
 }
