@@ -15,6 +15,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/durable"
 )
 
 // One commit takes about this much, so that a backlog neither fills memory nor
@@ -166,7 +167,7 @@ func (b *Bridge) setAside(ctx context.Context, name string, fault error) error {
 		return errors.Join(reason, err)
 	}
 	b.log.Error().Err(reason).Msg("set a spool entry aside")
-	return move(b.spool.path(inDir, name), kept)
+	return durable.Move(b.spool.path(inDir, name), kept)
 }
 
 var errDamaged = errors.New("is damaged")

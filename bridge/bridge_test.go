@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/durable"
 )
 
 const patience = time.Minute
@@ -206,12 +207,12 @@ func TestSweep(t *testing.T) {
 		return path
 	}
 	wanted, unwanted, claimed := s.filesOf("door", "a.1"), s.filesOf("door", "b"), s.filesOf("door", "c")
-	stale := put(s.path(inDir, stagePrefix+"old"))
+	stale := put(s.path(inDir, durable.StagePrefix+"old"))
 	require.NoError(t, os.Chtimes(stale, time.Time{}, time.Now().Add(-2*stageLife)))
 	gone := []string{stale, put(unwanted.waiting), put(unwanted.result)}
 	kept := []string{
 		put(wanted.waiting), put(wanted.result), put(claimed.claimed), put(claimed.result),
-		put(s.path(resultsDir, stagePrefix+"new")), put(s.path(cursorsDir, "door.json")), put(s.nextEntryPath()),
+		put(s.path(resultsDir, durable.StagePrefix+"new")), put(s.path(cursorsDir, "door.json")), put(s.nextEntryPath()),
 	}
 	require.NoError(t, New(s, &fakeCore{awaiting: []string{"a.1"}}, zerolog.Nop()).sweep(t.Context()))
 	for _, path := range gone {
@@ -230,7 +231,9 @@ func TestEventsAndCursorMoveTogether(t *testing.T) {
 		crash  func(*Outbox) error
 		events int
 	}{
-		"while staging":    {func(o *Outbox) error { return os.WriteFile(o.spool.path(outboxDir, stagePrefix), []byte("{"), 0o600) }, 1},
+		"while staging": {func(o *Outbox) error {
+			return os.WriteFile(o.spool.path(outboxDir, durable.StagePrefix), []byte("{"), 0o600)
+		}, 1},
 		"after deciding":   {decide, 2},
 		"after the cursor": {func(o *Outbox) error { return errors.Join(decide(o), o.store(json.RawMessage(`{"at":2}`))) }, 2},
 		"after everything": {func(o *Outbox) error { return o.Emit(json.RawMessage(`{"at":2}`), ping(2)) }, 2},

@@ -5,13 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-)
 
-// stagePrefix hides a file from readers until it is whole.
-const stagePrefix = ".stage-"
+	"github.com/myelin/myelin/internal/durable"
+)
 
 // writeJSON puts v at path whole or not at all, and durably.
 func writeJSON(path string, v any) error {
@@ -19,37 +17,7 @@ func writeJSON(path string, v any) error {
 	if err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), stagePrefix)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(content)
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = move(f.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(f.Name()) // the sweep gets what this misses
-	}
-	return err
-}
-
-// move renames durably.
-func move(from, to string) error {
-	if err := os.Rename(from, to); err != nil {
-		return err
-	}
-	return syncDir(filepath.Dir(to))
-}
-
-func syncDir(dir string) error {
-	if runtime.GOOS == "windows" {
-		return nil // a folder cannot be synced there
-	}
-	f, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
+	return durable.WriteFile(path, content)
 }
 
 // makeDir makes a private folder and its parents, durably.
@@ -66,7 +34,7 @@ func makeDir(dir string) error {
 	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return syncDir(parent)
+	return durable.SyncDir(parent)
 }
 
 func exists(path string) (bool, error) {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"sync"
+
+	"github.com/myelin/myelin/internal/durable"
 )
 
 // An Outbox emits one app's events together with its cursor, the app's own note
@@ -92,7 +94,7 @@ func (o *Outbox) release(cursor json.RawMessage) error {
 			return err
 		}
 	}
-	if err := move(o.path(outboxDir), o.spool.nextEntryPath()); err != nil {
+	if err := durable.Move(o.path(outboxDir), o.spool.nextEntryPath()); err != nil {
 		return cannotWrite(err)
 	}
 	o.spool.bells.ring(o.spool.path(inDir))

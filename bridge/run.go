@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/durable"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -32,7 +33,7 @@ func (d *Desk) run(ctx context.Context, j *job) error {
 	// Losing the claim of an idempotent command would only run it again, as
 	// keeping it does.
 	if !idempotent {
-		if err := syncDir(filepath.Dir(j.files.claimed)); err != nil {
+		if err := durable.SyncDir(filepath.Dir(j.files.claimed)); err != nil {
 			return cannotWrite(err)
 		}
 	}

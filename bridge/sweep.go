@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/myelin/myelin/internal/durable"
 )
 
 // stageLife is far longer than any writer holds a staged file.
@@ -33,7 +35,7 @@ func (b *Bridge) sweep(ctx context.Context) error {
 func (b *Bridge) sweepFile(ctx context.Context, path string, d fs.DirEntry) error {
 	dir, name := filepath.Dir(path), strings.TrimSuffix(d.Name(), ".json")
 	switch {
-	case strings.HasPrefix(name, stagePrefix):
+	case strings.HasPrefix(name, durable.StagePrefix):
 		if info, err := d.Info(); err == nil && time.Since(info.ModTime()) > stageLife {
 			return remove(path)
 		}

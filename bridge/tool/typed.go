@@ -25,8 +25,11 @@ func New[A, R any](name, help string, run func(context.Context, Call, A) (R, err
 
 func derive[A any]() (json.RawMessage, *jsonschema.Resolved, error) {
 	schema, err := jsonschema.For[A](&jsonschema.ForOptions{
-		// Left alone, raw JSON would be described as a list of bytes.
-		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[json.RawMessage](): {}},
+		TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+			// Left alone, raw JSON would be described as a list of bytes.
+			reflect.TypeFor[json.RawMessage](): {},
+			reflect.TypeFor[NumberOrText]():    {Types: []string{"string", "number"}},
+		},
 	})
 	if err != nil {
 		return nil, nil, err

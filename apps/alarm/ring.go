@@ -1,0 +1,93 @@
+package alarm
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/myelin/myelin/bridge"
+)
+
+// summaryRunes bounds an event's summary; its payload has the whole text.
+const summaryRunes = 200
+
+// A round is the app's cursor. It is stored together with the events, and so
+// proves that they went out even if the process died before it saved the state.
+// Their ids alone would not: the core forgets those in time.
+type round struct {
+	Series string    `json:"series"`
+	Number int       `json:"number"`
+	At     time.Time `json:"at"`
+}
+
+// ring emits a reminder for each alarm that is due.
+func (a *app) ring(now time.Time) error {
+	s, err := a.load()
+	if err != nil {
+		return err
+	}
+	var events []bridge.Event
+	for _, al := range s.Alarms {
+		if al.Due.After(now) {
+			break
+		}
+		events = append(events, al.reminder(s.Series, now.Location()))
+	}
+	if len(events) == 0 {
+		return nil
+	}
+	r := round{Series: s.Series, Number: s.Round + 1, At: now}
+	cursor, err := json.Marshal(r)
+	if err == nil {
+		err = a.env.Events.Emit(cursor, events...)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot emit a reminder: %w", err)
+	}
+	s.advance(r, now.Location())
+	return a.save(s)
+}
+
+// catchUp finishes a round that was emitted and not saved.
+func (a *app) catchUp(s *state) error {
+	cursor, err := a.env.Events.Cursor()
+	if err != nil {
+		return err
+	}
+	var r round
+	if json.Unmarshal(cursor, &r) == nil && r.Series == s.Series && r.Number > s.Round {
+		s.advance(r, a.env.Clock.Now().Location())
+		return a.save(s)
+	}
+	return nil
+}
+
+// advance drops the alarms that rang in r, or moves them on if they repeat.
+func (s *state) advance(r round, zone *time.Location) {
+	kept := s.Alarms[:0]
+	for _, al := range s.Alarms {
+		if !al.Due.After(r.At) {
+			if al.Repeat == "" {
+				continue
+			}
+			al.Due = al.after(r.At.In(zone))
+		}
+		kept = append(kept, al)
+	}
+	s.Alarms, s.Round = kept, r.Number
+}
+
+func (al alarm) reminder(series string, zone *time.Location) bridge.Event {
+	payload, _ := encode(map[string]string{ // strings always encode
+		"text": al.Text, "alarm_id": al.ID, "due": al.view(zone).At, "channel": al.Channel,
+	})
+	return bridge.Event{
+		ID:        fmt.Sprintf("%s-%s-%d", series, al.ID, al.Due.Unix()),
+		Type:      name + ".reminder",
+		Source:    name,
+		SessionID: al.SessionID,
+		Summary:   fmt.Sprintf("Reminder: %.*s", summaryRunes, strings.Join(strings.Fields(al.Text), " ")),
+		Payload:   payload,
+	}
+}

@@ -1,0 +1,33 @@
+// Package diary is the app that keeps notes, in one Markdown file a day that a
+// person may edit. It emits no events, and reads no meaning into an entry.
+package diary
+
+import (
+	"context"
+
+	"github.com/myelin/myelin/apps"
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/durable"
+)
+
+const name = "diary"
+
+// Type is the diary app.
+var Type = apps.Type[struct{}]{
+	Name: name,
+	Help: "Keeps a diary in data/apps/diary/, one Markdown file a day.",
+	New:  func(_ struct{}, env apps.Env) (apps.App, error) { return &app{env: env}, nil },
+}
+
+type app struct{ env apps.Env }
+
+func (a *app) Start(context.Context) error { return durable.Recover(a.env.Dir) }
+func (*app) Tick(context.Context) error    { return nil }
+func (*app) Stop(context.Context) error    { return nil }
+
+func (a *app) Commands() []tool.Tool {
+	return []tool.Tool{
+		tool.Idempotent(tool.New(name+".write", "Writes a note in the diary.", a.write)),
+		tool.Idempotent(tool.New(name+".read", "Reads notes from the diary, newest first.", a.read)),
+	}
+}
