@@ -17,8 +17,9 @@ type Activation struct {
 	// Version is the input's number in its file's history. It is 0 when a node
 	// that ticks is woken for the first time.
 	Version int64
-	// Now is the local time at which the activation first started.
-	Now time.Time
+	// Made is when the input's version was committed, and Now when the activation
+	// first started. Both are local.
+	Made, Now time.Time
 
 	attempt *attempt
 }
@@ -39,6 +40,14 @@ func (in *Activation) ToEveryEmit(content []byte) []Update {
 func (in *Activation) JSONToEveryEmit(v any) ([]Update, error) {
 	content, err := JSON(v)
 	return in.ToEveryEmit(content), err
+}
+
+// Numbered makes updates one part, counted from 1, of several for the same input.
+func Numbered(updates []Update, part int) []Update {
+	for i := range updates {
+		updates[i].Part = part
+	}
+	return updates
 }
 
 // Scope returns the names that expressions and templates see.

@@ -21,6 +21,7 @@ type attempt struct {
 	ctx    context.Context
 	timer  *timeout
 	began  time.Time
+	yields bool // a newer version of its file would take its place
 
 	// mu guards what parallel steps and reads share.
 	mu       sync.Mutex
@@ -77,6 +78,7 @@ func (a *attempt) run() func(*journal.Tx) {
 	defer cancel(nil)
 	a.ctx, a.timer = ctx, startTimeout(a.node.Timeout, cancel)
 	defer a.timer.stop()
+	a.runner.hold(a.work.ID, cancel)
 
 	writes, err := a.activate()
 	var wait *Wait
@@ -99,20 +101,18 @@ func (a *attempt) run() func(*journal.Tx) {
 // rest applies `quiet`: it skips a version that a newer one has overtaken, and
 // parks one that is too young. It returns nil for one that is to run.
 func (a *attempt) rest() (func(*journal.Tx), error) {
-	var quiet time.Duration
-	if a.node.Quiet != nil {
-		quiet = *a.node.Quiet
-	} else if !a.work.Input.IsTick() && !a.node.Spec.Ticks {
+	quiet, applies := a.node.quietFor(a.work.Input)
+	if !applies {
 		return nil, nil
 	}
 	var overtaken, begun bool
 	if err := a.runner.journal.Read(func(v *journal.View) {
-		overtaken = v.Version(v.Delivery(v.Follower(a.work.Delivery)).Version).ID > a.work.Version
+		overtaken = a.hasNewer(v)
 		begun = len(v.Steps(a.work.ID)) > 0
 	}); err != nil || begun {
 		return nil, err
 	}
-	if overtaken {
+	if a.yields = true; overtaken {
 		return a.overtaken(), nil
 	}
 	// The clock may have been set back since the version was made.
@@ -121,6 +121,10 @@ func (a *attempt) rest() (func(*journal.Tx), error) {
 		return a.resting(until), nil
 	}
 	return nil, nil
+}
+
+func (a *attempt) hasNewer(v *journal.View) bool {
+	return v.Delivery(v.Follower(a.work.Delivery)).Version > a.work.Version
 }
 
 // activate calls the node, between the checks of its input and its output.
@@ -153,9 +157,10 @@ func (a *attempt) activate() (writes []write, err error) {
 }
 
 func (a *attempt) activation() (*Activation, error) {
+	zone := a.runner.opts.Clock.Now().Location()
 	in := &Activation{
 		Node: a.node.Node, Version: a.work.Input.Number, attempt: a,
-		Now:   time.Unix(0, a.work.Started).In(a.runner.opts.Clock.Now().Location()),
+		Made: time.Unix(0, a.work.Input.Time).In(zone), Now: time.Unix(0, a.work.Started).In(zone),
 		Input: topology.File{Path: a.work.Path, Key: a.work.Key},
 	}
 	err := a.runner.journal.Read(func(v *journal.View) { in.Input.Content = carried(v, a.work) })

@@ -113,6 +113,11 @@ func Open(o Options) (*Circuit, error) {
 // Start sets the nodes to work.
 func (c *Circuit) Start() error {
 	w := c.wiring.Load()
+	for _, m := range w.members {
+		if m.Spec.Ticks { // a tick that cannot be taken now wakes its node when it can
+			_ = c.tree.Refresh(c.stopping, m.Emit[0].String(), true)
+		}
+	}
 	if err := c.journal.Write(func(tx *journal.Tx) {
 		tx.WakeAll()
 		for _, m := range w.members {

@@ -12,7 +12,11 @@ import (
 // write commits a version that is not on disk yet, and has the folder follow.
 func (c *Circuit) write(tx *journal.Tx, file journal.File, v journal.Version) journal.Version {
 	v = c.record(tx, file, v)
-	tx.After(func() { c.tree.Follow(v) })
+	if isPrivate(v.Path) {
+		tx.SetSynced(v.Path, journal.OnDisk{Version: v.ID}) // the folder has nothing to follow
+	} else {
+		tx.After(func() { c.tree.Follow(v) })
+	}
 	return v
 }
 
@@ -36,7 +40,7 @@ func causedBy(w journal.Work, kind journal.Kind, content journal.Content) journa
 func (c *Circuit) deliver(tx *journal.Tx, v journal.Version) bool {
 	watchers := c.wiring.Load().watchers(v.Path)
 	for _, w := range watchers {
-		if w.ID != v.Node || w.Spec.Ticks {
+		if v.Kind != journal.Delete && (w.ID != v.Node || w.Spec.Ticks) {
 			c.deliverTo(tx, w, v, v.Number == 1)
 		}
 	}
@@ -50,6 +54,9 @@ func (c *Circuit) deliverTo(tx *journal.Tx, w watcher, v journal.Version, fresh 
 	var starred bool
 	if d.Key, starred = w.pattern.Key(v.Path); !starred {
 		d.Key = strconv.FormatInt(v.Number, 10)
+	}
+	if _, overtakes := w.quietFor(v); overtakes && !fresh {
+		tx.WakeWaiting(w.ID, v.Path)
 	}
 	if w.Spec.Background || w.Spec.Ticks {
 		tx.Enqueue(d, false)

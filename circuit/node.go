@@ -40,6 +40,9 @@ type Update struct {
 	Append bool
 	// Tick makes the file the root of a new chain of causes.
 	Tick bool
+
+	// erase names a file to be deleted, and note a note to be kept, in place of To.
+	erase, note string
 }
 
 // WaitFor says what kind of thing a [Wait] is for.

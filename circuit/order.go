@@ -3,6 +3,7 @@ package circuit
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
 )
@@ -10,8 +11,12 @@ import (
 // A Verb is something that an operator can tell a circuit to do.
 type Verb string
 
-// Retry queues the set-aside inputs of a node again, or those of every node.
-const Retry Verb = "retry"
+const (
+	// Retry queues the set-aside inputs of Node again, or those of every node.
+	Retry Verb = "retry"
+	// Cancel stops all the work under the root of Path, and drops what was set aside.
+	Cancel Verb = "cancel"
+)
 
 // An Order is an operator's request. It is plain data, so that it can wait on
 // disk for a circuit that is not running.
@@ -20,6 +25,7 @@ type Order struct {
 	ID   string `json:"id"`
 	Verb Verb   `json:"verb"`
 	Node string `json:"node,omitempty"`
+	Path string `json:"path,omitempty"`
 }
 
 // Carry carries out an order, and returns once that is durable.
@@ -28,6 +34,8 @@ func (c *Circuit) Carry(_ context.Context, o Order) error {
 	switch o.Verb {
 	case Retry:
 		do = c.retry
+	case Cancel:
+		do = c.cancel
 	default:
 		return fmt.Errorf("this Myelin does not know the order %q; restart it with the version that gave the order", o.Verb)
 	}
@@ -40,6 +48,30 @@ func (c *Circuit) retry(tx *journal.Tx, o Order) {
 	for _, d := range tx.SetAside(o.Node) {
 		tx.Reopen(d)
 	}
+}
+
+func (c *Circuit) cancel(tx *journal.Tx, o Order) {
+	for _, d := range unfinished(&tx.View, o.Path) {
+		tx.Cancel(d.ID, c.now())
+		tx.After(func() {
+			if r := c.runner(d.Node); r != nil {
+				r.interrupt(d.ID)
+			}
+		})
+	}
+}
+
+// unfinished returns the work under the root of path that is open or set aside.
+func unfinished(v *journal.View, path string) []journal.Delivery {
+	return slices.DeleteFunc(v.Under(lastContent(v, path).Root), func(d journal.Delivery) bool {
+		return !d.State.Open() && d.State != journal.Failed
+	})
+}
+
+// Unfinished counts the inputs that [Cancel] would stop for a file.
+func (r *Reader) Unfinished(path string) (n int, err error) {
+	err = r.readFile(path, func(v *journal.View, _ journal.Version) { n = len(unfinished(v, path)) })
+	return n, err
 }
 
 func (o Order) identity() string { return "order " + o.ID }

@@ -46,8 +46,10 @@ func (a *attempt) done(writes []write) func(*journal.Tx) {
 				v.Root, v.Depth, v.Thread = 0, 0, ""
 			}
 			v = c.write(tx, file, v)
-			c.deliver(tx, v)
-			paths = append(paths, v.Path)
+			if !isPrivate(v.Path) {
+				c.deliver(tx, v)
+				paths = append(paths, v.Path)
+			}
 		}
 		tx.After(func() {
 			a.runner.news("")
@@ -64,6 +66,9 @@ func (a *attempt) done(writes []write) func(*journal.Tx) {
 // replace, has changed in between.
 func (a *attempt) outdated(tx *journal.Tx, writes []write) bool {
 	for _, w := range writes {
+		if w.kind == journal.Delete && w.path == a.work.Path && (tx.File(w.path).Head != a.work.Version || tx.Needing(w.path) != 0) {
+			return true
+		}
 		if read, ok := a.pins.Reads[w.path]; ok && tx.File(w.path).Head != read {
 			return true
 		}
@@ -118,15 +123,19 @@ func (a *attempt) waiting(wait *Wait) func(*journal.Tx) {
 	if !wait.Until.IsZero() && (!r.opts.Once || wait.For == ForWork) {
 		d.Due = wait.Until.UnixNano()
 	}
-	if wait.For != ForClock && wait.For != ForWork && r.news(wait.Reason) {
+	needsAttention := wait.For != ForClock && wait.For != ForWork
+	if needsAttention && r.news(wait.Reason) {
 		r.log.Warn().Str("node", d.Node).Str("reason", wait.Reason).Msg("waiting")
 	}
 	return func(tx *journal.Tx) {
-		if wait.holds != nil && !wait.holds(&tx.View) {
+		if wait.holds != nil && !wait.holds(&tx.View) || a.yields && a.hasNewer(&tx.View) {
 			tx.Park(a.parking(journal.Queued, 0, ""), a.work.Line)
 			return
 		}
-		tx.Park(d, a.work.Line)
+		begins := d.Line != a.work.Line || d.WaitFor != a.work.WaitFor
+		if tx.Park(d, a.work.Line) && begins && needsAttention {
+			r.notify(tx, journal.Work{Delivery: d, Input: a.work.Input})
+		}
 	}
 }
 

@@ -15,9 +15,15 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// projectPrefix marks the journal's copies of files that lie in the project and
-// not in the circuit's folder. No path of the circuit can start with it.
-const projectPrefix = "/"
+// The journal keeps two kinds of file that are not in the circuit's folder: its
+// copies of the project's files, and the nodes' notes. No path of the circuit
+// can start as theirs do.
+const (
+	projectPrefix = "/"
+	notePrefix    = "//"
+)
+
+func isPrivate(path string) bool { return strings.HasPrefix(path, projectPrefix) }
 
 // Read returns one of the circuit's files. If there is none, the error is
 // [fs.ErrNotExist]. The activation gets the same content however often it asks,
@@ -105,7 +111,7 @@ func (in *Activation) Files(glob string) ([]topology.File, error) {
 	var files []topology.File
 	err = a.runner.journal.Read(func(v *journal.View) {
 		for row := range v.Files(pattern.Prefix()) {
-			if !pattern.Match(row.Path) || strings.HasPrefix(row.Path, projectPrefix) {
+			if !pattern.Match(row.Path) || isPrivate(row.Path) {
 				continue
 			}
 			if version := v.VersionAt(row.Path, asOf); version.ID != 0 && version.Kind != journal.Delete {
@@ -151,8 +157,7 @@ func (c *Circuit) copyIn(name, path string) error {
 	}
 	return c.journal.Write(func(tx *journal.Tx) {
 		if file := tx.File(path); !tx.Holds(file.Head, data) {
-			v := c.record(tx, file, journal.Version{Kind: journal.Write, Content: content})
-			tx.SetSynced(path, journal.OnDisk{Version: v.ID}) // the folder has nothing to follow
+			c.write(tx, file, journal.Version{Kind: journal.Write, Content: content})
 		}
 	})
 }

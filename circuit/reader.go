@@ -46,11 +46,7 @@ func (r *Reader) read(f func(*journal.View)) error {
 func (r *Reader) readFile(path string, f func(*journal.View, journal.Version)) error {
 	missing := fmt.Errorf("the journal has no file %s; it records a file when a running circuit watches, writes or reads it", path)
 	err := r.read(func(v *journal.View) {
-		head := v.Version(v.File(path).Head)
-		if head.Kind == journal.Delete {
-			head = v.VersionAt(path, head.ID-1)
-		}
-		if head.ID != 0 {
+		if head := lastContent(v, path); head.ID != 0 {
 			missing = nil
 			f(v, head)
 		} else if near := nearestFile(v, path); near != "" {
@@ -61,6 +57,15 @@ func (r *Reader) readFile(path string, f func(*journal.View, journal.Version)) e
 		return err
 	}
 	return missing
+}
+
+// lastContent returns the newest version of path that is not its deletion.
+func lastContent(v *journal.View, path string) journal.Version {
+	head := v.Version(v.File(path).Head)
+	if head.Kind == journal.Delete {
+		return v.VersionAt(path, head.ID-1)
+	}
+	return head
 }
 
 func nearestFile(v *journal.View, path string) string {

@@ -3,6 +3,7 @@ package circuit
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -29,6 +30,31 @@ func (c *Circuit) fail(tx *journal.Tx, w journal.Work, cause error, wakes bool) 
 	c.noteSetAside(tx, event)
 	if !isReport(w.Path) { // or a node that fails on errors would feed itself
 		c.report(tx, reportPath(errorsFolder, w.Node, "error", w.Key), event, causedBy(w, journal.Write, journal.Content{}), wakes)
+	}
+}
+
+// noticeFile is the content of notices/NODE/notice_KEY.json.
+type noticeFile struct {
+	Node     string `json:"node"`
+	Path     string `json:"path"`
+	Version  int64  `json:"version"`
+	WaitsFor string `json:"waits_for"`
+	Reason   string `json:"reason"`
+}
+
+// notify reports a wait that has just begun. A line is reported once, until its
+// node has got some work done.
+func (c *Circuit) notify(tx *journal.Tx, w journal.Work) {
+	if w.Line != "" {
+		name, episode := "notice of "+w.Node+" for "+w.Line, fmt.Sprint(w.WaitFor, tx.Counter(w.Node, doneCounter))
+		if tx.Meta(name) == episode {
+			return
+		}
+		tx.SetMeta(name, episode)
+	}
+	if !isReport(w.Path) {
+		notice := noticeFile{Node: w.Node, Path: w.Path, Version: w.Input.Number, WaitsFor: w.WaitFor, Reason: w.Reason}
+		c.report(tx, reportPath(noticesFolder, w.Node, "notice", w.Key), notice, causedBy(w, journal.Write, journal.Content{}), true)
 	}
 }
 

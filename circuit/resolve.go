@@ -36,6 +36,15 @@ func (a *attempt) resolve(in *Activation, updates []Update) ([]write, error) {
 }
 
 func (a *attempt) resolveOne(in *Activation, u Update) (w write, err error) {
+	switch {
+	case u.erase != "":
+		// What is on disk is recorded first, and then keeps the file from being deleted.
+		return write{path: u.erase, kind: journal.Delete}, a.refresh(u.erase)
+	case u.note != "":
+		w = write{path: u.note, kind: journal.Write}
+		w.content, err = a.runner.journal.Store(u.Content)
+		return w, err
+	}
 	if !declares(a.node.writes, u.To) {
 		return w, Permanent(fmt.Errorf("the node type %s wrote to %v, which is not one of this node's emits", a.node.Type, u.To))
 	}

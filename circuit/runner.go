@@ -1,6 +1,7 @@
 package circuit
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"sync"
@@ -31,8 +32,8 @@ type runner struct {
 	slots  chan struct{}
 
 	mu       sync.Mutex
-	taken    map[int64]bool // running, or submitted and not yet committed
-	heldBack bool           // so many are taken that it waits for the journal
+	taken    map[int64]context.CancelCauseFunc // running, or submitted and not yet committed
+	heldBack bool                              // so many are taken that it waits for the journal
 	paused   int
 	reason   string // why the paused ones wait
 	lastLog  string
@@ -40,7 +41,7 @@ type runner struct {
 
 func newRunner(c *Circuit, m *member) *runner {
 	return &runner{
-		Circuit: c, member: m, taken: map[int64]bool{},
+		Circuit: c, member: m, taken: map[int64]context.CancelCauseFunc{},
 		woken: make(chan struct{}, 1), slots: make(chan struct{}, m.Concurrency),
 	}
 }
@@ -96,9 +97,7 @@ func (r *runner) dispatch(due []journal.Work) (more bool) {
 			return true
 		}
 		r.busy.Add(1)
-		r.mu.Lock()
-		r.taken[w.ID] = true
-		r.mu.Unlock()
+		r.hold(w.ID, func(error) {})
 		r.running.Go(func() {
 			defer func() { <-r.slots }()
 			r.work(w)
@@ -134,6 +133,21 @@ func (r *runner) work(w journal.Work) {
 		}
 		time.AfterFunc(troublePause, func() { r.letGo(w.ID, true) })
 	})
+}
+
+// hold marks a delivery as taken, with the way to cut its attempt off.
+func (r *runner) hold(delivery int64, cancel context.CancelCauseFunc) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.taken[delivery] = cancel
+}
+
+func (r *runner) interrupt(delivery int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if cancel := r.taken[delivery]; cancel != nil {
+		cancel(nil)
+	}
 }
 
 // letGo ends a worker's hold on a delivery. again says that it is still due as it was.

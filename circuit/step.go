@@ -158,15 +158,19 @@ func (a *attempt) save(record *journal.Step, result *Result) (err error) {
 	a.mu.Unlock()
 	var id int64
 	if err := j.Write(func(tx *journal.Tx) {
+		if id = 0; !tx.Pin(d) && record.State == journal.Intended {
+			return // its root was cancelled, so the effect must not begin
+		}
 		id = tx.SaveStep(*record)
-		tx.Pin(d)
 		for name, n := range meters {
 			tx.Count(d.Node, name, n)
 		}
 	}); err != nil {
 		return err
 	}
-	record.ID = id
+	if record.ID = id; id == 0 {
+		return context.Canceled
+	}
 	a.noteStep(*record)
 	return nil
 }

@@ -9,8 +9,10 @@ import (
 
 // A Turn is a root, and what the circuit did in the world because of it.
 type Turn struct {
-	Root    topology.File
-	Time    time.Time
+	Root topology.File
+	Time time.Time
+	// Tick is set if the circuit stirred by itself.
+	Tick    bool
 	Effects []StepRecord
 }
 
@@ -34,19 +36,47 @@ func (in *Activation) AwaitTurn() error {
 // Turns returns up to n earlier turns of the input's conversation, oldest first,
 // and then the turn that the input itself belongs to.
 func (in *Activation) Turns(n int) (turns []Turn, err error) {
+	err = in.view(func(v *journal.View, w journal.Work) { turns = in.turnsUpTo(v, v.Version(w.Input.Root), n) })
+	return turns, err
+}
+
+func (in *Activation) turnsUpTo(v *journal.View, last journal.Version, earlier int) (turns []Turn) {
+	for _, root := range append(v.EarlierRoots(last.Thread, last.ID, earlier), last) {
+		turn := Turn{
+			Root: topology.File{Path: root.Path, Content: v.Load(root.Content)},
+			Time: time.Unix(0, root.Time).In(in.Now.Location()), Tick: root.IsTick(),
+		}
+		for _, s := range v.StepsUnder(root.ID) {
+			if s.Effect && s.State == journal.Finished && s.Delivery != in.attempt.work.ID {
+				turn.Effects = append(turn.Effects, stepRecord(v, s))
+			}
+		}
+		turns = append(turns, turn)
+	}
+	return turns
+}
+
+// Activity is what goes on in the circuit, apart from an activation's own root.
+type Activity struct {
+	// LastInput grows with each file from outside that a node is given. It is 0
+	// if there has been none for long.
+	LastInput int64
+	// Busy is set while any such work is queued, running or waiting.
+	Busy bool
+	// Turns are the last of the conversation that was last spoken in.
+	Turns []Turn
+}
+
+// Activity looks round the circuit. It recalls up to n turns.
+func (in *Activation) Activity(n int) (a Activity, err error) {
 	err = in.view(func(v *journal.View, w journal.Work) {
-		for _, root := range append(v.EarlierRoots(w.Thread, w.Input.Root, n), v.Version(w.Input.Root)) {
-			turn := Turn{
-				Root: topology.File{Path: root.Path, Content: v.Load(root.Content)},
-				Time: time.Unix(0, root.Time).In(in.Now.Location()),
-			}
-			for _, s := range v.StepsUnder(root.ID) {
-				if s.Effect && s.State == journal.Finished && s.Delivery != w.ID {
-					turn.Effects = append(turn.Effects, stepRecord(v, s))
-				}
-			}
-			turns = append(turns, turn)
+		a.LastInput, a.Busy = v.LastInput(w.Path, false).ID, v.BusyBeside(w.Root)
+		if n == 0 {
+			return
+		}
+		if spoken := v.LastInput(w.Path, true); spoken.ID != 0 {
+			a.Turns = in.turnsUpTo(v, spoken, n-1)
 		}
 	})
-	return turns, err
+	return a, err
 }

@@ -44,7 +44,7 @@ type Effect struct {
 	// Depth is 1 for what followed directly.
 	Depth int `json:"depth"`
 	// State is the delivery's: queued, behind, resting, waiting, backoff, done,
-	// skipped or failed.
+	// skipped, failed or cancelled.
 	State  string `json:"state"`
 	Reason string `json:"reason,omitempty"`
 }
@@ -67,7 +67,10 @@ func (r *Reader) Why(path string) (Explanation, error) {
 
 func (e *Explanation) follow(v *journal.View, from journal.Version, depth int) {
 	for _, d := range v.DeliveriesOf(from.ID) {
-		written := v.WrittenBy(d.ID)
+		written := slices.DeleteFunc(v.WrittenBy(d.ID), func(out journal.Version) bool { return isPrivate(out.Path) })
+		if d.Root == 0 && len(written) == 0 { // a timer or a terminal, which nothing waits for
+			continue
+		}
 		if len(written) == 0 {
 			written = []journal.Version{{Node: d.Node, Time: max(d.Ended, d.Started, from.Time)}}
 		}
@@ -102,6 +105,9 @@ func link(v *journal.View, version journal.Version, cause journal.Delivery) Link
 	l := Link{Path: version.Path, VersionInfo: versionInfo(version)}
 	p := parsePins(cause.Pins)
 	for _, path := range slices.Sorted(maps.Keys(p.Reads)) {
+		if strings.HasPrefix(path, notePrefix) {
+			continue
+		}
 		reading := Reading{Path: strings.TrimPrefix(path, projectPrefix)}
 		if read := v.Version(p.Reads[path]); read.Kind != journal.Delete {
 			reading.Version = read.Number

@@ -3,7 +3,9 @@ package circuit
 import (
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/myelin/myelin/circuit/internal/journal"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -26,6 +28,14 @@ type member struct {
 
 func (m *member) mayWrite(path string) bool {
 	return slices.ContainsFunc(m.writes, func(e *topology.Emit) bool { return e.Match(path) })
+}
+
+// quietFor returns how long a version must rest, and whether a newer one takes its place.
+func (m *member) quietFor(v journal.Version) (quiet time.Duration, applies bool) {
+	if m.Quiet != nil {
+		return *m.Quiet, true
+	}
+	return 0, v.IsTick() || m.Spec.Ticks
 }
 
 // A wiring says who gets which file. It never changes.

@@ -7,7 +7,7 @@ import (
 )
 
 // Default is the starter that is used when none is named.
-const Default = "minimal"
+const Default = "assistant"
 
 //go:embed all:starters
 var files embed.FS

@@ -19,6 +19,8 @@ type Action struct {
 	Conversation
 	// Continue says that the result is needed to go on.
 	Continue bool `json:"continue"`
+	// Confirm is said in the conversation once the command has succeeded.
+	Confirm string `json:"confirm,omitempty"`
 }
 
 // The values of [Outcome.Status].
@@ -46,12 +48,20 @@ const commandStep = "command"
 // Run runs an action's command, once. A command that fails, or does not exist,
 // gives a result too, so that the circuit can respond to it.
 func (e Env) Run(ctx context.Context, in *circuit.Activation, a Action) (Result, error) {
+	result, err := e.step(ctx, in, a.Command, a)
+	if err == nil && result.Status == Done && a.Confirm != "" {
+		_, err = e.step(ctx, in, "confirm", a.Reply(e.Tools, a.Confirm))
+	}
+	return result, err
+}
+
+func (e Env) step(ctx context.Context, in *circuit.Activation, name string, a Action) (Result, error) {
 	if a.Kwargs == nil {
 		a.Kwargs = map[string]any{}
 	}
 	t := e.Tools[a.Command]
 	recorded, err := in.Step(ctx, circuit.Step{
-		Name: a.Command, Kind: commandStep, Request: a, Effect: true, Idempotent: t == nil || t.Spec().Idempotent,
+		Name: name, Kind: commandStep, Request: a, Effect: true, Idempotent: t == nil || t.Spec().Idempotent,
 		Do: func(ctx context.Context, key string) (circuit.Result, error) {
 			outcome, err := e.call(ctx, t, a, key)
 			if err != nil {

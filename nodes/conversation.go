@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/circuit"
 )
 
 // A Conversation says where work came from, and so where its replies go. Plans,
@@ -21,6 +22,21 @@ func ConversationOf(doc any) Conversation {
 		Source:    cmp.Or(TextField(doc, "payload.channel"), TextField(doc, "source")),
 		SessionID: TextField(doc, "session_id"),
 	}
+}
+
+// ConversationIn returns the conversation that an activation serves: its input's,
+// or if that names none, its root's.
+func ConversationIn(in *circuit.Activation) (Conversation, error) {
+	doc, _ := in.Input.Doc() // any other file names none
+	if c := ConversationOf(doc); c != (Conversation{}) {
+		return c, nil
+	}
+	turns, err := in.Turns(0)
+	if err != nil {
+		return Conversation{}, err
+	}
+	doc, _ = turns[0].Root.Doc()
+	return ConversationOf(doc), nil
 }
 
 // ReplyCommand names the command that speaks in the conversation. A source that

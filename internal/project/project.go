@@ -13,7 +13,9 @@ import (
 	"github.com/joho/godotenv"
 
 	"github.com/myelin/myelin/apps"
+	"github.com/myelin/myelin/apps/alarm"
 	"github.com/myelin/myelin/apps/chat"
+	"github.com/myelin/myelin/apps/diary"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/gateway"
@@ -36,13 +38,13 @@ type Kinds struct {
 func BuiltIn() Kinds {
 	return Kinds{
 		Nodes: append(routers.All(), agents.All()...),
-		Apps:  []apps.Kind{chat.Type},
+		Apps:  []apps.Kind{chat.Type, alarm.Type, diary.Type},
 	}
 }
 
 // Catalog describes the kinds to the topology.
 func (k Kinds) Catalog(env func(string) (string, bool)) topology.Catalog {
-	c := topology.Catalog{Nodes: k.Nodes.Specs(), DefaultApps: []string{"chat"}, Env: env}
+	c := topology.Catalog{Nodes: k.Nodes.Specs(), DefaultApps: []string{"chat", "alarm"}, Env: env}
 	c.CheckModel = func(m topology.Model) error { return gateway.Config(m).Check(env) }
 	for _, app := range k.Apps {
 		c.Apps = append(c.Apps, app.Spec())

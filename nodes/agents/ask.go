@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,8 @@ func (c modelConfig) asker(env nodes.Env) asker { return asker{env, string(c.Mod
 type question struct {
 	system, user string
 	schema       *topology.Schema
+	// offer, if set, is a narrower schema that the server is asked to hold the model to.
+	offer *topology.Schema
 }
 
 // invalid is the error for an answer that breaks its schema.
@@ -52,7 +55,7 @@ func (a asker) ask(ctx context.Context, in *circuit.Activation, q question) (ans
 		first.Messages = slices.Insert(first.Messages, 0, model.Message{Role: model.System, Text: q.system})
 	}
 	if q.schema != nil {
-		first.Schema = q.schema.JSON()
+		first.Schema = cmp.Or(q.offer, q.schema).JSON()
 	}
 	request := first
 	for range asksPerAttempt {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/nodes"
@@ -75,6 +76,9 @@ func (p planner) Activate(ctx context.Context, in *circuit.Activation) ([]circui
 	var out plan
 	if err := p.model.askFor(ctx, in, q, &out); err != nil {
 		return nil, err
+	}
+	if priority, _ := out.Priority.Float64(); s.present.Tick && priority > ownPriority {
+		out.Priority = json.Number(strconv.Itoa(ownPriority))
 	}
 	// Where the plan came from is not for the model to say.
 	out.Conversation = nodes.Conversation{Source: nodes.TextField(doc, "source"), SessionID: nodes.TextField(doc, "session_id")}

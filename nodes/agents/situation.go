@@ -67,7 +67,7 @@ func (s situation) tell(present ...string) string {
 // soFar returns the lines of the present turn: its event, unless the circuit
 // stirred by itself, and what has been done about it.
 func (s situation) soFar() []string {
-	if doc, _ := s.present.Root.Doc(); nodes.TextField(doc, "tick_id") != "" {
+	if s.present.Tick {
 		return deeds(s.present)
 	}
 	return append([]string{describe(s.present.Root)}, deeds(s.present)...)

@@ -47,6 +47,6 @@ func readAction(in *circuit.Activation) (nodes.Action, error) {
 	}
 	action.Kwargs, _ = nodes.Field(doc, "kwargs")
 	goOn, _ := nodes.Field(doc, "continue")
-	action.Continue = goOn == true
+	action.Continue, action.Confirm = goOn == true, nodes.TextField(doc, "confirm")
 	return action, nil
 }

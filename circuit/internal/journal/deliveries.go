@@ -13,9 +13,10 @@ const (
 	Waiting State = "waiting"
 	Backoff State = "backoff"
 
-	Done    State = "done"
-	Skipped State = "skipped"
-	Failed  State = "failed" // set aside
+	Done      State = "done"
+	Skipped   State = "skipped"
+	Failed    State = "failed" // set aside
+	Cancelled State = "cancelled"
 )
 
 // Open reports whether a delivery in this state is still to be finished.
@@ -121,4 +122,16 @@ func (v *View) Tallies() []Tally {
 // WasGiven reports whether a version was ever delivered to a node.
 func (v *View) WasGiven(node string, version int64) bool {
 	return value[bool](v, `SELECT 1 FROM deliveries INDEXED BY deliveries_by_version WHERE version = ? AND version != 0 AND node = ?`, version, node)
+}
+
+// Needing returns the root of some work, open or set aside, whose input is a
+// version of path. It returns 0 if there is none.
+func (v *View) Needing(path string) int64 {
+	return value[int64](v, `SELECT d.root FROM versions v CROSS JOIN deliveries d INDEXED BY deliveries_by_version ON d.version = v.id
+		WHERE v.path = ? AND d.root != 0 AND (d.due IS NOT NULL OR d.state = 'failed') ORDER BY v.id DESC LIMIT 1`, path)
+}
+
+// BusyBeside reports whether there is open work under any root but this one.
+func (v *View) BusyBeside(root int64) bool {
+	return value[bool](v, `SELECT 1 FROM deliveries INDEXED BY open_by_due WHERE due IS NOT NULL AND root NOT IN (0, ?) LIMIT 1`, root)
 }

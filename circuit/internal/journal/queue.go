@@ -84,24 +84,28 @@ func (tx *Tx) admit(d Delivery, fresh bool) (State, int64) {
 	return Queued, 0
 }
 
-// Pin saves the clock and the reads of a delivery that is running.
-func (tx *Tx) Pin(d Delivery) {
-	tx.exec(`UPDATE deliveries SET started = ?, pins = ? WHERE id = ?`, d.Started, d.Pins, d.ID)
+// Pin saves the clock and the reads of a delivery that is running. It reports
+// false if the delivery has been closed meanwhile.
+func (tx *Tx) Pin(d Delivery) bool {
+	return tx.exec(`UPDATE deliveries SET started = ?, pins = ? WHERE id = ? AND due IS NOT NULL`, d.Started, d.Pins, d.ID) > 0
 }
 
-// Park saves d, which stays open. line is the line that it stood in before.
-func (tx *Tx) Park(d Delivery, line string) {
+// Park saves d, which stays open. line is the line that it stood in before. It
+// reports whether d is open, and is the first in its line or stands in none.
+func (tx *Tx) Park(d Delivery, line string) (first bool) {
+	first = true
 	if d.Line != "" && value[bool](&tx.View, `SELECT 1 FROM deliveries INDEXED BY open_by_line
 		WHERE node = ? AND line = ? AND line != '' AND due IS NOT NULL AND id < ? LIMIT 1`, d.Node, d.Line, d.ID) {
-		d.Due = Never
+		d.Due, first = Never, false
 	}
-	tx.exec(`UPDATE deliveries SET state = ?, due = ?, attempts = ?, started = ?, reason = ?, wait_for = ?, line = ?, awaits = ?, pins = ?
+	open := tx.exec(`UPDATE deliveries SET state = ?, due = ?, attempts = ?, started = ?, reason = ?, wait_for = ?, line = ?, awaits = ?, pins = ?
 		WHERE id = ? AND due IS NOT NULL`,
 		string(d.State), d.Due, d.Attempts, d.Started, d.Reason, d.WaitFor, d.Line, d.Awaits, d.Pins, d.ID)
 	if line != d.Line {
 		tx.wakeLine(d.Node, line)
 	}
 	tx.wake(d.Node)
+	return first && open > 0
 }
 
 // Close ends d in the state that it names, and lets what waited on it go on. It
@@ -121,6 +125,20 @@ func (tx *Tx) Close(d Delivery) bool {
 	return true
 }
 
+// Cancel closes a delivery that is open or set aside, and withdraws its intents.
+func (tx *Tx) Cancel(id, now int64) {
+	d := tx.Delivery(id)
+	if d.State != Behind {
+		d.Due = 0 // whatever it waited for, it is what holds the others back
+	}
+	d.State, d.Ended, d.Reason = Cancelled, now, ""
+	if !tx.Close(d) {
+		tx.exec(`UPDATE deliveries SET state = 'cancelled' WHERE id = ? AND state = 'failed'`, id)
+		tx.progress[d.Root] = true
+	}
+	tx.exec(`UPDATE steps SET state = 'unknown', error = 'it was cancelled' WHERE delivery = ? AND state = 'intended'`, id)
+}
+
 // StandFor makes a delivery carry the skipped versions from first on, too.
 func (tx *Tx) StandFor(delivery, first int64) {
 	tx.exec(`UPDATE deliveries SET first = ? WHERE id = ?`, first, delivery)
@@ -129,6 +147,14 @@ func (tx *Tx) StandFor(delivery, first int64) {
 // WakeAll makes every wait and rest due, to be judged afresh.
 func (tx *Tx) WakeAll() {
 	tx.exec(`UPDATE deliveries INDEXED BY open_by_due SET state = 'queued', due = 0, awaits = 0 WHERE due IS NOT NULL AND state IN ('waiting', 'resting')`)
+}
+
+// WakeWaiting makes a node's delivery of path due, if it is waiting.
+func (tx *Tx) WakeWaiting(node, path string) {
+	if tx.exec(`UPDATE deliveries INDEXED BY open_by_path SET state = 'queued', due = 0, awaits = 0
+		WHERE node = ? AND path = ? AND due IS NOT NULL AND state = 'waiting'`, node, path) > 0 {
+		tx.wake(node)
+	}
 }
 
 func (tx *Tx) wakeLine(node, line string) {

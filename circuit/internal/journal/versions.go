@@ -147,3 +147,13 @@ func (v *View) Ancestry(of Version) []Delivery {
 func (v *View) Numbered(path string, number int64) Version {
 	return one(v, (*Version).fields, selectVersions+`WHERE path = ? AND number = ? AND kind != 'delete'`, path, number)
 }
+
+// lookBack is how many of the newest versions count as recent.
+const lookBack = 20000
+
+// LastInput returns the newest recent version, not of path, that came from
+// outside and was given to a node. With threaded set, it must have a thread.
+func (v *View) LastInput(path string, threaded bool) Version {
+	return one(v, (*Version).fields, selectVersions+`WHERE id > (SELECT max(id) FROM versions) - ? AND cause = 0 AND path != ? AND (thread != '' OR NOT ?)
+		AND EXISTS (SELECT 1 FROM deliveries d WHERE d.root = v.id AND d.root != 0) ORDER BY id DESC LIMIT 1`, lookBack, path, threaded)
+}

@@ -107,6 +107,7 @@ func (t *Tree) Start() error {
 	t.watcher = newWatcher(t)
 	err := t.recover()
 	if err == nil {
+		_ = t.Sync() // or a run of crashes has ever more to judge; the loop tries again, and reports
 		err = t.scan("", true)
 	}
 	if err != nil {

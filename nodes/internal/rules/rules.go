@@ -29,10 +29,11 @@ type written struct {
 	Response    string         `json:"response"`
 	Command     string         `json:"command"`
 	Kwargs      map[string]any `json:"kwargs"`
+	Confirm     string         `json:"confirm"`
 	Continue    bool           `json:"continue"`
 }
 
-var keys = []string{"pattern", "pattern_type", "confidence", "type", "response", "command", "kwargs", "continue"}
+var keys = []string{"pattern", "pattern_type", "confidence", "type", "response", "command", "kwargs", "confirm", "continue"}
 
 // shapes holds, for each pattern_type, the regular expression round its pattern.
 var shapes = map[string]string{"exact": `^%s$`, "contains": `%s`, "starts_with": `^%s`, "ends_with": `%s$`, "regex": `%s`}
@@ -42,7 +43,7 @@ type rule struct {
 	number     int
 	confidence float64
 	match      *regexp.Regexp
-	response   *topology.Template
+	response   *topology.Template // or the confirmation of its command
 	kwargs     topology.Values
 }
 
@@ -101,7 +102,7 @@ func (r *rule) compile() (err error) {
 	if r.match, err = regexp.Compile("(?i)" + pattern); err != nil {
 		return fmt.Errorf("pattern: %w", err)
 	}
-	if r.response, err = topology.ParseTemplate(r.Response); err != nil {
+	if r.response, err = topology.ParseTemplate(cmp.Or(r.Response, r.Confirm)); err != nil {
 		return fmt.Errorf("response: %w", err)
 	}
 	if r.Kwargs == nil {
@@ -142,10 +143,10 @@ func (r rule) action(scope topology.Scope, match []string, from nodes.Conversati
 		}
 	}
 	scope.Extra = map[string]any{"match": numbered, "groups": named}
-	if r.Command == "" {
-		text, err := r.response.Render(&scope)
+	text, err := r.response.Render(&scope)
+	if r.Command == "" || err != nil {
 		return from.Reply(tools, text), err
 	}
 	kwargs, err := r.kwargs.Render(&scope)
-	return nodes.Action{Command: r.Command, Kwargs: kwargs, Conversation: from, Continue: r.Continue}, err
+	return nodes.Action{Command: r.Command, Kwargs: kwargs, Conversation: from, Continue: r.Continue, Confirm: text}, err
 }

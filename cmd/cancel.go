@@ -1,0 +1,41 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/project"
+)
+
+func (c *cli) cancelCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "cancel PATH",
+		Short: "Stop all the work that has the same root as a file",
+		Args:  cobra.ExactArgs(1),
+		RunE: c.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			path, err := p.Path(args[0])
+			if err != nil {
+				return err
+			}
+			// An event that was sent to a stopped circuit is not in the journal until this.
+			if err := c.order(ctx, p, circuit.Order{Verb: circuit.Cancel}); err != nil {
+				return err
+			}
+			r, err := p.Reader()
+			if err != nil {
+				return err
+			}
+			defer r.Close()
+			n, err := r.Unfinished(path)
+			if err == nil && n > 0 {
+				err = c.order(ctx, p, circuit.Order{Verb: circuit.Cancel, Path: path})
+			}
+			if err != nil {
+				return err
+			}
+			return c.show(map[string]int{"cancelled": n}, func() { c.say("Cancelled %s.", count(n, "input")) })
+		}),
+	}
+}

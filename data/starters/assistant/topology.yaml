@@ -1,0 +1,75 @@
+# An assistant that converses, acts, reminds, and stirs by itself when nobody speaks.
+# persona.md says who it is, and data/kernel/reflexes/rules.json what it knows by heart.
+# Paths are relative to data/kernel/. After an edit, run `myelin check`.
+
+models:
+  default: {provider: ollama, model: "${MYELIN_MODEL:-qwen3:4b}", context: 8192}
+
+apps:
+  chat: {}
+  alarm: {}
+  diary: {}
+
+nodes:
+  # Answers what it can with no model, and passes the rest on.
+  - id: reflex
+    type: reflex
+    config:
+      otherwise: "attention/event_*.json"
+
+  # Decides what to do, in five rounds at most. With no model in reach, work waits here.
+  - id: planner
+    type: planner
+    watch: ["attention/event_*.json", "attention/result_*.json", "intent/goal*.json"]
+    when: round <= 5
+    config:
+      persona_file: persona.md
+
+  - id: triage
+    type: switch
+    watch: "plans/plan_*.json"
+    config:
+      cases:
+        - {when: doc.priority > 0, emit: "agenda/plan_*.json"}
+
+  # Chooses the commands. A reply is one of them.
+  - id: expander
+    type: expander
+    watch: "agenda/plan_*.json"
+    config:
+      persona_file: persona.md
+
+  - id: executor
+    type: executor
+
+  # A result that is needed to go on, or a failure, goes back to the planner.
+  - id: follow-up
+    type: switch
+    watch: "results/result_*.json"
+    config:
+      cases:
+        - {when: doc.continue || doc.status == "failed", emit: "attention/result_*.json"}
+
+  - id: heartbeat
+    type: heartbeat
+    config:
+      interval_sec: 300
+
+  # After half an hour of silence, and then less and less often.
+  - id: muse
+    type: goal_generator
+    config:
+      persona_file: persona.md
+
+  # Files are cleared away after an hour, and reports after a week. `why` still knows them.
+  - id: tidy
+    type: terminal
+    watch: "{inbox,attention,intent,plans,agenda,actions,results}/*.json"
+    config:
+      ttl_sec: 3600
+
+  - id: tidy-reports
+    type: terminal
+    watch: ["errors/**", "notices/**"]
+    config:
+      ttl_sec: 604800

@@ -1,0 +1,113 @@
+package agents
+
+import (
+	"context"
+	_ "embed" // for the prompt
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+)
+
+//go:embed expander.txt
+var expanderPrompt string
+
+type expanderConfig struct {
+	mindConfig
+	Commands  []string `yaml:"commands" help:"the commands that it may choose, beside the reply; by default all"`
+	LastRound int      `yaml:"last_round" default:"5" min:"1" help:"the round in which it is offered only the reply"`
+}
+
+var expanderType = nodes.Type[expanderConfig]{
+	Name:  "expander",
+	Help:  "Turns a plan into actions, each valid for a command that exists.",
+	Watch: []string{"plans/plan_*.json"},
+	Emit:  []string{"actions/action_*.json"},
+	New:   func(c expanderConfig, env nodes.Env) (circuit.Node, error) { return expander{c, c.asker(env)}, nil },
+}
+
+type expander struct {
+	expanderConfig
+	model asker
+}
+
+func (e expander) Activate(ctx context.Context, in *circuit.Activation) (updates []circuit.Update, err error) {
+	from, err := nodes.ConversationIn(in)
+	if err != nil {
+		return nil, err
+	}
+	s, err := e.situation(in)
+	if err != nil {
+		return nil, err
+	}
+	q, err := e.question(s, from)
+	if err != nil {
+		return nil, err
+	}
+	var answer struct{ Actions []nodes.Action }
+	if err := e.model.askFor(ctx, in, q, &answer); err != nil {
+		return nil, err
+	}
+	actions := e.arrange(answer.Actions, from, s)
+	for i, action := range actions {
+		next, err := in.JSONToEveryEmit(action)
+		if err != nil {
+			return nil, err
+		}
+		if len(actions) > 1 {
+			next = circuit.Numbered(next, i+1)
+		}
+		updates = append(updates, next...)
+	}
+	return updates, nil
+}
+
+func (e expander) question(s situation, from nodes.Conversation) (q question, err error) {
+	reply := from.ReplyCommand(e.model.Tools)
+	all := newMenu(e.model.Tools, reply, e.Commands)
+	if len(all) == 0 {
+		return q, circuit.Permanent(errors.New("there is no command to choose from; add an app, such as chat, under apps in topology.yaml"))
+	}
+	if q.schema, err = all.schema(); err != nil {
+		return q, err
+	}
+	round, err := s.in.Round()
+	if err == nil && round >= e.LastRound && all[0].Name == reply {
+		q.offer, err = all[:1].schema()
+	}
+	if err != nil {
+		return q, err
+	}
+	plan, _ := s.in.Input.Doc()
+	lines := append(s.soFar(), "The plan: "+nodes.TextField(plan, "goal"))
+	if s.present.Root.Path == s.in.Input.Path || nodes.TextField(plan, "goal") == "" { // a plan that no planner made
+		lines = []string{describe(s.in.Input)}
+	}
+	q.user = s.tell(lines...)
+	q.system, err = e.system(s.in, fmt.Sprintf(expanderPrompt, reply, all))
+	return q, err
+}
+
+// arrange makes the model's choices safe to run. Replies go where the event came
+// from, and nothing is listed twice. Only the last action continues, and it does
+// if someone would otherwise be left with no answer.
+func (e expander) arrange(chosen []nodes.Action, from nodes.Conversation, s situation) (actions []nodes.Action) {
+	spoke, needsResult := false, false
+	for _, a := range chosen {
+		if isReply(a.Command) {
+			if needsResult { // it was written before the result that it needs
+				continue
+			}
+			a, spoke = from.Reply(e.model.Tools, nodes.TextField(a.Kwargs, "text")), true
+		}
+		needsResult = needsResult || a.Continue
+		a.Conversation, a.Continue, a.Confirm = from, false, ""
+		if !slices.ContainsFunc(actions, func(b nodes.Action) bool { return compact(a) == compact(b) }) {
+			actions = append(actions, a)
+		}
+	}
+	actions[len(actions)-1].Continue = needsResult || !spoke && from.SessionID != "" && !s.present.Tick
+	return actions
+}

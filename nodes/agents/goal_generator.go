@@ -1,0 +1,130 @@
+package agents
+
+import (
+	"context"
+	_ "embed" // for the prompt and its schema
+	"strings"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
+)
+
+var (
+	//go:embed goal_generator.txt
+	goalPrompt string
+	//go:embed goal_generator.schema.json
+	goalSchema []byte
+)
+
+const (
+	// ownPriority is the most that the circuit gives to what nobody asked for.
+	ownPriority = 50
+	// longestPatience is the most cooldowns between two questions: at the defaults, a day.
+	longestPatience = 48
+)
+
+type goalConfig struct {
+	mindConfig
+	Cooldown int    `yaml:"cooldown_ticks" default:"6" min:"1" help:"ticks of silence before it first asks"`
+	Night    string `yaml:"night" default:"\"22:00-08:00\"" help:"local hours in which it never asks, or off"`
+}
+
+var goalGeneratorType = nodes.Type[goalConfig]{
+	Name:  "goal_generator",
+	Help:  "May form an intent after a silence, by day, when no work is pending. It asks less and less often while nothing changes.",
+	Watch: []string{"heartbeat/tick.json"},
+	Emit:  []string{"intent/goal_*.json"},
+	Wire: func(c *goalConfig, _ *topology.Node) error {
+		if _, err := parseHours(c.Night); err != nil {
+			return topology.KeyError("night", "%w", err)
+		}
+		return nil
+	},
+	New: func(c goalConfig, env nodes.Env) (circuit.Node, error) {
+		night, _ := parseHours(c.Night) // Wire has checked it
+		schema, err := topology.ParseSchema(goalSchema)
+		return goalGenerator{c, c.asker(env), schema, night}, err
+	},
+}
+
+type goalGenerator struct {
+	goalConfig
+	model  asker
+	schema *topology.Schema
+	night  hours
+}
+
+// A silence is what the node remembers from tick to tick.
+type silence struct {
+	// After is the input that the silence follows, and Ticks counts from that or
+	// from the last question. Patience is how many cooldowns the next must wait.
+	After    int64  `json:"after"`
+	Ticks    int    `json:"ticks"`
+	Patience int    `json:"patience"`
+	LastGoal string `json:"last_goal"`
+}
+
+// An intent is the content of intent/goal_*.json.
+type intent struct {
+	Goal      string `json:"goal"`
+	Reasoning string `json:"reasoning"`
+	Priority  int    `json:"priority"`
+	nodes.Conversation
+}
+
+func (g goalGenerator) Activate(ctx context.Context, in *circuit.Activation) (updates []circuit.Update, err error) {
+	s := silence{Patience: 1}
+	if _, err := in.Recall("silence", &s); err != nil {
+		return nil, err
+	}
+	activity, err := in.Activity(0)
+	if err != nil {
+		return nil, err
+	}
+	if s.Ticks++; activity.LastInput > s.After {
+		s.After, s.Ticks, s.Patience = activity.LastInput, 0, 1
+	}
+	if s.Ticks >= g.Cooldown*s.Patience && !activity.Busy && !g.night.hold(in.Now) {
+		if updates, err = g.wonder(ctx, in, &s); err != nil {
+			return nil, err
+		}
+	}
+	note, err := in.Remember("silence", s)
+	return append(updates, note), err
+}
+
+// wonder asks whether anything is worth doing. A goal that nobody responds to
+// costs more than "nothing", and so is followed by a longer wait.
+func (g goalGenerator) wonder(ctx context.Context, in *circuit.Activation, s *silence) ([]circuit.Update, error) {
+	activity, err := in.Activity(g.Turns)
+	if err != nil {
+		return nil, err
+	}
+	lines := []string{"Nobody is speaking."}
+	if s.LastGoal != "" {
+		lines = append(lines, "Your last goal, which is not to be repeated: "+s.LastGoal)
+	}
+	q := question{schema: g.schema, user: situation{in: in, earlier: activity.Turns}.tell(lines...)}
+	if q.system, err = g.system(in, goalPrompt); err != nil {
+		return nil, err
+	}
+	var answer struct {
+		intent
+		Act bool `json:"act"`
+	}
+	if err := g.model.askFor(ctx, in, q, &answer); err != nil {
+		return nil, err
+	}
+	s.Ticks, s.Patience = 0, min(2*s.Patience, longestPatience)
+	if goal := strings.ToLower(strings.Trim(answer.Goal, " .")); !answer.Act || goal == "" || goal == "nothing" || answer.Goal == s.LastGoal {
+		return nil, nil
+	}
+	s.LastGoal, s.Patience = answer.Goal, min(2*s.Patience, longestPatience)
+	answer.Priority, answer.Conversation = min(answer.Priority, ownPriority), nodes.Conversation{}
+	if n := len(activity.Turns); n > 0 {
+		event, _ := activity.Turns[n-1].Root.Doc()
+		answer.Conversation = nodes.ConversationOf(event)
+	}
+	return in.JSONToEveryEmit(answer.intent)
+}

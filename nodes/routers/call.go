@@ -1,0 +1,30 @@
+package routers
+
+import (
+	"fmt"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
+)
+
+type callConfig struct {
+	Tool string          `yaml:"tool" required:"true" help:"an app's command, such as chat.send"`
+	Args topology.Values `yaml:"args" help:"its arguments; each string is a template"`
+}
+
+var callType = nodes.Type[callConfig]{
+	Name: "call",
+	Help: "Calls one command for each file, once, and writes the result as executor does.",
+	Emit: []string{"results/result_*.json"},
+	New:  func(c callConfig, env nodes.Env) (circuit.Node, error) { return caller{env, c.action}, nil },
+}
+
+func (c callConfig) action(in *circuit.Activation) (action nodes.Action, err error) {
+	action.Command = c.Tool
+	if action.Kwargs, err = c.Args.Render(in.Scope()); err != nil {
+		return action, fmt.Errorf("args: %w", err)
+	}
+	action.Conversation, err = nodes.ConversationIn(in)
+	return action, err
+}
