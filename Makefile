@@ -14,7 +14,7 @@ build:
 run: build
 	@test -f playground/topology.yaml || bin/myelin init playground
 	@$(MYELIN) send ping
-	@$(MYELIN) run
+	@if [ -t 0 ] && [ -t 1 ]; then exec $(MYELIN) run --chat; else exec $(MYELIN) run; fi
 
 install:
 	go install -trimpath -ldflags '$(LDFLAGS)' ./cmd/myelin

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -53,6 +54,8 @@ type cli struct {
 	verbose bool
 	// parsed is set once the arguments are known to be right.
 	parsed bool
+	// screen is set once a chat has taken over the terminal.
+	screen atomic.Pointer[screen]
 }
 
 // Main runs the command line, and exits.
@@ -60,12 +63,12 @@ func Main(x Extensions) {
 	kinds := project.BuiltIn()
 	kinds.Nodes, kinds.Apps = append(kinds.Nodes, x.Nodes...), append(kinds.Apps, x.Apps...)
 	c := &cli{kinds: kinds, out: os.Stdout, errOut: os.Stderr}
-	os.Exit(c.report(c.root().ExecuteContext(interruptible())))
+	os.Exit(c.report(c.root().ExecuteContext(c.interruptible())))
 }
 
 // interruptible returns a context that ends at the first Ctrl-C. The second ends
 // the process, which loses nothing either.
-func interruptible() context.Context {
+func (c *cli) interruptible() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -73,6 +76,7 @@ func interruptible() context.Context {
 		<-signals
 		cancel()
 		<-signals
+		c.screen.Load().close()
 		os.Exit(exitFailure)
 	}()
 	return ctx
@@ -93,6 +97,7 @@ func (c *cli) root() *cobra.Command {
 	root.AddCommand(
 		c.initCommand(), c.runCommand(), c.sendCommand(), c.checkCommand(), c.graphCommand(),
 		c.statusCommand(), c.whyCommand(), c.historyCommand(), c.retryCommand(), c.versionCommand(),
+		c.chatCommand(), c.doctorCommand(), c.cancelCommand(),
 	)
 	return root
 }

@@ -10,12 +10,13 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
+	"github.com/myelin/myelin/apps/chat"
 	"github.com/myelin/myelin/internal/project"
 )
 
 func (c *cli) runCommand() *cobra.Command {
 	var mode, listen string
-	var untilIdle bool
+	var untilIdle, withChat bool
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Run the project until Ctrl-C",
@@ -23,6 +24,9 @@ func (c *cli) runCommand() *cobra.Command {
 		RunE: c.inProject(func(ctx context.Context, p *project.Project, _ []string) (err error) {
 			if listen != "off" {
 				return usage("this Myelin serves no HTTP, so --listen can only be off")
+			}
+			if untilIdle && withChat {
+				return usage("--until-idle ends by itself, and --chat when you leave; give only one")
 			}
 			if mode == "" {
 				mode, _ = p.Env("RUN_MODE")
@@ -34,11 +38,16 @@ func (c *cli) runCommand() *cobra.Command {
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(200) // the heap is small, and the default collects it many times a second
 			}
-			s, err := p.Start(o)
+			if withChat {
+				return c.chat(ctx, p, chat.DefaultSession, zerolog.InfoLevel, func(log zerolog.Logger) (*project.Session, error) {
+					o.Log = log
+					return start(p, o)
+				})
+			}
+			s, err := start(p, o)
 			if err != nil {
 				return err
 			}
-			o.Log.Info().Str("project", p.Dir).Stringer("mode", o.Mode).Int("nodes", len(s.Topology.Nodes)).Msg("running")
 			if untilIdle {
 				return c.finish(ctx, s, o.Log)
 			}
@@ -47,8 +56,17 @@ func (c *cli) runCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&mode, "mode", "", "prod, app (or application), or core (or agent); by default RUN_MODE, or prod")
 	cmd.Flags().BoolVar(&untilIdle, "until-idle", false, "do all that can be done now, and exit: 1 if an input was set aside, 3 if work waits")
+	cmd.Flags().BoolVar(&withChat, "chat", false, "open the chat too, with the log above its prompt")
 	cmd.Flags().StringVar(&listen, "listen", "off", "off: serve no HTTP")
 	return cmd
+}
+
+func start(p *project.Project, o project.Options) (*project.Session, error) {
+	s, err := p.Start(o)
+	if err == nil {
+		o.Log.Info().Str("project", p.Dir).Stringer("mode", o.Mode).Int("nodes", len(s.Topology.Nodes)).Msg("running")
+	}
+	return s, err
 }
 
 func (c *cli) keepRunning(ctx context.Context, s *project.Session, log zerolog.Logger) error {

@@ -88,30 +88,50 @@ func (f sendFlags) event(text string) (event bridge.Event, err error) {
 
 // awaitReplies prints each reply as it comes, and then what holds up the rest.
 func (c *cli) awaitReplies(ctx context.Context, p *project.Project, event bridge.Event) error {
+	report, err := c.follow(ctx, p, event, func(reply string) {
+		if !c.json {
+			c.say("%s", reply)
+		}
+	})
+	if len(report.Replies) > 0 {
+		bookmarkOf(p, event.SessionID).skipToEnd()
+	}
+	if err != nil {
+		return err
+	}
+	if err := c.show(report, func() {
+		explainWaits(p, report, c.say)
+		c.explainEnd(report, c.typed("why", report.Path))
+	}); err != nil {
+		return err
+	}
+	return outcome(len(report.Failed) > 0, len(report.Waiting) > 0)
+}
+
+// follow returns when an event's work has ended or has to wait. It calls heard
+// with each reply.
+func (c *cli) follow(ctx context.Context, p *project.Project, event bridge.Event, heard func(string)) (sent, error) {
 	report := sent{ID: event.ID, Replies: []string{}}
 	running, err := p.Follow(ctx, event, func(progress circuit.Progress) {
 		report.Path, report.Waiting, report.Failed = cmp.Or(progress.Path, event.Path()), progress.Waits, progress.Failures
 		texts, failures := replies(progress)
 		report.Failed = append(report.Failed, failures...)
-		for _, reply := range texts[len(report.Replies):] {
-			if report.Replies = append(report.Replies, reply); !c.json {
-				c.say("%s", reply)
-			}
+		for _, reply := range texts[min(len(report.Replies), len(texts)):] {
+			report.Replies = append(report.Replies, reply)
+			heard(reply)
 		}
 	})
-	if err != nil {
-		return err
-	}
-	if !running {
+	if err == nil && !running {
 		report.Waiting = append(report.Waiting, circuit.Holdup{Node: "the circuit", Reason: "it is not running; start it with " + c.typed("run")})
 	}
-	if err := c.show(report, func() { c.explain(report) }); err != nil {
-		return err
-	}
+	return report, err
+}
+
+func outcome(failed, waiting bool) error {
 	switch {
-	case len(report.Failed) > 0:
+	case failed:
 		return exit{code: exitFailure}
-	case len(report.Waiting) > 0:
+	case waiting:
 		return exit{code: exitWaiting}
 	}
 	return nil
@@ -130,14 +150,22 @@ func replies(progress circuit.Progress) (texts []string, failures []circuit.Hold
 	return texts, failures
 }
 
-func (c *cli) explain(report sent) {
+func explainWaits(p *project.Project, report sent, say func(string, ...any)) {
 	for _, h := range report.Waiting {
-		c.say("Your message is kept, and waits for %s: %s", h.Node, h.Reason)
+		say("Your message is kept, and waits for %s: %s", h.Node, h.Reason)
+		// A server that is down cannot say which model it lacks.
+		if strings.Contains(h.Reason, "install Ollama") {
+			say("To get a model, run `ollama pull %s` once Ollama is up.", p.ModelOf(h.Node))
+		}
 	}
+}
+
+// explainEnd reports failures and silence. why is how to learn more.
+func (c *cli) explainEnd(report sent, why string) {
 	for _, h := range report.Failed {
 		c.note("%s failed: %s", h.Node, h.Reason)
 	}
 	if len(report.Replies)+len(report.Waiting)+len(report.Failed) == 0 {
-		c.note("There was no reply. To see what became of it: %s", c.typed("why", report.Path))
+		c.note("There was no reply. To see what became of it: %s", why)
 	}
 }

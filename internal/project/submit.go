@@ -1,13 +1,19 @@
 package project
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
 
+	"github.com/myelin/myelin/apps/chat"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/topology"
@@ -67,6 +73,56 @@ func (p *Project) Follow(ctx context.Context, event bridge.Event, seen func(circ
 			}
 		}
 	}
+}
+
+// Unfinished returns the paths of a conversation's messages that still have work
+// under them: those in the inbox, and those among known, whose files may be gone.
+func (p *Project) Unfinished(session string, known []bridge.Event) (paths []string, err error) {
+	r, err := p.Reader()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	for _, event := range slices.Concat(p.messages(session), known) {
+		progress, err := r.Progress(event.Identity())
+		if err != nil {
+			return nil, err
+		}
+		spooled := !progress.Taken && slices.ContainsFunc(known, func(k bridge.Event) bool { return k.ID == event.ID })
+		path := cmp.Or(progress.Path, event.Path())
+		if (spooled || progress.Busy || len(progress.Waits) > 0) && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths, nil
+}
+
+// messages returns what the inbox holds of a conversation.
+func (p *Project) messages(session string) (events []bridge.Event) {
+	kernel, pattern := os.DirFS(p.KernelDir()), chat.Received(session, "")
+	pattern.ID = "*"
+	names, _ := fs.Glob(kernel, pattern.Path()) // the pattern is well formed
+	for _, name := range names {
+		var event bridge.Event
+		content, err := fs.ReadFile(kernel, name)
+		if err == nil && json.Unmarshal(content, &event) == nil && event.SessionID == session {
+			events = append(events, event)
+		}
+	}
+	return events
+}
+
+// StartIfStopped runs the circuit in this process, and the apps too unless
+// another process has them. It returns nil if the circuit runs elsewhere.
+func (p *Project) StartIfStopped(log zerolog.Logger) (*Session, error) {
+	if p.Running() {
+		return nil, nil
+	}
+	s, err := p.Start(Options{Mode: Mode{Core: true, Apps: !p.held(appLock)}, Log: log})
+	if errors.Is(err, errLocked) && p.Running() { // another process was faster
+		return nil, nil
+	}
+	return s, err
 }
 
 // Order has an order carried out, and returns when it has been: by the running

@@ -1,0 +1,74 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+
+	"github.com/myelin/myelin/apps/chat"
+	"github.com/myelin/myelin/internal/project"
+)
+
+func (c *cli) chatCommand() *cobra.Command {
+	var session string
+	cmd := &cobra.Command{
+		Use:   "chat",
+		Short: "Talk to the circuit; it is run for you if it is not running",
+		Args:  cobra.NoArgs,
+		RunE: c.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+			return c.chat(ctx, p, cmp.Or(session, chat.DefaultSession), zerolog.ErrorLevel, p.StartIfStopped)
+		}),
+	}
+	cmd.Flags().StringVar(&session, "session", chat.DefaultSession, "the conversation")
+	return cmd
+}
+
+// chat holds a conversation. What start returns, if anything, runs for as long.
+func (c *cli) chat(ctx context.Context, p *project.Project, session string, level zerolog.Level, start func(zerolog.Logger) (*project.Session, error)) error {
+	talk := &conversation{cli: c, project: p, session: session, log: c.logger(c.errOut, level), input: pipe{os.Stdin}}
+	if isTerminal(os.Stdin) && isTerminal(c.out) {
+		s, err := openScreen(os.Stdin, os.Stdout)
+		if err != nil {
+			return err
+		}
+		c.screen.Store(s)
+		defer s.close()
+		if isTerminal(c.errOut) {
+			c.errOut, talk.log = s, talk.log.Output(s.logWriter())
+		}
+		c.out, talk.input, talk.live = s, s, true
+	}
+	running, err := start(talk.log)
+	if err != nil {
+		return err
+	}
+	err = talk.hold(ctx)
+	c.screen.Load().close() // before the wait, so that Ctrl-C is a signal again
+	if running == nil {
+		return err
+	}
+	if stopErr := stopUnlessInterrupted(ctx, running); stopErr != nil {
+		return stopErr
+	}
+	return err
+}
+
+// stopUnlessInterrupted lets Ctrl-C cut a stop short. The key that closed the
+// chat was no signal, so the one that follows counts as the first.
+func stopUnlessInterrupted(ctx context.Context, s *project.Session) error {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return s.Stop()
+	}
+	stopped := make(chan error, 1)
+	go func() { stopped <- s.Stop() }()
+	select {
+	case err := <-stopped:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,38 @@
+package cmd
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/myelin/myelin/internal/project"
+)
+
+func (c *cli) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Say what is wrong with this set-up, and how to cure it",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			checks := project.Diagnose(cmd.Context(), c.dir, c.kinds)
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			failed := slices.ContainsFunc(checks, func(d project.Diagnosis) bool { return d.Status == project.Broken })
+			if err := c.show(map[string]any{"ok": !failed, "checks": checks}, func() { c.sayChecks(checks) }); err != nil {
+				return err
+			}
+			return outcome(failed, false)
+		},
+	}
+}
+
+func (c *cli) sayChecks(checks []project.Diagnosis) {
+	var rows []string
+	for _, d := range checks {
+		text := strings.Join(strings.Fields(strings.TrimSuffix(d.Message+"; "+d.Cure, "; ")), " ")
+		rows = append(rows, string(d.Status)+"\t"+d.Name+"\t"+text)
+	}
+	c.table(rows)
+}

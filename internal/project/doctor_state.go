@@ -1,0 +1,78 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/topology"
+)
+
+func (e *exam) checkJournal(context.Context) {
+	if err := e.readJournal(); err != nil {
+		e.report(Broken, "check its owner, or restore data/state from a copy; moving it away starts afresh, without history or pending work", "it does not open: %v", err)
+	} else if !exists(e.stateDir()) {
+		e.report(Healthy, "", "there is none yet; the first run makes it")
+	}
+	e.otherwiseOK("it opens")
+}
+
+// readJournal asks a question too, since opening alone reads next to nothing.
+func (e *exam) readJournal() error {
+	r, err := e.Reader()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	_, err = r.Status(new(topology.Topology))
+	return err
+}
+
+func (e *exam) checkProcesses(context.Context) {
+	describe := func(lock string) string {
+		h := e.holder(lock)
+		return fmt.Sprintf("process %d on %s (%s, since %s)", h.PID, h.Host, h.Mode, h.Since.Format(time.DateTime))
+	}
+	switch core, apps := e.held(coreLock), e.held(appLock); {
+	case core && apps && e.holder(coreLock).PID == e.holder(appLock).PID:
+		e.report(Healthy, "", "%s holds the core and app locks", describe(coreLock))
+	case core && apps:
+		e.report(Healthy, "", "%s holds the core lock, and %s the app lock", describe(coreLock), describe(appLock))
+	case core:
+		e.report(Doubtful, "start them with `myelin run --mode app`", "%s holds the core lock, but no process runs the apps, so commands wait", describe(coreLock))
+	case apps:
+		e.report(Doubtful, "start it with `myelin run --mode core`", "%s holds the app lock, but no process runs the core, so events wait", describe(appLock))
+	default:
+		e.report(Healthy, "", "nothing is running, and both locks are free")
+	}
+}
+
+func (e *exam) checkWork(ctx context.Context) {
+	s, err := e.Status(ctx)
+	if err != nil {
+		e.report(Doubtful, "mend the topology or the journal first", "not checked")
+		return
+	}
+	for _, n := range s.Nodes {
+		e.checkNode(n)
+	}
+	for _, file := range s.Unsettled {
+		e.report(Doubtful, "", "%s is not taken: %s", file.Path, file.Reason)
+	}
+	for _, file := range s.Unwritten {
+		e.report(Broken, "", "%s is not written: %s", file.Path, file.Reason)
+	}
+	e.otherwiseOK("nothing is set aside, and nothing waits")
+}
+
+func (e *exam) checkNode(n circuit.NodeStatus) {
+	if n.Failed > 0 {
+		e.report(Doubtful, fmt.Sprintf("see data/kernel/errors/%s/, then run `myelin retry %s`", n.ID, n.ID), "%s has set aside %d of its inputs", n.ID, n.Failed)
+	}
+	if n.Type == "" && n.Pending > 0 {
+		e.report(Doubtful, "put it back, or drop them with `myelin cancel PATH`", "%s is no longer in the topology, and has not finished %d of its inputs", n.ID, n.Pending)
+	} else if n.Blocked > 0 {
+		e.report(Doubtful, "", "%s waits with %d of its inputs: %s", n.ID, n.Blocked, n.Reason)
+	}
+}
