@@ -4,6 +4,7 @@
 package nodes
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/rs/zerolog"
@@ -26,6 +27,7 @@ type Type[C any] struct {
 	// the watch and emit that follow from it.
 	Wire func(*C, *topology.Node) error
 	// New opens nothing, since it is also called for a circuit that never runs.
+	// A node that is an [io.Closer] is closed after its last activation.
 	New func(C, Env) (circuit.Node, error)
 }
 
@@ -35,6 +37,13 @@ type Env struct {
 	Models model.Set
 	Tools  tool.Set
 	Log    zerolog.Logger
+
+	// Dir is the project's folder, and Environ the environment for programs.
+	Dir     string
+	Environ []string
+	Limits  topology.Limits
+	// Programs, if set, answers in place of every outside program.
+	Programs func(ctx context.Context, node string, args []string, stdin []byte) (stdout []byte, err error)
 }
 
 // A Kind is a value for `type` in topology.yaml. [Type] makes one.

@@ -25,6 +25,7 @@ var errTooLarge = errors.New("the file is larger than 1 MB; move long prompts an
 type document struct {
 	Models *yaml.Node   `yaml:"models" help:"the models that nodes may name"`
 	Apps   *yaml.Node   `yaml:"apps" help:"the apps to run, each with its config"`
+	Mounts *yaml.Node   `yaml:"mounts" help:"outside folders, each shown under its name"`
 	Limits Limits       `yaml:"limits" help:"bounds on the whole circuit"`
 	Nodes  []*yaml.Node `yaml:"nodes" help:"the nodes of the circuit"`
 }
@@ -76,7 +77,7 @@ func Parse(src []byte, dir string, c Catalog) (*Topology, Findings) {
 		d.fail(root, `there are no nodes; add "nodes:" and a list of them, each with an id and a type`)
 	}
 	t := &Topology{Limits: doc.Limits, Models: d.decodeModels(doc.Models)}
-	t.Apps = d.decodeApps(doc.Apps)
+	t.Source, t.Apps, t.Mounts = src, d.decodeApps(doc.Apps), d.decodeMounts(doc.Mounts)
 	t.Nodes = d.decodeNodes(doc.Nodes)
 	if d.errors > 0 {
 		t = nil

@@ -26,6 +26,7 @@ type nodeKeys struct {
 	Timeout      time.Duration  `yaml:"timeout" default:"10m" min:"1ms" help:"the limit for one attempt"`
 	Retries      int            `yaml:"retries" default:"2" min:"0" help:"further attempts after a failure"`
 	Quiet        *time.Duration `yaml:"quiet" help:"take only a file's newest version, once it has rested this long"`
+	Mirror       bool           `yaml:"mirror" help:"when an input is deleted or renamed, delete what the node made from it"`
 	InputSchema  *Schema        `yaml:"input_schema" help:"a JSON Schema that each input must meet"`
 	OutputSchema *Schema        `yaml:"output_schema" help:"a JSON Schema that each output must meet"`
 }
@@ -62,7 +63,7 @@ func (d *decoder) node(src *yaml.Node) (n *Node, enabled bool) {
 	n = &Node{
 		ID: k.ID, Type: k.Type, Watch: k.Watch, Emit: k.Emit, When: k.When,
 		Concurrency: k.Concurrency, Priority: k.Priority, Retries: k.Retries, Timeout: k.Timeout, Quiet: k.Quiet,
-		InputSchema: k.InputSchema, OutputSchema: k.OutputSchema,
+		InputSchema: k.InputSchema, OutputSchema: k.OutputSchema, Mirror: k.Mirror,
 	}
 	if n.ID != "" || d.errors == before {
 		d.checkID(locate(src, "id"), n.ID)

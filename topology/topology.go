@@ -17,8 +17,10 @@ import (
 type Topology struct {
 	Models map[string]Model // empty when the file has no models key
 	Apps   []App
+	Mounts []Mount
 	Limits Limits
 	Nodes  []*Node // the enabled ones, in file order
+	Source []byte  // the file that it was read from
 }
 
 // Node returns the enabled node with this id, or nil.
@@ -77,6 +79,12 @@ type Node struct {
 	Quiet                          *time.Duration // nil when not given
 
 	InputSchema, OutputSchema *Schema
+	Mirror                    bool
+
+	// Gathering and SeesDeletions are for a type's Wire to set. With the second,
+	// the node is also woken when a file that it watches is deleted.
+	Gathering     Gathering
+	SeesDeletions bool
 
 	// Definition is a short hash of what the author wrote for this node, and of
 	// the schema files it names. It is blind to comments, layout, key order and position.
@@ -84,6 +92,16 @@ type Node struct {
 
 	writes []*Emit
 }
+
+// Gathering says whether a node is woken for many files together, and for which.
+type Gathering int
+
+// The ways in which a node is given its files.
+const (
+	OneByOne Gathering = iota
+	ByRoot             // once for each root that can reach it
+	ByBatch            // once for all that have come since the last time
+)
 
 // Writes returns all that the node may write: Emit, and every *Emit in Config.
 func (n *Node) Writes() []*Emit {

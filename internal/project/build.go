@@ -1,6 +1,7 @@
 package project
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,10 +26,11 @@ type Options struct {
 	UntilIdle bool
 	Log       zerolog.Logger
 
-	// Clock, Models and Tools stand in for the real ones if they are set.
-	Clock  circuit.Clock
-	Models model.Set
-	Tools  tool.Set
+	// Clock, Models, Tools and Programs stand in for the real ones if they are set.
+	Clock    circuit.Clock
+	Models   model.Set
+	Tools    tool.Set
+	Programs func(ctx context.Context, node string, args []string, stdin []byte) (stdout []byte, err error)
 }
 
 func (p *Project) newHost(t *topology.Topology, spool *bridge.Spool, o Options) (host *apps.Host, poll time.Duration, err error) {
@@ -58,7 +60,10 @@ func modelConfigs(t *topology.Topology) map[string]gateway.Config {
 }
 
 func (p *Project) newNodes(t *topology.Topology, o Options) (built map[string]circuit.Node, err error) {
-	env := nodes.Env{Clock: o.Clock, Models: o.Models, Tools: o.Tools, Log: o.Log}
+	env := nodes.Env{
+		Clock: o.Clock, Models: o.Models, Tools: o.Tools, Programs: o.Programs, Log: o.Log,
+		Dir: p.Dir, Environ: p.environ(), Limits: t.Limits,
+	}
 	if env.Models == nil {
 		if env.Models, err = gateway.New(modelConfigs(t), p.Env); err != nil {
 			return nil, err

@@ -99,6 +99,14 @@ func (p *Project) Env(name string) (string, bool) {
 	return value, ok
 }
 
+// environ is all that [Project.Env] can find. The last value of a name counts.
+func (p *Project) environ() (all []string) {
+	for name, value := range p.dotenv {
+		all = append(all, name+"="+value)
+	}
+	return append(all, os.Environ()...)
+}
+
 // Load reads and checks the topology, which is nil if a finding is an error.
 func (p *Project) Load() (*topology.Topology, topology.Findings) {
 	return topology.Load(p.Dir, p.kinds.Catalog(p.Env))

@@ -1,0 +1,74 @@
+package topology
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"time"
+
+	"gopkg.in/yaml.v3"
+)
+
+// A Mount shows an outside folder among the circuit's files, under its name.
+type Mount struct {
+	Name string `yaml:"-"`
+	// Path is absolute once the topology is loaded.
+	Path     string        `yaml:"path" required:"true" help:"the folder; ~ is the home folder, and a relative path starts at the project"`
+	Writable bool          `yaml:"writable" help:"nodes may write and delete in it"`
+	Poll     time.Duration `yaml:"poll" min:"0s" help:"scan it this often, as a network share needs"`
+	Tail     bool          `yaml:"tail" help:"its files are logs, whose new lines arrive as appends"`
+}
+
+// MountOf returns the mount in which a path of the circuit lies, or nil.
+func (t *Topology) MountOf(path string) *Mount {
+	top, _, _ := strings.Cut(path, "/")
+	for i := range t.Mounts {
+		if t.Mounts[i].Name == top {
+			return &t.Mounts[i]
+		}
+	}
+	return nil
+}
+
+func (d *decoder) decodeMounts(n *yaml.Node) (mounts []Mount) {
+	if n == nil || !d.expect(n, yaml.MappingNode, place{name: "mounts"}, "a map such as {notes: ~/notes}") {
+		return nil
+	}
+	taken := map[string]bool{}
+	for _, e := range d.entries(d.expand(n)) {
+		m, at := Mount{Name: e.key.Value}, place{name: "mount " + e.key.Value}
+		if value := resolve(e.value); value.Kind == yaml.ScalarNode {
+			d.value(value, reflect.ValueOf(&m.Path).Elem(), at)
+		} else {
+			d.object(value, reflect.ValueOf(&m).Elem(), at)
+		}
+		switch folded := Fold(m.Name); {
+		case checkPath(m.Name) != nil || Ignored(m.Name) || strings.ContainsAny(m.Name, "/*?{}[]"):
+			d.fail(e.key, "%q cannot name a mount; use one plain word, such as notes", m.Name)
+		case kernelOwns(folded+"/") || taken[folded]:
+			d.fail(e.key, "the name %q is taken; choose another for this mount", m.Name)
+		case m.Tail && m.Writable:
+			d.fail(e.key, "a mount with tail is only read; remove writable")
+		case m.Path == "" && d.errors == 0:
+			d.fail(e.key, "mount %s has no folder; write one like %s: ~/%s", m.Name, m.Name, m.Name)
+		}
+		taken[Fold(m.Name)] = true
+		var err error
+		m.Path, err = d.folder(m.Path)
+		d.report(e.value, err)
+		mounts = append(mounts, m)
+	}
+	return mounts
+}
+
+func (d *decoder) folder(written string) (string, error) {
+	if written == "~" || strings.HasPrefix(filepath.ToSlash(written), "~/") {
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, written[1:]), err
+	}
+	if !filepath.IsAbs(written) {
+		written = filepath.Join(d.dir, written)
+	}
+	return filepath.Abs(written)
+}
