@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed" // for the prompt and its schema
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -63,7 +64,11 @@ func (p planner) Activate(ctx context.Context, in *circuit.Activation) ([]circui
 		return nil, err
 	}
 	lines := []string{describe(in.Input)}
+	var notes []circuit.Update
 	if isResult(doc) && len(s.present.Effects) > 0 {
+		if notes, err = claimRound(s); err != nil || len(notes) == 0 {
+			return nil, err
+		}
 		if lines, err = goingOn(s); err != nil {
 			return nil, err
 		}
@@ -85,7 +90,29 @@ func (p planner) Activate(ctx context.Context, in *circuit.Activation) ([]circui
 	if out.Payload, _ = nodes.Field(doc, "payload"); out.Payload == nil {
 		out.Payload = map[string]any{}
 	}
-	return in.JSONToEveryEmit(out)
+	updates, err := in.JSONToEveryEmit(out)
+	return append(updates, notes...), err
+}
+
+// rememberedRounds bounds the planner's note. The results of one round come close together.
+const rememberedRounds = 64
+
+// claimRound returns the note that this round of the turn has its plan, or none
+// if it has one already. A plan for each of a round's results would multiply with
+// every round, and the expander is told all that has been done in any case.
+func claimRound(s situation) ([]circuit.Update, error) {
+	round, err := s.in.Round()
+	if err != nil {
+		return nil, err
+	}
+	var planned []string
+	this := fmt.Sprintf("%s %d %d", s.present.Root.Path, s.present.Time.UnixNano(), round)
+	if _, err := s.in.Recall("rounds", &planned); err != nil || slices.Contains(planned, this) {
+		return nil, err
+	}
+	planned = append(planned, this)
+	note, err := s.in.Remember("rounds", planned[max(0, len(planned)-rememberedRounds):])
+	return []circuit.Update{note}, err
 }
 
 func isResult(doc any) bool {
