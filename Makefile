@@ -6,6 +6,8 @@ VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X github.com/myelin/myelin/cmd.release=$(VERSION)
 MYELIN  := bin/myelin -C playground
 
+PYTHON_SOURCE = $(shell find examples -name '*.py')
+
 .PHONY: build run install test test-race test-model lint clean
 
 build:
@@ -33,6 +35,8 @@ lint:
 	GOOS=darwin go vet ./...
 	GOOS=windows go build ./...
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run
+	ruff=$$(scripts/tool ruff) && "$$ruff" check --no-cache $(PYTHON_SOURCE) && "$$ruff" format --no-cache --check $(PYTHON_SOURCE)
+	mypy=$$(scripts/tool mypy) && "$$mypy" --strict --cache-dir /dev/null $(PYTHON_SOURCE)
 
 clean:
 	rm -rf bin

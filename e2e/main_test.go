@@ -13,7 +13,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"myelin": func() { cmd.Main(cmd.Extensions{}) }})
+	testscript.Main(m, map[string]func(){"myelin": func() { cmd.Main(extensions()) }})
 }
 
 // environment is all that the program gets, so that a developer's own RUN_MODE
