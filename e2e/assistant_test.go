@@ -250,3 +250,11 @@ nodes:
 	assert.Equal(t, "done", p.doc("results/result_a.json")["status"])
 	assert.Equal(t, "failed", p.doc("results/result_b.json")["status"])
 }
+
+func TestACallOfAnUnknownCommandDoesNotStart(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `nodes: [{id: tell, type: call, watch: "in/*.json", config: {tool: chat.sned}}]`)
+	myelin := p.spawn("run", "--until-idle")
+	assert.Equal(t, 1, myelin.wait())
+	assert.Contains(t, myelin.stderr.String(), `did you mean "chat.send"?`)
+}

@@ -133,6 +133,19 @@ func TestAnIdleDayIsCheapAndLeavesNoPile(t *testing.T) {
 	}
 }
 
+func TestAnIdleDayWithNoModelLeavesNoPile(t *testing.T) {
+	t.Parallel()
+	s, model := simulateAssistant(newAssistant(t), 8, mind{})
+	model.Stop()
+	before := s.files(".")
+	s.pass(12 * time.Hour)
+	assert.Equal(t, before, s.files("."))
+	assert.Zero(t, s.node("muse").Pending)
+	model.Start()
+	s.pass(12 * time.Hour)
+	assert.Equal(t, []string{"08:00"}, musings(model))
+}
+
 func TestAGoalFollowsASilenceAndIsNeverUrgent(t *testing.T) {
 	t.Parallel()
 	s, model := simulateAssistant(newAssistant(t), 12, restless())

@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 	_ "embed" // for the prompt and its schema
+	"errors"
 	"strings"
 
 	"github.com/myelin/myelin/circuit"
@@ -113,10 +114,15 @@ func (g goalGenerator) wonder(ctx context.Context, in *circuit.Activation, s *si
 		intent
 		Act bool `json:"act"`
 	}
-	if err := g.model.askFor(ctx, in, q, &answer); err != nil {
+	err = g.model.askFor(ctx, in, q, &answer)
+	s.Ticks, s.Patience = 0, min(2*s.Patience, longestPatience)
+	if wait, ok := errors.AsType[*circuit.Wait](err); ok {
+		// Nobody awaits this answer, and the question is stale by the next tick.
+		g.model.Log.Warn().Str("reason", wait.Reason).Msg("no goal was formed")
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
-	s.Ticks, s.Patience = 0, min(2*s.Patience, longestPatience)
 	if goal := strings.ToLower(strings.Trim(answer.Goal, " .")); !answer.Act || goal == "" || goal == "nothing" || answer.Goal == s.LastGoal {
 		return nil, nil
 	}

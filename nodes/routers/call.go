@@ -17,7 +17,12 @@ var callType = nodes.Type[callConfig]{
 	Name: "call",
 	Help: "Calls one command for each file, once, and writes the result as executor does.",
 	Emit: []string{"results/result_*.json"},
-	New:  func(c callConfig, env nodes.Env) (circuit.Node, error) { return caller{env, c.action}, nil },
+	New: func(c callConfig, env nodes.Env) (circuit.Node, error) {
+		if env.Tools[c.Tool] == nil {
+			return nil, fmt.Errorf("tool: %w", nodes.UnknownCommand(c.Tool, env.Tools.Names()))
+		}
+		return caller{env, c.action}, nil
+	},
 }
 
 func (c callConfig) action(in *circuit.Activation) (action nodes.Action, err error) {
