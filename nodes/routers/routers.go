@@ -6,5 +6,5 @@ import "github.com/myelin/myelin/nodes"
 
 // All returns every router.
 func All() nodes.Registry {
-	return nodes.Registry{heartbeatType, switchType, fanoutType, reflexType, executorType, callType, terminalType}
+	return nodes.Registry{heartbeatType, switchType, fanoutType, reflexType, executorType, callType, terminalType, execType}
 }

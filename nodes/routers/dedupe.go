@@ -1,0 +1,62 @@
+package routers
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
+)
+
+type dedupe struct {
+	By  *topology.Expr `yaml:"by" help:"an expression for what makes two files the same; without it, their content"`
+	For time.Duration  `yaml:"for" min:"0s" help:"how long a value is held back after it has passed; without it, for ever"`
+}
+
+var dedupeType = nodes.Type[dedupe]{
+	Name: "dedupe",
+	Help: "Forwards the first file with each value, and drops the rest.",
+	New:  func(d dedupe, _ nodes.Env) (circuit.Node, error) { return d, nil },
+}
+
+func (d dedupe) Activate(_ context.Context, in *circuit.Activation) ([]circuit.Update, error) {
+	value, err := d.value(in)
+	if err != nil {
+		return nil, err
+	}
+	// Times of arrival are compared, so that a backlog passes what a live run would.
+	var passed time.Time
+	name := digest(value)
+	if seen, err := in.Recall(name, &passed); err != nil || seen && (d.For == 0 || in.Made.Sub(passed).Abs() < d.For) {
+		return nil, err
+	}
+	note, err := in.Remember(name, in.Made)
+	return append(in.ToEveryEmit(in.Content()), note), err
+}
+
+func (d dedupe) value(in *circuit.Activation) ([]byte, error) {
+	if d.By == nil {
+		return in.Content(), nil
+	}
+	value, err := d.By.Eval(in.Scope())
+	switch text, isText := value.(string); {
+	case err != nil:
+		return nil, fmt.Errorf("by: %w", err)
+	case value == nil: // or all the files that lack a field would silently count as one
+		return nil, circuit.Permanent(fmt.Errorf("by: %s has no value in %s; add a fallback, as in `%[1]s ?? text`", d.By, in.Input.Path))
+	case isText: // JSON would make all invalid bytes alike
+		return []byte(text), nil
+	}
+	return json.Marshal(value)
+}
+
+// digest is short whatever it stands for, and can name a note, where letter case is ignored.
+func digest(value []byte) string {
+	sum := sha256.Sum256(value)
+	return hex.EncodeToString(sum[:16])
+}

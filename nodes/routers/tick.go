@@ -1,0 +1,41 @@
+package routers
+
+import (
+	"time"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/topology"
+)
+
+// A tick is the content of a timer's file.
+type tick struct {
+	ID int64 `json:"tick_id"`
+	// Timestamp is the whole second in which it was due.
+	Timestamp int64   `json:"timestamp"`
+	Interval  float64 `json:"interval_sec,omitempty"`
+	Cron      string  `json:"cron,omitempty"`
+	// Time is when it was due, exactly. The next is counted from it.
+	Time time.Time `json:"time"`
+}
+
+// lastTick returns the tick that woke a timer, which has no time if it is not one.
+func lastTick(in *circuit.Activation) (t tick) {
+	if topology.DecodeJSON(in.Content(), &t) != nil {
+		return tick{}
+	}
+	if t.Timestamp != 0 && t.Time.Unix() != t.Timestamp { // a person has set the timestamp
+		t.Time = time.Unix(t.Timestamp, 0)
+	}
+	return t
+}
+
+// next numbers the tick that follows t, and returns the update that writes it.
+func (t tick) next(in *circuit.Activation, next tick) ([]circuit.Update, error) {
+	next.ID, next.Timestamp = t.ID+1, next.Time.Unix()
+	content, err := circuit.JSON(next)
+	return []circuit.Update{{To: in.Node.Emit[0], Content: content, Tick: true}}, err
+}
+
+func waitForClock(what string, until time.Time) error {
+	return &circuit.Wait{For: circuit.ForClock, Until: until, Reason: what + " at " + until.Format(time.DateTime)}
+}
