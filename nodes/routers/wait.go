@@ -1,0 +1,83 @@
+package routers
+
+import (
+	"context"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
+)
+
+type waitNode struct {
+	Guard []*topology.Pattern `yaml:"guard_pattern" help:"the files to judge; the same as watch"`
+	condition
+	RequireAll bool           `yaml:"require_all" help:"every pattern must have a file, and every file must meet the condition"`
+	Ready      *topology.Emit `yaml:"ready_trigger" default:"router/wait/ready.trigger" help:"written when the wait is over"`
+	survey
+}
+
+var waitType = nodes.Type[waitNode]{
+	Name: "wait",
+	Help: "Writes a trigger when any, or all, of the matching files meet a condition.",
+	Wire: func(w *waitNode, n *topology.Node) error {
+		n.Watch = append(n.Watch, w.Guard...)
+		switch {
+		case len(n.Emit) > 0:
+			return topology.KeyError("emit", "a wait does not use emit; give its path as ready_trigger under config:")
+		case w.Field == "" && w.Value != nil:
+			return topology.KeyError("condition_value", "there is nothing to compare this with; add condition_field")
+		}
+		if err := w.check(); err != nil {
+			return err
+		}
+		return w.wire(n, "ready_trigger", w.Ready)
+	},
+	New: func(w waitNode, _ nodes.Env) (circuit.Node, error) { return w.onceABurst(w.activate), nil },
+}
+
+// A readyTrigger names the files that ended a wait.
+type readyTrigger struct {
+	Ready bool     `json:"ready"`
+	Files []string `json:"files"`
+}
+
+func (w waitNode) activate(_ context.Context, in *circuit.Activation) ([]circuit.Update, error) {
+	files, complete, err := w.files(in)
+	if err != nil {
+		return nil, err
+	}
+	var result readyTrigger
+	for _, f := range files {
+		// A file that does not parse is not ready yet.
+		if _, holds, _ := w.holds(f); holds || w.Field == "" {
+			result.Files = append(result.Files, f.Path)
+		}
+	}
+	result.Ready = len(result.Files) > 0 && (!w.RequireAll || complete && len(result.Files) == len(files))
+	content, err := circuit.JSON(result)
+	if err != nil {
+		return nil, err
+	}
+	return w.signal(in, result.Ready, content)
+}
+
+// signal compares with a note and not with the trigger, which stays as it is
+// while the condition lapses, and so cannot show that it has come to hold anew.
+func (w waitNode) signal(in *circuit.Activation, ready bool, content []byte) ([]circuit.Update, error) {
+	name := "signal"
+	if w.byKey() {
+		name = digest([]byte(topology.Fold(in.Input.Key)))
+	}
+	var last, now string
+	if ready {
+		now = digest(content)
+	}
+	if _, err := in.Recall(name, &last); err != nil || last == now {
+		return nil, err
+	}
+	note, err := in.Remember(name, now)
+	if !ready {
+		return []circuit.Update{note}, err
+	}
+	return []circuit.Update{note, {To: w.Ready, Content: content}}, err
+}
