@@ -1,0 +1,26 @@
+//go:build unix
+
+package program
+
+import (
+	"os/exec"
+	"syscall"
+)
+
+// A group is a process group, known by its leader's id.
+type group int
+
+// startGroup gives the program a whole session: Ctrl-C then reaches only
+// Myelin, and a prompt for a password fails at once, having no terminal.
+func startGroup(cmd *exec.Cmd) (group, error) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	dieWithParent(cmd.SysProcAttr)
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	return group(cmd.Process.Pid), nil
+}
+
+func (g group) kill() { _ = syscall.Kill(-int(g), syscall.SIGKILL) } // it may be empty by now
+
+func (group) release() {}

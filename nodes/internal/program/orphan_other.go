@@ -1,0 +1,8 @@
+//go:build unix && !linux
+
+package program
+
+import "syscall"
+
+// dieWithParent does nothing, since macOS has no parent-death signal.
+func dieWithParent(*syscall.SysProcAttr) {}

@@ -1,0 +1,142 @@
+package routers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/nodes/internal/program"
+	"github.com/myelin/myelin/topology"
+)
+
+type execConfig struct {
+	Command    []*topology.Template `yaml:"command" required:"true" help:"the program and its arguments; each item is a template, and stays one argument"`
+	Idempotent bool                 `yaml:"idempotent" help:"a run that was cut off may safely be made again"`
+	Persistent bool                 `yaml:"persistent" help:"keep one worker running, which speaks JSON lines"`
+}
+
+var execType = nodes.Type[execConfig]{
+	Name:   "exec",
+	Help:   "Runs a program in the project's folder, with no shell: the file is its stdin, and its stdout, unless empty, goes to every emit.",
+	Silent: true,
+	Wire:   (*execConfig).wire,
+	New:    newExec,
+}
+
+func (c *execConfig) wire(*topology.Node) error {
+	if len(c.Command) == 0 || c.Command[0].String() == "" {
+		return topology.KeyError("command", "command needs a program, as in command: [wc, -l]")
+	}
+	for _, item := range c.Command {
+		if c.Persistent && strings.Contains(item.String(), "{{") {
+			return topology.KeyError("command", "a persistent worker serves every file, so its command cannot hold {{ }}; it gets each file in a request")
+		}
+	}
+	return nil
+}
+
+// programStep is not the program's name, or an edit of the command would repeat a finished run.
+const programStep = "program"
+
+type execNode struct {
+	execConfig
+	env    nodes.Env
+	host   program.Host
+	worker *program.Worker // nil unless it is persistent
+	swept  sync.Once
+}
+
+func newExec(c execConfig, env nodes.Env) (circuit.Node, error) {
+	dir, err := filepath.Abs(env.Dir)
+	if err != nil {
+		return nil, err
+	}
+	e := &execNode{execConfig: c, env: env, host: program.Host{
+		Dir: dir, Scratch: filepath.Join(dir, "data", "state", "programs"),
+		Environ: env.Environ, MaxOutput: env.Limits.MaxFile, Log: env.Log,
+	}}
+	if c.Persistent {
+		args, err := c.render(nil)
+		e.worker = e.host.Worker(args)
+		return e, err
+	}
+	return e, nil
+}
+
+func (c execConfig) render(scope *topology.Scope) (args []string, err error) {
+	args = make([]string, len(c.Command))
+	for i, item := range c.Command {
+		if args[i], err = item.Render(scope); err != nil {
+			return nil, fmt.Errorf("command: item %d: %w", i+1, err)
+		}
+	}
+	return args, nil
+}
+
+func (e *execNode) Activate(ctx context.Context, in *circuit.Activation) ([]circuit.Update, error) {
+	if e.env.Programs == nil {
+		e.swept.Do(e.host.Sweep)
+	}
+	args, err := e.render(in.Scope())
+	if err != nil {
+		return nil, err
+	}
+	// The step is not shown the end of ctx, or it would call the outcome unknown
+	// even when the program had not yet been given its input.
+	output, err := in.Step(context.WithoutCancel(ctx), circuit.Step{
+		Name: programStep, Kind: programStep, Effect: true, Idempotent: e.Idempotent,
+		Request: map[string]any{"command": args, "path": in.Input.Path, "version": in.Version},
+		Do: func(_ context.Context, key string) (circuit.Result, error) {
+			output, err := e.run(ctx, in, args, program.Request{ID: key, Input: in.Input})
+			return circuit.Result{Value: output}, e.judge(err)
+		},
+	})
+	if err != nil || len(output) == 0 {
+		return nil, err
+	}
+	return in.ToEveryEmit(output), nil
+}
+
+func (e *execNode) run(ctx context.Context, in *circuit.Activation, args []string, r program.Request) ([]byte, error) {
+	switch {
+	case e.env.Programs != nil:
+		output, err := e.env.Programs(ctx, in.Node.ID, args, in.Content())
+		if err != nil && ctx.Err() != nil {
+			err = fmt.Errorf("%w: %w", program.ErrCutOff, context.Cause(ctx))
+		}
+		return output, err
+	case e.Persistent:
+		return e.worker.Call(ctx, r)
+	}
+	return e.host.Run(ctx, args, r)
+}
+
+// judge tells the kernel whether a failed run may be made again.
+func (e *execNode) judge(err error) error {
+	switch cut := errors.Is(err, program.ErrCutOff); {
+	case cut && !e.Idempotent:
+		return unknownRun{err}
+	case errors.Is(err, program.ErrLasting):
+		return circuit.Permanent(err)
+	case cut: // of a timeout the kernel reports its own words, without the stderr
+		e.env.Log.Warn().Err(err).Msg("the program was cut off")
+	}
+	return err
+}
+
+type unknownRun struct{ error }
+
+func (unknownRun) Is(target error) bool { return target == circuit.ErrOutcomeUnknown }
+
+// Close ends the worker, if there is one.
+func (e *execNode) Close() error {
+	if e.worker == nil {
+		return nil
+	}
+	return e.worker.Close()
+}
