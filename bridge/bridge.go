@@ -131,6 +131,9 @@ func (b *Bridge) take(ctx context.Context, name string, pending *batch) error {
 			// the order stays.
 			return b.setAside(ctx, name, fmt.Errorf("cannot be carried out: %w", err))
 		}
+		// A cancelled command is withdrawn before anyone is told that it was. Run
+		// sweeps again, and reports what fails.
+		_ = b.sweep(ctx)
 		return remove(path)
 	}
 	pending.names = append(pending.names, name)

@@ -17,6 +17,9 @@ type Activation struct {
 	// Version is the input's number in its file's history. It is 0 when a node
 	// that ticks is woken for the first time.
 	Version int64
+	// Deleted is set if the input is the deletion of its file, for a node that
+	// has [topology.Node.SeesDeletions].
+	Deleted bool
 	// Made is when the input's version was committed, and Now when the activation
 	// first started. Both are local.
 	Made, Now time.Time

@@ -8,19 +8,14 @@ import (
 
 // adopt compares the topology with the one that last ran, and says what the
 // difference means for the files and the work that are already there.
-func (c *Circuit) adopt(tx *journal.Tx) {
-	w := c.wiring.Load()
+func (c *Circuit) adopt(tx *journal.Tx, w *wiring) {
 	for _, m := range w.members {
 		name, watch := "watch of "+m.ID, fmt.Sprint(m.Watch)
 		if tx.Meta(name) == watch {
 			continue
 		}
 		tx.SetMeta(name, watch)
-		if n := untaken(&tx.View, m); n > 0 && !m.Spec.Ticks {
-			tx.After(func() {
-				c.log.Info().Str("node", m.ID).Int("older_files", n).Msg("this node starts from now, and is not given the older files that it matches")
-			})
-		}
+		c.noteOlder(tx, m)
 	}
 	for _, t := range tx.Tallies() {
 		if w.Node(t.Node) == nil && t.State != journal.Failed && t.WaitFor != string(ForClock) {
@@ -32,16 +27,20 @@ func (c *Circuit) adopt(tx *journal.Tx) {
 	}
 }
 
-// untaken counts the files that a node watches and was never given.
-func untaken(v *journal.View, m *member) (n int) {
-	for _, p := range m.Watch {
-		for f := range v.Files(p.Prefix()) {
-			if first, _ := m.Match(f.Path); first == p && (f.Live || f.Head == 0) && !v.WasGiven(m.ID, f.Head) {
-				n++
-			}
+// noteOlder says how many files a node watches and was never given.
+func (c *Circuit) noteOlder(tx *journal.Tx, m *member) {
+	n := 0
+	for f := range m.watched(&tx.View) {
+		if (f.Live || f.Head == 0) && !tx.WasGiven(m.ID, f.Head) {
+			n++
 		}
 	}
-	return n
+	if n > 0 && !m.Spec.Ticks {
+		tx.After(func() {
+			c.log.Info().Str("node", m.ID).Int("older_files", n).
+				Msg("this node starts from now; `myelin feed " + m.ID + "` hands it the older files that it matches")
+		})
+	}
 }
 
 // prime gives a node that wakes itself something to wake it the first time: its

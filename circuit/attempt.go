@@ -1,6 +1,7 @@
 package circuit
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,7 +22,9 @@ type attempt struct {
 	ctx    context.Context
 	timer  *timeout
 	began  time.Time
-	yields bool // a newer version of its file would take its place
+	// gathered is how things stood when the node gathered, if it did.
+	gathered *tally
+	yields   bool // a newer version of its file would take its place
 
 	// mu guards what parallel steps and reads share.
 	mu       sync.Mutex
@@ -84,9 +87,9 @@ func (a *attempt) run() func(*journal.Tx) {
 	var wait *Wait
 	switch cause := context.Cause(ctx); {
 	case err == nil:
-		return a.done(writes)
+		return a.finished(journal.Done, "", writes)
 	case errors.Is(err, errSkipped):
-		return a.skipped(err.Error())
+		return a.finished(journal.Skipped, err.Error(), writes)
 	case errors.As(err, &wait):
 		return a.waiting(wait)
 	case errors.Is(cause, context.Canceled):
@@ -102,7 +105,7 @@ func (a *attempt) run() func(*journal.Tx) {
 // parks one that is too young. It returns nil for one that is to run.
 func (a *attempt) rest() (func(*journal.Tx), error) {
 	quiet, applies := a.node.quietFor(a.work.Input)
-	if !applies {
+	if !applies || a.node.Gathering != topology.OneByOne {
 		return nil, nil
 	}
 	var overtaken, begun bool
@@ -117,7 +120,8 @@ func (a *attempt) rest() (func(*journal.Tx), error) {
 	}
 	// The clock may have been set back since the version was made.
 	now := a.runner.now()
-	if until := a.work.Input.Time + int64(quiet); until > now && a.work.Input.Time <= now && !a.runner.opts.Once {
+	if until := a.work.Input.Time + int64(quiet); until > now && a.work.Input.Time <= now &&
+		!a.runner.opts.Once && a.work.Input.Kind != journal.Delete {
 		return a.resting(until), nil
 	}
 	return nil, nil
@@ -139,28 +143,43 @@ func (a *attempt) activate() (writes []write, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.node.When != nil {
-		if wanted, err := a.node.When.True(in.Scope()); err != nil {
-			return nil, fmt.Errorf("when: %w", err)
-		} else if !wanted {
-			return nil, errSkipped
+	if !in.Deleted && a.node.Gathering == topology.OneByOne {
+		err = a.admits(in.Scope())
+	}
+	if err == nil && (!in.Deleted || a.node.SeesDeletions) {
+		var updates []Update
+		if updates, err = a.node.impl.Activate(a.ctx, in); err == nil {
+			writes, err = a.resolve(in, updates)
 		}
 	}
-	if err := conforms(in.Input, a.node.InputSchema); err != nil {
-		return nil, fmt.Errorf("%s breaks the input_schema: %w", in.Input.Path, err)
-	}
-	updates, err := a.node.impl.Activate(a.ctx, in)
-	if err != nil {
+	if err != nil && !errors.Is(err, errSkipped) {
 		return nil, err
 	}
-	return a.resolve(in, updates)
+	stale, staleErr := a.leftovers(writes)
+	return append(writes, stale...), cmp.Or(staleErr, err)
+}
+
+// admits applies `when`, for which the error is errSkipped, and the input_schema.
+func (a *attempt) admits(input *topology.Scope) error {
+	if a.node.When != nil {
+		if wanted, err := a.node.When.True(input); err != nil {
+			return fmt.Errorf("when: %w", err)
+		} else if !wanted {
+			return errSkipped
+		}
+	}
+	if err := conforms(input.File, a.node.InputSchema); err != nil {
+		return fmt.Errorf("%s breaks the input_schema: %w", input.Path, err)
+	}
+	return nil
 }
 
 func (a *attempt) activation() (*Activation, error) {
 	zone := a.runner.opts.Clock.Now().Location()
 	in := &Activation{
 		Node: a.node.Node, Version: a.work.Input.Number, attempt: a,
-		Made: time.Unix(0, a.work.Input.Time).In(zone), Now: time.Unix(0, a.work.Started).In(zone),
+		Deleted: a.work.Input.Kind == journal.Delete && a.work.Input.ID != 0,
+		Made:    time.Unix(0, a.work.Input.Time).In(zone), Now: time.Unix(0, a.work.Started).In(zone),
 		Input: topology.File{Path: a.work.Path, Key: a.work.Key},
 	}
 	err := a.runner.journal.Read(func(v *journal.View) { in.Input.Content = carried(v, a.work) })

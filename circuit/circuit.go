@@ -8,8 +8,6 @@ package circuit
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -99,9 +97,9 @@ func Open(o Options) (*Circuit, error) {
 	j.OnReady(c.wake)
 	c.tree = tree.New(tree.Options{
 		Dir: o.Dir, Journal: j, Disk: o.disk, Log: o.Log, Owner: owner{c},
-		Settle: o.Topology.Limits.Settle, MaxFile: o.Topology.Limits.MaxFile,
-	})
-	if err := j.Write(c.adopt); err != nil {
+		Skip: []string{o.Dir, o.StateDir},
+	}, treeSettings(o.Topology))
+	if err := j.Write(func(tx *journal.Tx) { c.adopt(tx, c.wiring.Load()) }); err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
 	if err := c.tree.Start(); err != nil {
@@ -111,29 +109,12 @@ func Open(o Options) (*Circuit, error) {
 }
 
 // Start sets the nodes to work.
-func (c *Circuit) Start() error {
-	w := c.wiring.Load()
-	for _, m := range w.members {
-		if m.Spec.Ticks { // a tick that cannot be taken now wakes its node when it can
-			_ = c.tree.Refresh(c.stopping, m.Emit[0].String(), true)
-		}
-	}
-	if err := c.journal.Write(func(tx *journal.Tx) {
-		tx.WakeAll()
-		for _, m := range w.members {
-			c.prime(tx, m)
-		}
-	}); err != nil {
-		return err
-	}
+func (c *Circuit) Start() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, m := range w.members {
-		r := newRunner(c, m)
-		c.runners[m.ID] = r
-		c.running.Go(r.run)
+	for _, m := range c.wiring.Load().members {
+		c.launch(m)
 	}
-	return nil
 }
 
 // Close stops the nodes, and writes and syncs every file. A running activation
@@ -149,41 +130,6 @@ func (c *Circuit) shutDown() error {
 	c.cutOff()
 	flushed := c.journal.Write(func(*journal.Tx) {})
 	return errors.Join(flushed, c.tree.Close(), c.journal.Close())
-}
-
-// Idle waits until all that can be done now has been done and written. With
-// [Options.Once] that includes the attempts that are still to be made.
-func (c *Circuit) Idle(ctx context.Context) error {
-	if err := c.quiet(ctx); err != nil {
-		return err
-	}
-	c.tree.Rescan() // a notification may still be on its way
-	return c.quiet(ctx)
-}
-
-func (c *Circuit) quiet(ctx context.Context) error {
-	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
-		horizon := c.now()
-		if c.opts.Once {
-			horizon = journal.Never - 1
-		}
-		c.mu.Lock()
-		nodes := slices.Collect(maps.Keys(c.runners))
-		c.mu.Unlock()
-		finished := c.finished.Load()
-		still := func() bool { return c.busy.Load() == 0 && c.tree.Idle() && c.finished.Load() == finished }
-		if still() {
-			var due bool
-			if err := c.journal.Read(func(v *journal.View) { due = v.AnyDue(nodes, horizon) }); err != nil || !due && still() {
-				return err
-			}
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
-		}
-	}
 }
 
 // SetAside counts the inputs that were set aside since the circuit was opened.

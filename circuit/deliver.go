@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/topology"
 )
 
 // write commits a version that is not on disk yet, and has the folder follow.
@@ -40,8 +41,8 @@ func causedBy(w journal.Work, kind journal.Kind, content journal.Content) journa
 func (c *Circuit) deliver(tx *journal.Tx, v journal.Version) bool {
 	watchers := c.wiring.Load().watchers(v.Path)
 	for _, w := range watchers {
-		if v.Kind != journal.Delete && (w.ID != v.Node || w.Spec.Ticks) {
-			c.deliverTo(tx, w, v, v.Number == 1)
+		if (w.ID != v.Node || w.Spec.Ticks) && (v.Kind != journal.Delete || w.takesDeletions()) {
+			c.deliverTo(tx, w, v, v.Number == 1 && v.Kind != journal.Delete)
 		}
 	}
 	return len(watchers) > 0
@@ -49,7 +50,7 @@ func (c *Circuit) deliver(tx *journal.Tx, v journal.Version) bool {
 
 // deliverTo queues a version for one node, unless that would keep a loop going.
 // fresh promises that the node has no other version of the file open.
-func (c *Circuit) deliverTo(tx *journal.Tx, w watcher, v journal.Version, fresh bool) {
+func (c *Circuit) deliverTo(tx *journal.Tx, w watcher, v journal.Version, fresh bool) journal.Delivery {
 	d := journal.Delivery{Node: w.ID, Version: v.ID, Path: v.Path, Pattern: w.pattern.String()}
 	var starred bool
 	if d.Key, starred = w.pattern.Key(v.Path); !starred {
@@ -59,10 +60,12 @@ func (c *Circuit) deliverTo(tx *journal.Tx, w watcher, v journal.Version, fresh 
 		tx.WakeWaiting(w.ID, v.Path)
 	}
 	if w.Spec.Background || w.Spec.Ticks {
-		tx.Enqueue(d, false)
-		return
+		return tx.Enqueue(d, false)
 	}
 	d.Root, d.Thread = v.Root, v.Thread
+	if v.Kind != journal.Delete {
+		defer func() { c.summon(tx, d) }() // once d is there to give the root its key
+	}
 
 	limits := c.limits()
 	var chain []string
@@ -78,12 +81,14 @@ func (c *Circuit) deliverTo(tx *journal.Tx, w watcher, v journal.Version, fresh 
 		limit = fmt.Sprintf("after %d hops from one cause (limits.max_depth)", v.Depth)
 	case d.Repeats && tx.Repeats(v.Root) >= limits.MaxRepeats:
 		limit = fmt.Sprintf("after %d repeats under one cause (limits.max_repeats)", limits.MaxRepeats)
+	case w.Gathering != topology.OneByOne:
+		return c.collect(tx, w.member, d)
 	default:
-		tx.Enqueue(d, fresh)
-		return
+		return tx.Enqueue(d, fresh)
 	}
 	d = tx.Enqueue(d, fresh)
 	c.fail(tx, journal.Work{Delivery: d, Input: v}, spellLoop(append(chain, w.ID), limit), false)
+	return d
 }
 
 // spellLoop names the last loop in a chain of nodes.

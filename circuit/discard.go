@@ -7,20 +7,34 @@ import "github.com/myelin/myelin/circuit/internal/journal"
 // still needs the file, the error is a [*Wait].
 //
 // The node's type must be [topology.Spec.Background], or it waits for itself.
-func (in *Activation) Discard() ([]Update, error) {
-	var current bool
-	var needing int64
-	err := in.view(func(v *journal.View, w journal.Work) {
-		current, needing = v.File(w.Path).Head == w.Version, v.Needing(w.Path)
-	})
-	switch {
-	case err != nil || !current:
-		return nil, err
-	case needing != 0:
-		return nil, &Wait{
-			For: ForWork, Reason: "other work still needs " + in.Input.Path, root: needing,
-			holds: func(v *journal.View) bool { return v.Needing(in.Input.Path) == needing },
+func (in *Activation) Discard() (updates []Update, wait error) {
+	if err := in.view(func(v *journal.View, w journal.Work) {
+		if v.File(w.Path).Head == w.Version {
+			updates, wait = []Update{{discard: true}}, awaitRelease(v, w.Path)
 		}
+	}); err != nil {
+		return nil, err
 	}
-	return []Update{{erase: in.Input.Path}}, nil
+	return updates, wait
+}
+
+// awaitRelease returns a [*Wait] while some work needs a file, and otherwise nil.
+func awaitRelease(v *journal.View, path string) error {
+	needing := v.Needing(path)
+	if needing == 0 {
+		return nil
+	}
+	return &Wait{
+		For: ForWork, Reason: "other work still needs " + path, root: needing,
+		holds: func(v *journal.View) bool { return v.Needing(path) == needing },
+	}
+}
+
+// erasure returns the write that deletes a file, if that version is still its
+// newest then. An edit on disk is recorded first, and so saves the file.
+func (a *attempt) erasure(of journal.Version) (write, error) {
+	if err := a.runner.wiring.Load().writable(of.Path); err != nil {
+		return write{}, Permanent(err)
+	}
+	return write{path: of.Path, kind: journal.Delete, over: of.ID}, a.refresh(of.Path)
 }

@@ -130,7 +130,7 @@ func (r *rig) start() {
 	if r.Circuit == nil {
 		r.open()
 	}
-	require.NoError(r.t, r.Start())
+	r.Start()
 }
 
 // run starts the circuit, and waits until it has done all that it can.

@@ -30,6 +30,8 @@ func (f NodeFunc) Activate(ctx context.Context, in *Activation) ([]Update, error
 type Update struct {
 	// To is the emit that gives the file its path.
 	To *topology.Emit
+	// Key, if set, fills the emit's star in place of the input's key.
+	Key string
 	// Part numbers one of several files for the same input, from 1.
 	Part int
 	// Name is the file's name under an emit that is a folder. It defaults to
@@ -41,8 +43,9 @@ type Update struct {
 	// Tick makes the file the root of a new chain of causes.
 	Tick bool
 
-	// erase names a file to be deleted, and note a note to be kept, in place of To.
-	erase, note string
+	// In place of To: a note to be kept, the input's deletion, or a retry.
+	note            string
+	discard, resend bool
 }
 
 // WaitFor says what kind of thing a [Wait] is for.

@@ -16,49 +16,89 @@ const (
 	Retry Verb = "retry"
 	// Cancel stops all the work under the root of Path, and drops what was set aside.
 	Cancel Verb = "cancel"
+	// Feed gives Node the files that it watches, as they are now. A pattern in
+	// Path narrows them.
+	Feed Verb = "feed"
+	// Rollback writes Path again as it was at Version.
+	Rollback Verb = "rollback"
+	// Approve says yes to Approval.
+	Approve Verb = "approve"
+	// Deny says no to Approval.
+	Deny Verb = "deny"
 )
 
 // An Order is an operator's request. It is plain data, so that it can wait on
 // disk for a circuit that is not running.
 type Order struct {
 	// ID makes sure that the order is carried out once.
-	ID   string `json:"id"`
-	Verb Verb   `json:"verb"`
-	Node string `json:"node,omitempty"`
-	Path string `json:"path,omitempty"`
+	ID       string `json:"id"`
+	Verb     Verb   `json:"verb"`
+	Node     string `json:"node,omitempty"`
+	Path     string `json:"path,omitempty"`
+	Version  int64  `json:"version,omitempty"`
+	Approval string `json:"approval,omitempty"`
 }
 
+// An act carries out an order, and returns how many things that concerned.
+type act func(*journal.Tx, Order) int
+
 // Carry carries out an order, and returns once that is durable.
-func (c *Circuit) Carry(_ context.Context, o Order) error {
-	var do func(*journal.Tx, Order)
+func (c *Circuit) Carry(ctx context.Context, o Order) (err error) {
+	var do act
 	switch o.Verb {
 	case Retry:
 		do = c.retry
 	case Cancel:
 		do = c.cancel
+	case Approve, Deny:
+		do = c.decide
+	case Feed:
+		do, err = c.prepareFeed(ctx, o)
+	case Rollback:
+		do, err = c.prepareRollback(ctx, o)
 	default:
-		return fmt.Errorf("this Myelin does not know the order %q; restart it with the version that gave the order", o.Verb)
+		err = fmt.Errorf("this Myelin does not know the order %q; restart it with the version that gave the order", o.Verb)
+	}
+	if err != nil {
+		return err
 	}
 	return c.journal.Write(func(tx *journal.Tx) {
-		c.once(tx, o.identity(), func() int64 { do(tx, o); return 0 })
+		c.once(tx, o.identity(), func() int64 { return int64(do(tx, o)) })
 	})
 }
 
-func (c *Circuit) retry(tx *journal.Tx, o Order) {
-	for _, d := range tx.SetAside(o.Node) {
-		tx.Reopen(d)
+func (o Order) identity() string {
+	if o.ID == "" {
+		return ""
 	}
+	return "order " + o.ID
 }
 
-func (c *Circuit) cancel(tx *journal.Tx, o Order) {
-	for _, d := range unfinished(&tx.View, o.Path) {
+// Carried reports whether an order has been carried out, and on how many inputs or files.
+func (r *Reader) Carried(o Order) (n int64, carried bool, err error) {
+	err = r.read(func(v *journal.View) { n, carried = v.Seen(o.identity(), 0) })
+	return n, carried, err
+}
+
+func (c *Circuit) retry(tx *journal.Tx, o Order) int {
+	failed := tx.SetAside(o.Node)
+	for _, d := range failed {
+		c.reopen(tx, d)
+	}
+	return len(failed)
+}
+
+func (c *Circuit) cancel(tx *journal.Tx, o Order) int {
+	work := unfinished(&tx.View, o.Path)
+	for _, d := range work {
 		tx.Cancel(d.ID, c.now())
 		tx.After(func() {
-			if r := c.runner(d.Node); r != nil {
+			for r := c.runner(d.Node); r != nil; r = r.before.Load() {
 				r.interrupt(d.ID)
 			}
 		})
 	}
+	return len(work)
 }
 
 // unfinished returns the work under the root of path that is open or set aside.
@@ -72,12 +112,4 @@ func unfinished(v *journal.View, path string) []journal.Delivery {
 func (r *Reader) Unfinished(path string) (n int, err error) {
 	err = r.readFile(path, func(v *journal.View, _ journal.Version) { n = len(unfinished(v, path)) })
 	return n, err
-}
-
-func (o Order) identity() string { return "order " + o.ID }
-
-// Carried reports whether an order has been carried out.
-func (r *Reader) Carried(o Order) (carried bool, err error) {
-	err = r.read(func(v *journal.View) { _, carried = v.Seen(o.identity(), 0) })
-	return carried, err
 }

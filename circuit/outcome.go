@@ -19,12 +19,13 @@ const (
 
 const doneCounter = "done"
 
-// done closes the delivery, and commits what it wrote and the deliveries of that.
-func (a *attempt) done(writes []write) func(*journal.Tx) {
-	c, w := a.runner.Circuit, a.closing(journal.Done, "")
+// finished closes the delivery as done or skipped, and commits what it wrote and
+// the deliveries of that.
+func (a *attempt) finished(state journal.State, reason string, writes []write) func(*journal.Tx) {
+	c, w := a.runner.Circuit, a.closing(state, reason)
 	w.Attempts++
 	return func(tx *journal.Tx) {
-		if a.outdated(tx, writes) {
+		if a.outdated(tx, writes) || a.regather(tx) {
 			// The attempt keeps its pins: after a rollback, they are judged again.
 			d := a.parking(journal.Queued, 0, "")
 			d.Pins = pins{Definition: a.node.Definition}.String()
@@ -34,9 +35,16 @@ func (a *attempt) done(writes []write) func(*journal.Tx) {
 		if !tx.Close(w.Delivery) {
 			return
 		}
-		tx.Count(w.Node, doneCounter, 1)
+		if state == journal.Done {
+			tx.Count(w.Node, doneCounter, 1)
+		}
+		a.nextBatch(tx)
 		var paths []string
 		for _, out := range writes {
+			if out.resend {
+				a.resend(tx)
+				continue
+			}
 			file, wanted := a.destination(tx, out)
 			if !wanted {
 				continue
@@ -52,7 +60,9 @@ func (a *attempt) done(writes []write) func(*journal.Tx) {
 			}
 		}
 		tx.After(func() {
-			a.runner.news("")
+			if state == journal.Done {
+				a.runner.news("")
+			}
 			event := c.log.Info()
 			if a.node.Spec.Ticks || a.node.Spec.Background || len(paths) == 0 {
 				event = c.log.Debug()
@@ -66,10 +76,10 @@ func (a *attempt) done(writes []write) func(*journal.Tx) {
 // replace, has changed in between.
 func (a *attempt) outdated(tx *journal.Tx, writes []write) bool {
 	for _, w := range writes {
-		if w.kind == journal.Delete && w.path == a.work.Path && (tx.File(w.path).Head != a.work.Version || tx.Needing(w.path) != 0) {
+		if w.kind == journal.Delete && (tx.File(w.path).Head != w.over || tx.Needing(w.path) != 0) {
 			return true
 		}
-		if read, ok := a.pins.Reads[w.path]; ok && tx.File(w.path).Head != read {
+		if read, ok := a.pins.Reads[w.path]; ok && a.gathered == nil && tx.File(w.path).Head != read {
 			return true
 		}
 		for glob, asOf := range a.pins.Globs {
@@ -96,14 +106,9 @@ func (a *attempt) destination(tx *journal.Tx, w write) (file journal.File, wante
 	return file, !replaces || from.Path != a.work.Path || from.Version <= a.work.Version
 }
 
-func (a *attempt) skipped(reason string) func(*journal.Tx) {
-	w := a.closing(journal.Skipped, reason)
-	return func(tx *journal.Tx) { tx.Close(w.Delivery) }
-}
-
 // overtaken skips a version, and leaves what it had appended to the next.
 func (a *attempt) overtaken() func(*journal.Tx) {
-	skip := a.skipped("a newer version came")
+	skip := a.finished(journal.Skipped, "a newer version came", nil)
 	return func(tx *journal.Tx) {
 		tx.StandFor(tx.Follower(a.work.Delivery), cmp.Or(a.work.First, a.work.Version))
 		skip(tx)

@@ -4,11 +4,8 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"path"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
 	"github.com/myelin/myelin/circuit/internal/tree"
@@ -51,6 +48,11 @@ func (c *Circuit) Put(ctx context.Context, inputs ...Input) error {
 func (c *Circuit) prepareInput(ctx context.Context, in Input) (func(*journal.Tx), error) {
 	if err := topology.CheckPath(in.Path); err != nil {
 		return nil, err
+	}
+	if err := c.wiring.Load().writable(in.Path); err != nil {
+		return func(tx *journal.Tx) {
+			c.once(tx, in.Identity, func() int64 { c.refuse(tx, in.Path, 0, err); return 0 })
+		}, nil
 	}
 	if size, limit := int64(len(in.Content)), c.limits().MaxFile; size > limit {
 		return func(tx *journal.Tx) {
@@ -111,85 +113,4 @@ func (c *Circuit) admit(tx *journal.Tx, v journal.Version, label Label) {
 	} else if !c.deliver(tx, v) && v.Number == 1 {
 		tx.After(func() { owner{c}.Unwanted(v.Path) })
 	}
-}
-
-// owner is the circuit as the folder sees it.
-type owner struct{ *Circuit }
-
-func (o owner) Wants(path string) bool { return o.wiring.Load().concerns(path) }
-
-// Unwanted warns of a file in the inbox, where a misspelt name is the likeliest
-// reason that nothing happens.
-func (o owner) Unwanted(path string) {
-	fold := topology.Fold(path)
-	if !strings.HasPrefix(fold, "inbox/") {
-		return
-	}
-	nearest, least := "", 0
-	for _, m := range o.wiring.Load().members {
-		for _, p := range m.Watch {
-			if d := levenshtein.ComputeDistance(fold, topology.Fold(p.String())); nearest == "" || d < least {
-				nearest, least = p.String(), d
-			}
-		}
-	}
-	o.log.Warn().Str("path", path).Str("nearest_pattern", nearest).Msg("no node watches this file; rename it, or add a watch")
-}
-
-func (o owner) Take(change tree.Change) (func(*journal.Tx) int64, error) {
-	switch change.Kind {
-	case journal.Write:
-		content, err := o.journal.Store(change.Data)
-		label := o.label(change.Path, change.Data)
-		change.Data = nil // a batch of large files is not to stay in memory
-		return func(tx *journal.Tx) int64 { return o.takeEdit(tx, change, content, label) }, err
-	case journal.Delete:
-		return func(tx *journal.Tx) int64 { return o.takeDeletion(tx, change) }, nil
-	default:
-		identity := fmt.Sprint("refusal ", change.Stamp.Size, change.Stamp.ModTime, " ", change.Path)
-		return func(tx *journal.Tx) int64 {
-			if _, seen := tx.Seen(identity, 0); !seen {
-				tx.See(identity, o.now(), 0)
-				o.refuse(tx, change.Path, 0, change.Fault)
-			}
-			return 0
-		}, nil
-	}
-}
-
-func (o owner) takeEdit(tx *journal.Tx, change tree.Change, content journal.Content, label Label) int64 {
-	file := tx.File(change.Path)
-	var unwritten []byte
-	if change.Over != 0 && file.Head > change.Over && tx.OnlyAppended(file.Path, change.Over) {
-		unwritten = tx.Joined(change.Over+1, tx.Version(file.Head))
-	}
-	v := journal.Version{Kind: journal.Write, Content: content, Thread: label.Thread}
-	if change.Displaced {
-		v = o.write(tx, file, v)
-	} else {
-		v = o.record(tx, file, v)
-	}
-	switch watched := len(o.wiring.Load().watchers(v.Path)) > 0; {
-	case change.Old:
-	case change.Fault == nil:
-		o.admit(tx, v, label)
-	case watched: // whoever only reads it is told by its own parser
-		o.refuse(tx, v.Path, v.Number, change.Fault)
-	}
-	// The edit was made to a file that lacked these appends, which were delivered already.
-	if len(unwritten) > 0 {
-		o.write(tx, tx.File(v.Path), journal.Version{Kind: journal.Append, Node: kernelName, Content: tx.Store(unwritten)})
-	}
-	return v.ID
-}
-
-func (o owner) takeDeletion(tx *journal.Tx, change tree.Change) int64 {
-	file := tx.File(change.Path)
-	switch {
-	case change.Over != 0 && file.Head != change.Over: // a newer version is about to take its place
-		return change.Over
-	case !file.Live:
-		return file.Head
-	}
-	return o.record(tx, file, journal.Version{Kind: journal.Delete}).ID
 }

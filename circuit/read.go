@@ -1,6 +1,7 @@
 package circuit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -90,7 +91,11 @@ func (a *attempt) pin(pins *map[string]int64, name string, refresh func() error,
 func (a *attempt) flush() error { return a.runner.journal.Write(func(*journal.Tx) {}) }
 
 func (a *attempt) refresh(path string) error {
-	err := a.runner.tree.Refresh(a.ctx, path, false)
+	return a.orWait(a.runner.tree.Refresh(a.ctx, path, false), path)
+}
+
+// orWait turns the error for a file that is still being written into a wait.
+func (a *attempt) orWait(err error, path string) error {
 	if errors.Is(err, tree.ErrUnsettled) {
 		return &Wait{For: ForService, Reason: err.Error(), Line: path, Until: a.runner.opts.Clock.Now().Add(time.Second)}
 	}
@@ -127,12 +132,10 @@ func (in *Activation) Files(glob string) ([]topology.File, error) {
 // refreshAll records the matching files that were only seen so far.
 func (a *attempt) refreshAll(pattern *topology.Pattern) error {
 	paths, err := a.runner.tree.Unrecorded(a.ctx, pattern)
-	for _, path := range paths {
-		if err := a.refresh(path); err != nil {
-			return err
-		}
+	if err == nil {
+		err = a.orWait(a.runner.tree.RefreshAll(a.ctx, paths), pattern.String())
 	}
-	return errors.Join(err, a.flush())
+	return cmp.Or(err, a.flush())
 }
 
 // copyIn records a project file under path, if it has changed.

@@ -19,6 +19,8 @@ type write struct {
 	kind    journal.Kind
 	content journal.Content
 	tick    bool
+	over    int64 // the version that a deletion is for
+	resend  bool  // it is no file, but a retry
 }
 
 // badOutput is the error for a file that breaks the node's output_schema.
@@ -37,9 +39,10 @@ func (a *attempt) resolve(in *Activation, updates []Update) ([]write, error) {
 
 func (a *attempt) resolveOne(in *Activation, u Update) (w write, err error) {
 	switch {
-	case u.erase != "":
-		// What is on disk is recorded first, and then keeps the file from being deleted.
-		return write{path: u.erase, kind: journal.Delete}, a.refresh(u.erase)
+	case u.resend:
+		return write{resend: true}, nil
+	case u.discard:
+		return a.erasure(a.work.Input)
 	case u.note != "":
 		w = write{path: u.note, kind: journal.Write}
 		w.content, err = a.runner.journal.Store(u.Content)
@@ -55,7 +58,10 @@ func (a *attempt) resolveOne(in *Activation, u Update) (w write, err error) {
 	if w.path, err = in.PathOf(u); err != nil {
 		return w, err
 	}
-	if u.To.Keyed() {
+	if err := a.runner.wiring.Load().writable(w.path); err != nil {
+		return w, Permanent(err)
+	}
+	if u.To.Keyed() && u.Key == "" {
 		if w.spare, err = u.To.Path(in.target(u, in.Input.Path)); err != nil {
 			return w, err
 		}
@@ -92,6 +98,6 @@ func (in *Activation) PathOf(u Update) (string, error) {
 
 func (in *Activation) target(u Update, clash string) topology.Target {
 	return topology.Target{
-		Key: in.Input.Key, Name: cmp.Or(u.Name, path.Base(in.Input.Path)), Part: u.Part, Scope: in.Scope(), Clash: clash,
+		Key: cmp.Or(u.Key, in.Input.Key), Name: cmp.Or(u.Name, path.Base(in.Input.Path)), Part: u.Part, Scope: in.Scope(), Clash: clash,
 	}
 }

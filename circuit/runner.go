@@ -2,9 +2,11 @@ package circuit
 
 import (
 	"context"
+	"io"
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
@@ -30,6 +32,16 @@ type runner struct {
 	member *member
 	woken  chan struct{}
 	slots  chan struct{}
+	// The runner has nothing to do, and its timer is set, while these two are equal.
+	nudges, answered atomic.Int64
+
+	// active ends when the node is changed or removed, or the circuit stops.
+	// ended is closed when all that it began has been committed.
+	active  context.Context
+	retire  context.CancelFunc
+	holding sync.WaitGroup
+	ended   chan struct{}
+	before  atomic.Pointer[runner] // the node's earlier runner, while that is finishing
 
 	mu       sync.Mutex
 	taken    map[int64]context.CancelCauseFunc // running, or submitted and not yet committed
@@ -40,13 +52,16 @@ type runner struct {
 }
 
 func newRunner(c *Circuit, m *member) *runner {
+	active, retire := context.WithCancel(c.stopping)
 	return &runner{
+		active: active, retire: retire, ended: make(chan struct{}),
 		Circuit: c, member: m, taken: map[int64]context.CancelCauseFunc{},
 		woken: make(chan struct{}, 1), slots: make(chan struct{}, m.Concurrency),
 	}
 }
 
 func (r *runner) nudge() {
+	r.nudges.Add(1)
 	select {
 	case r.woken <- struct{}{}:
 	default:
@@ -54,9 +69,10 @@ func (r *runner) nudge() {
 }
 
 func (r *runner) run() {
-	for r.stopping.Err() == nil {
+	defer r.end()
+	for r.takeOver(); r.active.Err() == nil; {
 		var next int64
-		now, more := r.now(), false
+		nudges, now, more := r.nudges.Load(), r.now(), false
 		if err := r.journal.Read(func(v *journal.View) {
 			if more = r.dispatch(r.fetch(v, now)); !more {
 				next = v.NextDue(r.member.ID, now)
@@ -66,7 +82,17 @@ func (r *runner) run() {
 			time.AfterFunc(troublePause, r.nudge)
 		}
 		if !more {
-			r.sleep(next)
+			r.sleep(next, nudges)
+		}
+	}
+}
+
+func (r *runner) end() {
+	defer close(r.ended)
+	r.holding.Wait()
+	if closer, ok := r.member.impl.(io.Closer); ok {
+		if err := closer.Close(); err != nil {
+			r.log.Warn().Err(err).Str("node", r.member.ID).Msg("the node did not close cleanly")
 		}
 	}
 }
@@ -89,14 +115,15 @@ func (r *runner) dispatch(due []journal.Work) (more bool) {
 	for i, w := range due {
 		select {
 		case r.slots <- struct{}{}:
-		case <-r.stopping.Done():
+		case <-r.active.Done():
 			return true
 		}
-		if r.stopping.Err() != nil || i > 0 && time.Since(fetched) > fetchLife {
+		if r.active.Err() != nil || i > 0 && time.Since(fetched) > fetchLife {
 			<-r.slots
 			return true
 		}
 		r.busy.Add(1)
+		r.holding.Add(1)
 		r.hold(w.ID, func(error) {})
 		r.running.Go(func() {
 			defer func() { <-r.slots }()
@@ -106,13 +133,14 @@ func (r *runner) dispatch(due []journal.Work) (more bool) {
 	return len(due) == fetchSize
 }
 
-func (r *runner) sleep(until int64) {
+func (r *runner) sleep(until, nudges int64) {
 	if until != 0 {
 		defer r.opts.Clock.At(time.Unix(0, until), r.nudge)()
 	}
+	r.answered.Store(nudges)
 	select {
 	case <-r.woken:
-	case <-r.stopping.Done():
+	case <-r.active.Done():
 	}
 }
 
@@ -158,6 +186,7 @@ func (r *runner) letGo(delivery int64, again bool) {
 	r.mu.Unlock()
 	r.finished.Add(1)
 	r.busy.Add(-1)
+	r.holding.Done()
 	if again {
 		r.nudge()
 	}

@@ -25,6 +25,10 @@ const (
 type Status struct {
 	Running bool         `json:"running"`
 	Nodes   []NodeStatus `json:"nodes"`
+	// TopologyError says why the saved topology is not the one that runs.
+	TopologyError string `json:"topology_error,omitempty"`
+	// Suspended mounts have no folder now.
+	Suspended []Trouble `json:"suspended,omitempty"`
 	// Unsettled files are never finished, and Unwritten ones cannot be written.
 	Unsettled []Trouble `json:"unsettled,omitempty"`
 	Unwritten []Trouble `json:"unwritten,omitempty"`
@@ -71,7 +75,7 @@ func (c *Circuit) Status() (Status, error) {
 	s, err := c.status(c.wiring.Load().Topology)
 	s.Running = true
 	for i := range s.Nodes {
-		if r := c.runner(s.Nodes[i].ID); r != nil && c.stopping.Err() == nil {
+		if r := c.runner(s.Nodes[i].ID); r != nil && r.active.Err() == nil {
 			r.describe(&s.Nodes[i])
 		} else {
 			s.Nodes[i].State = Terminated
@@ -79,11 +83,15 @@ func (c *Circuit) Status() (Status, error) {
 	}
 	unsettled, unwritten := c.tree.Troubles()
 	s.Unsettled, s.Unwritten = troubles(unsettled), troubles(unwritten)
+	s.Suspended = troubles(c.tree.Suspended())
 	return s, err
 }
 
 // describe adds what only the running node knows.
 func (r *runner) describe(n *NodeStatus) {
+	if before := r.before.Load(); before != nil {
+		before.describe(n)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch working := len(r.slots); {

@@ -1,6 +1,7 @@
 package circuit
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
@@ -79,4 +80,24 @@ func (in *Activation) Activity(n int) (a Activity, err error) {
 		}
 	})
 	return a, err
+}
+
+// AwaitRoot returns a [*Wait] while the input's root has work, and otherwise nil.
+// It is for a node that ticks, whose own wait is no part of that work.
+func (in *Activation) AwaitRoot() error {
+	root := in.attempt.work.Input.Root
+	busy := func(v *journal.View) bool { return v.RootBusy(root) }
+	var wait error
+	err := in.view(func(v *journal.View, _ journal.Work) {
+		if busy(v) {
+			wait = &Wait{For: ForWork, Reason: "the work of its last tick is not finished", root: root, holds: busy}
+		}
+	})
+	return cmp.Or(err, wait)
+}
+
+// More reports whether another input is ready for this node, after this one.
+func (in *Activation) More() (more bool, err error) {
+	err = in.view(func(v *journal.View, w journal.Work) { more = v.QueuedAfter(w.Delivery) })
+	return more, err
 }

@@ -1,8 +1,9 @@
 package circuit
 
 import (
+	"fmt"
+	"iter"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
@@ -24,10 +25,29 @@ type member struct {
 	// mayLoop is false for a node that cannot be in its own ancestry, which
 	// spares it the look-up.
 	mayLoop bool
+	// upstream holds, for a node that gathers by root, itself and all that lead to it.
+	upstream map[string]bool
 }
 
 func (m *member) mayWrite(path string) bool {
 	return slices.ContainsFunc(m.writes, func(e *topology.Emit) bool { return e.Match(path) })
+}
+
+func (m *member) takesDeletions() bool {
+	return (m.Mirror || m.SeesDeletions) && m.Gathering == topology.OneByOne && !m.Spec.Ticks
+}
+
+// watched yields the row of each file that the node watches.
+func (m *member) watched(v *journal.View) iter.Seq[journal.File] {
+	return func(yield func(journal.File) bool) {
+		for _, p := range m.Watch {
+			for f := range v.Files(p.Prefix()) {
+				if first, _ := m.Match(f.Path); first == p && !isPrivate(f.Path) && !yield(f) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // quietFor returns how long a version must rest, and whether a newer one takes its place.
@@ -46,11 +66,14 @@ type wiring struct {
 	// beginnings of their watches. lengths holds the lengths of its keys.
 	byPrefix map[string][]int
 	lengths  []int
+	// gatherers holds, for each node, those that gather by root and have it upstream.
+	gatherers map[string][]*member
 }
 
 func wire(t *topology.Topology, impls map[string]Node) *wiring {
-	w := &wiring{Topology: t, byPrefix: map[string][]int{}}
-	loops := mayLoop(t)
+	w := &wiring{Topology: t, byPrefix: map[string][]int{}, gatherers: map[string][]*member{}}
+	edges := t.Edges()
+	loops := mayLoop(t, edges)
 	for i, n := range t.Nodes {
 		w.members = append(w.members, &member{Node: n, impl: impls[n.ID], writes: n.Writes(), mayLoop: loops[n.ID]})
 		for _, p := range n.Watch {
@@ -58,9 +81,39 @@ func wire(t *topology.Topology, impls map[string]Node) *wiring {
 			w.lengths = append(w.lengths, len(p.Prefix()))
 		}
 	}
+	for _, m := range w.members {
+		if m.Gathering == topology.ByRoot {
+			m.upstream = upstream(m.ID, edges)
+		}
+		for id := range m.upstream {
+			w.gatherers[id] = append(w.gatherers[id], m)
+		}
+	}
 	slices.Sort(w.lengths)
 	w.lengths = slices.Compact(w.lengths)
 	return w
+}
+
+func (w *wiring) member(id string) *member {
+	if i := slices.IndexFunc(w.members, func(m *member) bool { return m.ID == id }); i >= 0 {
+		return w.members[i]
+	}
+	return nil
+}
+
+func (w *wiring) upstreamOf(id string) map[string]bool {
+	if m := w.member(id); m != nil && m.upstream != nil {
+		return m.upstream
+	}
+	return map[string]bool{id: true} // it is finishing after a reload
+}
+
+// writable returns an error for a path on a mount that is only read.
+func (w *wiring) writable(path string) error {
+	if m := w.MountOf(path); m != nil && !m.Writable {
+		return fmt.Errorf("%s is on the read-only mount %s; give the mount as {path: ..., writable: true}, or write elsewhere", path, m.Name)
+	}
+	return nil
 }
 
 // A watcher is a node that watches a path, and the pattern by which it does.
@@ -92,63 +145,4 @@ func (w *wiring) watchers(path string) []watcher {
 func (w *wiring) concerns(path string) bool {
 	return isReport(path) || len(w.watchers(path)) > 0 ||
 		slices.ContainsFunc(w.members, func(m *member) bool { return m.mayWrite(path) })
-}
-
-// successors returns, for each node, the others that its files can wake. Any node
-// may fail, so each leads to whoever can see the kernel's reports.
-func successors(t *topology.Topology) map[string][]string {
-	next := map[string][]string{}
-	link := func(from, to string) {
-		if from != to {
-			next[from] = append(next[from], to)
-		}
-	}
-	for _, e := range t.Edges() {
-		link(e.From, e.To)
-	}
-	for _, to := range t.Nodes {
-		if slices.ContainsFunc(to.Watch, seesReports) {
-			for _, from := range t.Nodes {
-				link(from.ID, to.ID)
-			}
-		}
-	}
-	return next
-}
-
-func seesReports(p *topology.Pattern) bool {
-	return isReport(p.Prefix()) || strings.HasPrefix(errorsFolder, p.Prefix()) || strings.HasPrefix(noticesFolder, p.Prefix())
-}
-
-func isReport(path string) bool {
-	return strings.HasPrefix(path, errorsFolder) || strings.HasPrefix(path, noticesFolder)
-}
-
-// mayLoop returns the nodes that lie on a cycle, or after one: those that are
-// left when the ones that nothing leads to are taken away, again and again.
-func mayLoop(t *topology.Topology) map[string]bool {
-	next, incoming := successors(t), map[string]int{}
-	for _, tos := range next {
-		for _, to := range tos {
-			incoming[to]++
-		}
-	}
-	var free []string
-	for _, n := range t.Nodes {
-		if incoming[n.ID] == 0 {
-			free = append(free, n.ID)
-		}
-	}
-	for ; len(free) > 0; free = free[1:] {
-		for _, to := range next[free[0]] {
-			if incoming[to]--; incoming[to] == 0 {
-				free = append(free, to)
-			}
-		}
-	}
-	left := map[string]bool{}
-	for id, n := range incoming {
-		left[id] = n > 0
-	}
-	return left
 }

@@ -19,23 +19,20 @@ func (c *cli) cancelCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			// An event that was sent to a stopped circuit is not in the journal until this.
-			if err := c.order(ctx, p, circuit.Order{Verb: circuit.Cancel}); err != nil {
+			n, err := c.order(ctx, p, circuit.Order{Verb: circuit.Cancel, Path: path})
+			if err != nil {
 				return err
 			}
+			// Only now is an event that was sent to a stopped circuit in the journal.
 			r, err := p.Reader()
 			if err != nil {
 				return err
 			}
 			defer r.Close()
-			n, err := r.Unfinished(path)
-			if err == nil && n > 0 {
-				err = c.order(ctx, p, circuit.Order{Verb: circuit.Cancel, Path: path})
-			}
-			if err != nil {
+			if _, err := r.Unfinished(path); err != nil {
 				return err
 			}
-			return c.show(map[string]int{"cancelled": n}, func() { c.say("Cancelled %s.", count(n, "input")) })
+			return c.show(map[string]int64{"cancelled": n}, func() { c.say("Cancelled %s.", count(n, "input")) })
 		}),
 	}
 }

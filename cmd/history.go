@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/project"
 )
 
 func (c *cli) historyCommand() *cobra.Command {
@@ -16,7 +18,7 @@ func (c *cli) historyCommand() *cobra.Command {
 		Use:   "history PATH [VERSION]",
 		Short: "List a file's versions, or print one of them",
 		Args:  cobra.RangeArgs(1, 2),
-		RunE: c.onFile(func(r *circuit.Reader, path string, args []string) error {
+		RunE: c.onFile(func(_ context.Context, _ *project.Project, r *circuit.Reader, path string, args []string) error {
 			if len(args) > 0 {
 				return c.printVersion(r, path, args[0])
 			}

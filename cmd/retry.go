@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rs/zerolog"
@@ -24,38 +25,29 @@ func (c *cli) retryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := knownNode(s, order.Node); err != nil {
+			var ids []string
+			for _, n := range s.Nodes {
+				ids = append(ids, n.ID)
+			}
+			if err := knownNode(ids, order.Node); err != nil {
 				return err
 			}
-			var failed int64
-			for _, n := range s.Nodes {
-				if order.Node == "" || order.Node == n.ID {
-					failed += n.Failed
-				}
-			}
-			if failed > 0 {
-				if err := c.order(ctx, p, order); err != nil {
-					return err
-				}
+			failed, err := c.order(ctx, p, order)
+			if err != nil {
+				return err
 			}
 			return c.show(map[string]int64{"retried": failed}, func() { c.say("Queued %s again.", count(failed, "input")) })
 		}),
 	}
 }
 
-func (c *cli) order(ctx context.Context, p *project.Project, order circuit.Order) error {
+func (c *cli) order(ctx context.Context, p *project.Project, order circuit.Order) (int64, error) {
 	return p.Order(ctx, order, c.logger(c.errOut, zerolog.WarnLevel))
 }
 
 // knownNode reports an error for an id, other than "", that no node has.
-func knownNode(s circuit.Status, id string) error {
-	var ids []string
-	for _, n := range s.Nodes {
-		if ids = append(ids, n.ID); id == n.ID {
-			return nil
-		}
-	}
-	if id == "" {
+func knownNode(ids []string, id string) error {
+	if id == "" || slices.Contains(ids, id) {
 		return nil
 	}
 	if near := topology.Nearest(id, ids); near != "" {

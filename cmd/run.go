@@ -16,7 +16,7 @@ import (
 
 func (c *cli) runCommand() *cobra.Command {
 	var mode, listen string
-	var untilIdle, withChat bool
+	var untilIdle, withChat, lastGood bool
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Run the project until Ctrl-C",
@@ -31,7 +31,7 @@ func (c *cli) runCommand() *cobra.Command {
 			if mode == "" {
 				mode, _ = p.Env("RUN_MODE")
 			}
-			o := project.Options{UntilIdle: untilIdle, Log: c.logger(c.errOut, zerolog.InfoLevel)}
+			o := project.Options{UntilIdle: untilIdle, LastGood: lastGood, Log: c.logger(c.errOut, zerolog.InfoLevel)}
 			if o.Mode, err = project.ParseMode(mode); err != nil {
 				return exit{exitUsage, err}
 			}
@@ -57,6 +57,7 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd.Flags().StringVar(&mode, "mode", "", "prod, app (or application), or core (or agent); by default RUN_MODE, or prod")
 	cmd.Flags().BoolVar(&untilIdle, "until-idle", false, "do all that can be done now, and exit: 1 if an input was set aside, 3 if work waits")
 	cmd.Flags().BoolVar(&withChat, "chat", false, "open the chat too, with the log above its prompt")
+	cmd.Flags().BoolVar(&lastGood, "last-good", false, "if topology.yaml has errors, run the last one that worked")
 	cmd.Flags().StringVar(&listen, "listen", "off", "off: serve no HTTP")
 	return cmd
 }
@@ -64,7 +65,7 @@ func (c *cli) runCommand() *cobra.Command {
 func start(p *project.Project, o project.Options) (*project.Session, error) {
 	s, err := p.Start(o)
 	if err == nil {
-		o.Log.Info().Str("project", p.Dir).Stringer("mode", o.Mode).Int("nodes", len(s.Topology.Nodes)).Msg("running")
+		o.Log.Info().Str("project", p.Dir).Stringer("mode", o.Mode).Int("nodes", len(s.Topology().Nodes)).Msg("running")
 	}
 	return s, err
 }

@@ -48,6 +48,12 @@ func (c *cli) sayStatus(s circuit.Status) {
 			c.say("\n%s has set aside %s; see data/kernel/errors/%s/, then: %s", n.ID, count(n.Failed, "input"), n.ID, c.typed("retry", n.ID))
 		}
 	}
+	if s.TopologyError != "" {
+		c.say("\nThe saved topology has errors, so the one before it still runs:\n%s", s.TopologyError)
+	}
+	for _, mount := range s.Suspended {
+		c.say("\nThe mount %s is suspended: %s", mount.Path, mount.Reason)
+	}
 	for _, file := range s.Unsettled {
 		c.say("\n%s is not taken: %s", file.Path, file.Reason)
 	}

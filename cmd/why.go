@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/project"
 )
 
 func (c *cli) whyCommand() *cobra.Command {
@@ -15,7 +17,7 @@ func (c *cli) whyCommand() *cobra.Command {
 		Use:   "why PATH",
 		Short: "Say where a file came from, what it cost, and what became of it",
 		Args:  cobra.ExactArgs(1),
-		RunE: c.onFile(func(r *circuit.Reader, path string, _ []string) error {
+		RunE: c.onFile(func(_ context.Context, _ *project.Project, r *circuit.Reader, path string, _ []string) error {
 			e, err := r.Why(path)
 			if err != nil {
 				return err

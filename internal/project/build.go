@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"time"
 
@@ -24,7 +25,11 @@ type Options struct {
 	Mode Mode
 	// UntilIdle prepares for [Session.Finish].
 	UntilIdle bool
+	// LastGood runs the last topology that worked if the saved one has errors.
+	LastGood bool
 	Log       zerolog.Logger
+	// Adjust, if set, may change each topology before it runs.
+	Adjust func(*topology.Topology)
 
 	// Clock, Models, Tools and Programs stand in for the real ones if they are set.
 	Clock    circuit.Clock
@@ -59,17 +64,43 @@ func modelConfigs(t *topology.Topology) map[string]gateway.Config {
 	return configs
 }
 
-func (p *Project) newNodes(t *topology.Topology, o Options) (built map[string]circuit.Node, err error) {
+// An assembly is a topology, with the apps and the models that it asks for.
+type assembly struct {
+	*topology.Topology
+	host   *apps.Host
+	poll   time.Duration
+	models model.Set
+}
+
+// assemble starts nothing. It keeps the apps and the models of old, which may be
+// nil, where they are the same.
+func (s *Session) assemble(t *topology.Topology, old *assembly) (a *assembly, err error) {
+	a = &assembly{Topology: t, models: s.opts.Models}
+	if old != nil && reflect.DeepEqual(old.Apps, t.Apps) {
+		a.host, a.poll = old.host, old.poll
+	} else if a.host, a.poll, err = s.project.newHost(t, s.spool, s.opts); err != nil {
+		return nil, err
+	}
+	if old != nil && reflect.DeepEqual(old.Models, t.Models) {
+		a.models = old.models
+	} else if a.models == nil {
+		a.models, err = gateway.New(modelConfigs(t), s.project.Env)
+	}
+	return a, err
+}
+
+// build makes the nodes that are new, or cannot go on as they were in old.
+func (s *Session) build(a, old *assembly) (map[string]circuit.Node, error) {
+	p, o := s.project, s.opts
 	env := nodes.Env{
-		Clock: o.Clock, Models: o.Models, Tools: o.Tools, Programs: o.Programs, Log: o.Log,
-		Dir: p.Dir, Environ: p.environ(), Limits: t.Limits,
+		Clock: o.Clock, Models: a.models, Tools: o.Tools, Programs: o.Programs, Log: o.Log,
+		Dir: p.Dir, Environ: p.environ(), Limits: a.Limits,
 	}
-	if env.Models == nil {
-		if env.Models, err = gateway.New(modelConfigs(t), p.Env); err != nil {
-			return nil, err
-		}
+	if env.Tools == nil {
+		env.Tools = a.host.Tools(func() bool { return o.Mode.Apps || p.held(appLock) })
 	}
-	return p.kinds.Nodes.Build(t, env)
+	changed := slices.DeleteFunc(slices.Clone(a.Nodes), func(n *topology.Node) bool { return unchanged(n, a, old) })
+	return p.kinds.Nodes.Build(&topology.Topology{Nodes: changed}, env)
 }
 
 // openCircuit opens the journal and the folder. The caller holds the core lock.

@@ -3,8 +3,10 @@ package project
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge"
@@ -14,82 +16,107 @@ import (
 
 // A Session is a project that is running in this process.
 type Session struct {
-	Topology *topology.Topology
 	// Circuit is nil in app mode.
 	Circuit *circuit.Circuit
 
-	project    *Project
-	opts       Options
-	spool      *bridge.Spool
-	host       *apps.Host
-	bridge     *bridge.Bridge
-	stopBridge func() error
+	project *Project
+	opts    Options
+	spool   *bridge.Spool
+	bridge  *bridge.Bridge
+	current atomic.Pointer[assembly]
+
+	reloading sync.Mutex
+	saved     saved
+	// fault says why the saved topology is not the one that runs.
+	fault atomic.Pointer[error]
+
+	stopBridge, stopHost func()
 	// undo holds what [Session.Stop] does, last first.
 	undo []func() error
 }
 
 // Start takes the locks that the mode needs, and runs the project until it is stopped.
 func (p *Project) Start(o Options) (*Session, error) {
-	t, findings := p.Load()
-	if err := findings.Err(); err != nil {
-		return nil, err
-	}
-	for _, warning := range findings {
-		o.Log.Warn().Msg(warning.String())
-	}
 	if o.Clock == nil {
 		o.Clock = circuit.SystemClock{}
 	}
-	s := &Session{Topology: t, project: p, opts: o}
-	if err := s.start(); err != nil {
+	s := &Session{project: p, opts: o, stopHost: func() {}}
+	s.saved.info, _ = os.Stat(p.topologyFile()) // before it is read, so that no save falls between
+	t, fault, err := p.loadForStart(o)
+	if err != nil {
+		return nil, err
+	}
+	if fault != nil {
+		s.fault.Store(&fault)
+	}
+	if o.Adjust != nil {
+		o.Adjust(t)
+	}
+	if err := s.start(t); err != nil {
 		return nil, errors.Join(err, s.Stop())
+	}
+	s.keepAsLastGood(t)
+	if !o.UntilIdle {
+		s.onStop(spawn(s.watchTopology))
 	}
 	return s, nil
 }
 
-func (s *Session) start() (err error) {
-	p, mode := s.project, s.opts.Mode
-	if err := s.lock(coreLock, mode.Core); err != nil {
+// Topology returns the topology that runs now.
+func (s *Session) Topology() *topology.Topology { return s.current.Load().Topology }
+
+func (s *Session) start(t *topology.Topology) (err error) {
+	if err := s.lock(coreLock, s.opts.Mode.Core); err != nil {
 		return err
 	}
-	if err := s.lock(appLock, mode.Apps); err != nil {
+	if err := s.lock(appLock, s.opts.Mode.Apps); err != nil {
 		return err
 	}
-	if s.spool, err = p.spool(); err != nil {
+	if s.spool, err = s.project.spool(); err != nil {
 		return err
 	}
-	host, poll, err := p.newHost(s.Topology, s.spool, s.opts)
+	a, err := s.assemble(t, nil)
 	if err != nil {
 		return err
 	}
-	if s.host = host; mode.Apps {
-		s.spawn(host.Run) // first, so that it is still there for the commands that a stop lets finish
-	}
-	if !mode.Core {
+	s.current.Store(a)
+	s.runHost(a.host) // first, so that it is still there for the commands that a stop lets finish
+	s.onStop(func() { s.stopHost() })
+	if !s.opts.Mode.Core {
 		return nil
 	}
-	if s.opts.Tools == nil {
-		s.opts.Tools = host.Tools(func() bool { return mode.Apps || p.held(appLock) })
-	}
-	built, err := p.newNodes(s.Topology, s.opts)
+	built, err := s.build(a, nil)
 	if err != nil {
 		return err
 	}
-	if s.Circuit, err = p.openCircuit(s.Topology, built, s.opts); err != nil {
+	if s.Circuit, err = s.project.openCircuit(t, built, s.opts); err != nil {
 		return err
 	}
 	s.undo = append(s.undo, s.Circuit.Close)
-	if err := s.Circuit.Start(); err != nil {
-		return err
-	}
-	s.spawn(func(ctx context.Context) {
-		if err := p.serveStatus(ctx, s.Circuit.Status); err != nil {
+	s.Circuit.Start()
+	s.onStop(spawn(func(ctx context.Context) {
+		if err := s.project.serveStatus(ctx, s.status); err != nil {
 			s.opts.Log.Warn().Err(err).Msg("cannot listen on the status socket, so `myelin status` shows only what the journal knows")
 		}
-	})
-	s.bridge = bridge.New(s.spool, s.Circuit, s.opts.Log)
-	s.stopBridge = s.spawn(func(ctx context.Context) { s.bridge.Run(ctx, poll) })
+	}))
+	s.bridge = bridge.New(s.spool, fresh{s.Circuit, s}, s.opts.Log)
+	s.stopBridge = spawn(func(ctx context.Context) { s.bridge.Run(ctx, a.poll) })
+	s.onStop(s.stopBridge)
 	return nil
+}
+
+func (s *Session) runHost(host *apps.Host) {
+	if s.opts.Mode.Apps {
+		s.stopHost = spawn(host.Run)
+	}
+}
+
+func (s *Session) status() (circuit.Status, error) {
+	status, err := s.Circuit.Status()
+	if fault := s.fault.Load(); fault != nil {
+		status.TopologyError = (*fault).Error()
+	}
+	return status, err
 }
 
 func (s *Session) lock(name string, wanted bool) error {
@@ -98,23 +125,24 @@ func (s *Session) lock(name string, wanted bool) error {
 	}
 	unlock, err := s.project.lock(name, holder{Mode: "mode " + s.opts.Mode.String(), Socket: s.project.socket()})
 	if err == nil {
-		s.undo = append(s.undo, func() error { unlock(); return nil })
+		s.onStop(unlock)
 	}
 	return err
 }
 
-// spawn runs a loop until the session stops, or stop is called.
-func (s *Session) spawn(loop func(context.Context)) (stop func() error) {
+func (s *Session) onStop(undo func()) {
+	s.undo = append(s.undo, func() error { undo(); return nil })
+}
+
+// spawn runs a loop until stop is called.
+func spawn(loop func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { loop(ctx) })
-	stop = func() error {
+	return func() {
 		cancel()
 		running.Wait()
-		return nil
 	}
-	s.undo = append(s.undo, stop)
-	return stop
 }
 
 // Stop lets running work finish for a few seconds, writes every file and frees the locks.
@@ -131,7 +159,7 @@ func (s *Session) Stop() error {
 func (s *Session) Idle(ctx context.Context) error {
 	for {
 		if s.opts.Mode.Apps {
-			if err := s.host.Frame(ctx); err != nil {
+			if err := s.current.Load().host.Frame(ctx); err != nil {
 				return err
 			}
 		}
@@ -153,5 +181,6 @@ func (s *Session) Finish(ctx context.Context) error {
 	if err := s.Idle(ctx); err != nil || s.Circuit == nil {
 		return err
 	}
-	return errors.Join(s.stopBridge(), s.Idle(ctx))
+	s.stopBridge()
+	return s.Idle(ctx)
 }

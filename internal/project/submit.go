@@ -125,37 +125,40 @@ func (p *Project) StartIfStopped(log zerolog.Logger) (*Session, error) {
 	return s, err
 }
 
-// Order has an order carried out, and returns when it has been: by the running
-// circuit, or else by this process.
-func (p *Project) Order(ctx context.Context, order circuit.Order, log zerolog.Logger) error {
+// Order has an order carried out, by the running circuit or else by this process.
+// It returns how many inputs or files that concerned.
+func (p *Project) Order(ctx context.Context, order circuit.Order, log zerolog.Logger) (int64, error) {
 	spool, err := p.spool()
 	if err != nil {
-		return err
+		return 0, err
 	}
 	order.ID = bridge.NewID()
 	if err := spool.Order(order); err != nil {
-		return err
+		return 0, err
 	}
-	for !spool.Empty() {
+	for {
 		if !p.Running() {
-			if err := p.drainAlone(ctx, spool, log); !errors.Is(err, errLocked) {
-				return err
+			if err := p.drainAlone(ctx, spool, log); err != nil && !errors.Is(err, errLocked) {
+				return 0, err
 			}
 		}
-		if done, err := p.carriedOut(order); done || err != nil {
-			return err
+		taken := spool.Empty()
+		if n, done, err := p.carriedOut(order); done || err != nil {
+			return n, err
+		}
+		if taken {
+			return 0, errors.New("the circuit could not carry that out; data/kernel/errors/kernel/ says why")
 		}
 		if err := pause(ctx); err != nil {
-			return err
+			return 0, err
 		}
 	}
-	return nil
 }
 
-func (p *Project) carriedOut(order circuit.Order) (bool, error) {
+func (p *Project) carriedOut(order circuit.Order) (n int64, done bool, err error) {
 	r, err := p.Reader()
 	if err != nil {
-		return false, err
+		return 0, false, err
 	}
 	defer r.Close()
 	return r.Carried(order)

@@ -135,3 +135,21 @@ func (v *View) Needing(path string) int64 {
 func (v *View) BusyBeside(root int64) bool {
 	return value[bool](v, `SELECT 1 FROM deliveries INDEXED BY open_by_due WHERE due IS NOT NULL AND root NOT IN (0, ?) LIMIT 1`, root)
 }
+
+// CollectedSince returns the deliveries, with a pattern, to the node of a summons,
+// from the one that it was made for.
+func (v *View) CollectedSince(summons Delivery) []Delivery {
+	return all(v, (*Delivery).fields, selectDeliveries+`NOT INDEXED WHERE node = ?1 AND pattern != '' AND id >= (
+		SELECT max(id) FROM deliveries WHERE version = ?2 AND node = ?1 AND pattern != '' AND id < ?3) ORDER BY id`,
+		summons.Node, summons.Version, summons.ID)
+}
+
+// StillMadeFrom returns the whole files that d's node made from earlier versions
+// of d's file, and that nobody has changed since.
+func (v *View) StillMadeFrom(d Delivery) []Version {
+	return all(v, (*Version).fields, `SELECT `+versionColumns+` FROM versions i
+		CROSS JOIN deliveries d INDEXED BY deliveries_by_version ON d.version = i.id
+		CROSS JOIN versions v ON v.cause = d.id AND v.cause != 0
+		WHERE i.path = ? AND i.id <= ? AND d.node = ? AND v.kind = 'write'
+		AND NOT EXISTS (SELECT 1 FROM versions later WHERE later.path = v.path AND later.id > v.id)`, d.Path, d.Version, d.Node)
+}

@@ -117,7 +117,7 @@ func (tx *Tx) Close(d Delivery) bool {
 	}
 	// One that is closed while still Behind was not what held the others back.
 	if d.Due != Never && tx.writer.queuesUp[d.Node] &&
-		tx.exec(`UPDATE deliveries SET state = 'queued', due = 0 WHERE id = ?`, tx.Follower(d)) > 0 {
+		tx.exec(`UPDATE deliveries SET state = 'queued', due = 0 WHERE id = ? AND state = 'behind'`, tx.Follower(d)) > 0 {
 		tx.wake(d.Node)
 	}
 	tx.wakeLine(d.Node, d.Line)
@@ -144,9 +144,10 @@ func (tx *Tx) StandFor(delivery, first int64) {
 	tx.exec(`UPDATE deliveries SET first = ? WHERE id = ?`, first, delivery)
 }
 
-// WakeAll makes every wait and rest due, to be judged afresh.
-func (tx *Tx) WakeAll() {
-	tx.exec(`UPDATE deliveries INDEXED BY open_by_due SET state = 'queued', due = 0, awaits = 0 WHERE due IS NOT NULL AND state IN ('waiting', 'resting')`)
+// WakeAll makes every wait and rest of a node due, to be judged afresh.
+func (tx *Tx) WakeAll(node string) {
+	tx.exec(`UPDATE deliveries INDEXED BY open_by_due SET state = 'queued', due = 0, awaits = 0
+		WHERE node = ? AND due IS NOT NULL AND state IN ('waiting', 'resting')`, node)
 }
 
 // WakeWaiting makes a node's delivery of path due, if it is waiting.
@@ -171,4 +172,24 @@ func (tx *Tx) wakeAwaiting() {
 	}
 	tx.wake(all(&tx.View, whole[string], `UPDATE deliveries INDEXED BY open_by_awaits SET state = 'queued', due = 0, awaits = 0
 		WHERE awaits IN (SELECT value FROM json_each(?)) AND awaits != 0 RETURNING node`, list(slices.Collect(maps.Keys(tx.progress))))...)
+}
+
+// Summoned reports whether a node has any open delivery.
+func (v *View) Summoned(node string) bool {
+	return value[bool](v, `SELECT 1 FROM deliveries WHERE node = ? AND due IS NOT NULL LIMIT 1`, node)
+}
+
+// Awaiting reports whether a version is on its way to a node.
+func (v *View) Awaiting(node string, version int64) bool {
+	return value[bool](v, `SELECT 1 FROM deliveries INDEXED BY deliveries_by_version WHERE version = ? AND node = ? AND due IS NOT NULL`, version, node)
+}
+
+// QueuedAfter reports whether d's node has a later delivery that is ready, or is behind d.
+func (v *View) QueuedAfter(d Delivery) bool {
+	return v.Follower(d) != 0 || value[bool](v, `SELECT 1 FROM deliveries WHERE node = ? AND due = 0 AND id > ? LIMIT 1`, d.Node, d.ID)
+}
+
+// RootBusy reports whether a root has open work.
+func (v *View) RootBusy(root int64) bool {
+	return value[bool](v, `SELECT 1 FROM deliveries INDEXED BY deliveries_by_root WHERE root = ? AND root != 0 AND due IS NOT NULL LIMIT 1`, root)
 }

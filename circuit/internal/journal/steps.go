@@ -52,6 +52,11 @@ func (v *View) Intends(key string) bool {
 	return value[bool](v, `SELECT 1 FROM steps WHERE key = ? AND state = 'intended'`, key)
 }
 
+// Intended returns the steps of a kind that were begun and have no result yet.
+func (v *View) Intended(kind string) []Step {
+	return all(v, (*Step).fields, `SELECT * FROM steps INDEXED BY steps_intended WHERE state = 'intended' AND kind = ? ORDER BY id`, kind)
+}
+
 // SaveStep adds s, or replaces the step with its id, and returns that id.
 func (tx *Tx) SaveStep(s Step) int64 {
 	return value[int64](&tx.View, `INSERT OR REPLACE INTO steps VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,

@@ -54,7 +54,7 @@ func (t *Tree) reclaimOne(path string, d displaced, final bool) (gone bool, err 
 	if err != nil || now == d.was.Stamp && !final {
 		return false, err
 	}
-	if now == absent || now.Size > t.MaxFile && now != d.was.Stamp {
+	if now == absent || now.Size > t.settings().MaxFile && now != d.was.Stamp {
 		if info != nil {
 			t.Log.Error().Str("path", path).Str("kept_at", d.name).Msg("a write displaced something that cannot be recorded")
 		}

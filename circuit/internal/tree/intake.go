@@ -11,10 +11,11 @@ import (
 type hint uint8
 
 const (
-	maybe   hint = 0
-	written hint = 1 << iota // its content may differ even if its stamp does not
-	needed                   // it is to be recorded even if no node wants it
-	rested                   // it was last changed well before the start
+	maybe     hint = 0
+	written   hint = 1 << iota // its content may differ even if its stamp does not
+	needed                     // it is to be recorded even if no node wants it
+	unhurried                  // it is needed among many, and keeps its place in the queue
+	rested                     // it was last changed well before the start
 )
 
 // An unsettled file has changed, and may not have finished changing.
@@ -53,7 +54,7 @@ func newIntake() intake {
 func (in *intake) add(path string, h hint) {
 	before, queued := in.hints[path]
 	switch {
-	case h&needed != 0 && before&needed == 0: // someone is waiting for it
+	case h&(needed|unhurried) == needed && before&needed == 0: // someone is waiting for it
 		in.order = append([]string{path}, in.order...)
 	case !queued:
 		in.order = append(in.order, path)
@@ -170,7 +171,7 @@ func (t *Tree) settled(path string, stamp journal.Stamp, h hint) bool {
 	u, ok := t.intake.unsettled[path]
 	t.mu.Unlock()
 	if ok && u.stamp == stamp {
-		if time.Since(u.since) >= t.Settle {
+		if time.Since(u.since) >= t.settings().Settle {
 			return true
 		}
 		t.mu.Lock()
@@ -196,7 +197,7 @@ func (t *Tree) unsettle(path string, stamp journal.Stamp, h hint) {
 	}
 	t.intake.unsettled[path] = u
 	// The floor keeps a settle time of 0 from spinning on a file that is held open.
-	t.intake.reminders = append(t.intake.reminders, reminder{path, now.Add(max(t.Settle, 5*time.Millisecond))})
+	t.intake.reminders = append(t.intake.reminders, reminder{path, now.Add(max(t.settings().Settle, 5*time.Millisecond))})
 }
 
 func (t *Tree) forget(path string) {

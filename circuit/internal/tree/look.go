@@ -35,9 +35,18 @@ func (t *Tree) look(path string, h hint) (*finding, error) {
 	if isDir := info != nil && info.IsDir(); isDir || t.watcher.has(path) {
 		t.rescan(path)
 	}
+	m := t.mountOf(path)
+	if m != nil && (m.Name == path || !t.available(m, info != nil)) {
+		t.forget(path)
+		t.rescan(m.Name)
+		return nil, nil
+	}
 	k, err := t.known(path)
 	if err != nil {
 		return nil, err
+	}
+	if m != nil && m.Tail {
+		return nil, t.tail(path, stampOf(info), k)
 	}
 	c := Change{Path: path, Stamp: stampOf(info), Over: k.Version}
 	same := c.Stamp == k.Stamp
@@ -56,8 +65,11 @@ func (t *Tree) look(path string, h hint) (*finding, error) {
 		return nil, nil
 	case c.Stamp == absent:
 		c.Kind = journal.Delete
-	case c.Stamp.Size > t.MaxFile:
-		c.Fault = fmt.Errorf("%w; it was not read", TooLarge(path, c.Stamp.Size, t.MaxFile))
+		if c.Old, err = t.unmounted(path); err != nil {
+			return nil, err
+		}
+	case c.Stamp.Size > t.settings().MaxFile:
+		c.Fault = fmt.Errorf("%w; it was not read", TooLarge(path, c.Stamp.Size, t.settings().MaxFile))
 	default:
 		return t.lookInside(c, k, h)
 	}

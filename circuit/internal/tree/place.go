@@ -25,6 +25,9 @@ func notAFile(path string) error {
 // place puts a version on disk, at a path that the caller has claimed. It
 // replaces only content that the journal holds.
 func (t *Tree) place(v journal.Version) error {
+	if m := t.mountOf(v.Path); m != nil && (!m.Writable || rootOf(m) == nil) {
+		return fmt.Errorf("the mount %s is read-only now, or its folder %s is missing", m.Name, m.Path)
+	}
 	// Most files are new, and need no look-up. One that has had to wait may have
 	// been overtaken by a person's.
 	t.mu.Lock()
@@ -62,8 +65,8 @@ func (t *Tree) place(v journal.Version) error {
 
 // recordFirst has what someone else left at path recorded, if it can be.
 func (t *Tree) recordFirst(path string, now journal.Stamp) error {
-	if now.Size > t.MaxFile {
-		return TooLarge(path, now.Size, t.MaxFile)
+	if now.Size > t.settings().MaxFile {
+		return TooLarge(path, now.Size, t.settings().MaxFile)
 	}
 	if _, err := read(t.abs(path), now); err != nil {
 		return err
@@ -170,7 +173,11 @@ func (t *Tree) partlyExtended(v journal.Version, before, now journal.Stamp) bool
 // stage calls use with a hidden name on the file system of v's path. The name
 // says which version it is for and which it replaces, for [Tree.clearStage].
 func (t *Tree) stage(v journal.Version, over int64, use func(staged string) error) (err error) {
-	for _, folder := range []string{"", path.Dir(v.Path)} {
+	top := ""
+	if m := t.mountOf(v.Path); m != nil {
+		top = m.Name
+	}
+	for _, folder := range []string{top, path.Dir(v.Path)} {
 		staged := filepath.Join(t.abs(folder), stageName, fmt.Sprintf(stagedFormat, v.ID, over))
 		if err = use(staged); errors.Is(err, fs.ErrNotExist) && os.Mkdir(filepath.Dir(staged), 0o777) == nil {
 			err = use(staged)
@@ -203,7 +210,7 @@ func (t *Tree) fill(name string, v journal.Version, mode fs.FileMode) (journal.S
 
 // makeFolder is os.MkdirAll that follows no link, and so cannot leave the tree.
 func (t *Tree) makeFolder(folder string) error {
-	if folder == "." {
+	if m := t.mountOf(folder); folder == "." || m != nil && m.Name == folder {
 		return nil
 	}
 	if err := t.makeFolder(path.Dir(folder)); err != nil {

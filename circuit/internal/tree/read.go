@@ -9,8 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/myelin/myelin/circuit/internal/disk"
 	"github.com/myelin/myelin/circuit/internal/journal"
@@ -42,9 +44,12 @@ func lstat(name string) (fs.FileInfo, error) {
 // stat is lstat for a path in the folder. What lies behind a link is not there.
 // A folder that is watched is known not to be one.
 func (t *Tree) stat(p string) (fs.FileInfo, error) {
+	if m := t.mountOf(p); m != nil && m.Name == p {
+		return rootOf(m), nil
+	}
 	info, err := lstat(t.abs(p))
-	for dir := path.Dir(p); info != nil && dir != "." && !t.watcher.has(dir); dir = path.Dir(dir) {
-		if parent, err := lstat(t.abs(dir)); parent == nil || !parent.IsDir() {
+	if dir := path.Dir(p); info != nil && dir != "." && !t.watcher.has(dir) {
+		if parent, err := t.stat(dir); parent == nil || !parent.IsDir() {
 			return nil, err
 		}
 	}
@@ -82,6 +87,19 @@ func read(name string, expect journal.Stamp) (reading, error) {
 	info, err := f.Stat()
 	r.moved = stampOf(info) != expect
 	return r, err
+}
+
+// Settled returns a file's content if it stays the same for a while, and no
+// process has it open for writing. It follows links.
+func Settled(name string, quiet time.Duration) ([]byte, bool) {
+	name, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return nil, false
+	}
+	info, _ := lstat(name)
+	time.Sleep(quiet)
+	r, err := read(name, stampOf(info))
+	return r.data, err == nil && stampOf(info) != absent && !r.moved && !r.open
 }
 
 func isJSON(p string) bool { return strings.EqualFold(path.Ext(p), ".json") }

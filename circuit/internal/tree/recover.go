@@ -20,6 +20,11 @@ func (t *Tree) recover() error {
 	return t.Journal.Read(func(v *journal.View) {
 		for _, row := range v.Unsynced() {
 			head := v.Version(row.Head)
+			// A mount's own files are its owner's to keep safe: whatever is there now is the truth.
+			if m := t.mountOf(row.Path); m != nil && (!m.Writable || head.Node == "") {
+				t.learn(row.Path, holding(head.ID, edited))
+				continue
+			}
 			info, err := t.stat(row.Path)
 			now := stampOf(info)
 			if err != nil || now == absent {
@@ -27,7 +32,7 @@ func (t *Tree) recover() error {
 				t.Follow(head)
 				continue
 			}
-			if now.Size > t.MaxFile && head.Kind != journal.Append {
+			if now.Size > t.settings().MaxFile && head.Kind != journal.Append {
 				continue
 			}
 			switch r, err := read(t.abs(row.Path), now); {

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,7 +33,22 @@ func (t *Tree) Refresh(ctx context.Context, path string, orAbsent bool) error {
 	}
 }
 
+// RefreshAll is [Tree.Refresh] for many files, which it has recorded together.
+func (t *Tree) RefreshAll(ctx context.Context, paths []string) error {
+	for _, path := range paths {
+		t.hint(path, needed|unhurried)
+	}
+	var errs []error
+	for _, path := range paths {
+		errs = append(errs, t.Refresh(ctx, path, false))
+	}
+	return cmp.Or(errs...)
+}
+
 func (t *Tree) fresh(path string, orAbsent bool) (bool, error) {
+	if m := t.mountOf(path); m != nil && (m.Tail || rootOf(m) == nil) {
+		return true, nil // the journal's copy is all that there is
+	}
 	if orAbsent {
 		if info, err := t.stat(path); info == nil {
 			return true, err
@@ -49,8 +65,8 @@ func (t *Tree) fresh(path string, orAbsent bool) (bool, error) {
 	now := stampOf(info)
 	k, err := t.known(path)
 	fresh := k.Stamp == now && (k.Version != 0 || k.torn || now == absent)
-	if !fresh && now.Size > t.MaxFile {
-		return false, TooLarge(path, now.Size, t.MaxFile)
+	if !fresh && now.Size > t.settings().MaxFile {
+		return false, TooLarge(path, now.Size, t.settings().MaxFile)
 	}
 	return fresh, err
 }
@@ -63,7 +79,7 @@ func (t *Tree) Unrecorded(ctx context.Context, pattern *topology.Pattern) (paths
 		return nil, ctx.Err()
 	}
 	err = t.eachPresent(pattern.Prefix(), func(path string, d journal.OnDisk) {
-		if d.Version == 0 && d.Stamp.Size <= t.MaxFile && pattern.Match(path) {
+		if d.Version == 0 && d.Stamp.Size <= t.settings().MaxFile && pattern.Match(path) {
 			paths = append(paths, path)
 		}
 	})

@@ -47,6 +47,10 @@ func (t *Tree) scanLoop(ctx context.Context) {
 		if time.Since(last) >= pause || t.intake.scans[""] {
 			folders = []string{""}
 		}
+		polled, nextPoll := t.duePolls()
+		if !slices.Contains(folders, "") {
+			folders = append(folders, polled...)
+		}
 		clear(t.intake.scans)
 		t.intake.scanning = len(folders) > 0
 		t.mu.Unlock()
@@ -60,7 +64,7 @@ func (t *Tree) scanLoop(ctx context.Context) {
 			}
 		}
 		if len(folders) == 0 {
-			t.intake.scanWake.wait(ctx, max(pause-time.Since(last), time.Millisecond))
+			t.intake.scanWake.wait(ctx, max(min(pause-time.Since(last), nextPoll), time.Millisecond))
 		}
 	}
 }
@@ -68,8 +72,9 @@ func (t *Tree) scanLoop(ctx context.Context) {
 // A scanner compares one folder with the journal.
 type scanner struct {
 	*Tree
-	first bool
-	seed  maphash.Seed
+	first, onlySee bool
+	mount          *topology.Mount
+	seed           maphash.Seed
 	// stamps holds hashes of the journal's paths and stamps, since there may be
 	// millions. A scan removes each path that it meets.
 	stamps  map[uint64]uint64
@@ -83,9 +88,25 @@ type changedFile struct {
 
 // scan hints, oldest first, at every path in folder that differs from its row.
 func (t *Tree) scan(folder string, first bool) error {
-	s := scanner{Tree: t, first: first, seed: maphash.MakeSeed(), stamps: map[uint64]uint64{}}
+	if m := t.mountOf(folder); m != nil {
+		return t.scanMount(m, folder, first)
+	}
+	errs := []error{t.scanFolder(folder, first, false)}
+	if mounts := t.settings().Mounts; folder == "" {
+		for i := range mounts {
+			errs = append(errs, t.scanMount(&mounts[i], mounts[i].Name, first))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// scanFolder stays on one side of a mount. With onlySee, what it finds is noted
+// as seen, and not taken.
+func (t *Tree) scanFolder(folder string, first, onlySee bool) error {
+	mount := t.mountOf(folder)
+	s := scanner{Tree: t, first: first, onlySee: onlySee, mount: mount, seed: maphash.MakeSeed(), stamps: map[uint64]uint64{}}
 	if err := t.eachPresent(topology.Fold(folder), func(p string, d journal.OnDisk) {
-		if within(p, folder) {
+		if within(p, folder) && (mount != nil || t.mountOf(p) == nil) {
 			s.stamps[maphash.String(s.seed, p)] = maphash.Comparable(s.seed, d.Stamp)
 		}
 	}); err != nil {
@@ -146,23 +167,26 @@ func (s *scanner) walk(folder string, info fs.FileInfo) error {
 	}
 	for _, entry := range entries {
 		p := path.Join(folder, entry.Name())
-		if entry.Name() == stageName && s.first {
+		if entry.Name() == stageName && s.first && (s.mount == nil || s.mount.Writable) {
 			if err := s.clearStage(s.abs(p)); err != nil {
 				return err
 			}
 		}
-		if topology.Ignored(entry.Name()) {
+		if topology.Ignored(entry.Name()) || folder == "" && s.mountOf(p) != nil {
 			continue
 		}
 		switch info, err := entry.Info(); {
 		case err != nil: // gone already
+		case info.IsDir() && s.mount != nil && s.isOwn(info):
 		case info.IsDir():
 			if err := s.walk(p, info); err != nil {
 				return err
 			}
 		case info.Mode().IsRegular():
 			key, stamp := maphash.String(s.seed, p), stampOf(info)
-			if s.stamps[key] != maphash.Comparable(s.seed, stamp) {
+			if _, seen := s.stamps[key]; s.onlySee && !seen {
+				s.learn(p, known{OnDisk: journal.OnDisk{Stamp: stamp}})
+			} else if s.stamps[key] != maphash.Comparable(s.seed, stamp) {
 				s.changed = append(s.changed, changedFile{p, stamp.ModTime})
 			}
 			delete(s.stamps, key)
@@ -176,7 +200,7 @@ func (s *scanner) hintAll() {
 	slices.SortFunc(s.changed, func(a, b changedFile) int {
 		return cmp.Or(cmp.Compare(a.modTime, b.modTime), cmp.Compare(len(a.path), len(b.path)), strings.Compare(a.path, b.path))
 	})
-	old := time.Now().Add(-s.Settle).UnixNano()
+	old := time.Now().Add(-s.settings().Settle).UnixNano()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, f := range s.changed {

@@ -78,7 +78,7 @@ func (t *Tree) namesToSync(batch map[string]known) []string {
 	var names []string
 	folders := map[string]bool{}
 	for p, k := range batch {
-		if k.Version == 0 {
+		if m := t.mountOf(p); k.Version == 0 || m != nil && !m.Writable {
 			continue
 		}
 		if k.Stamp != absent {

@@ -10,8 +10,8 @@ package tree
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -27,9 +27,8 @@ type Options struct {
 	Disk    disk.Disk
 	Log     zerolog.Logger
 	Owner   Owner
-	// Settle is how long a file must stay the same, or absent, to be taken.
-	Settle  time.Duration
-	MaxFile int64
+	// Skip lists the folders that a mount must not show, lest the circuit watch itself.
+	Skip []string
 }
 
 // The Owner decides what the changes in a folder mean.
@@ -38,6 +37,8 @@ type Owner interface {
 	Wants(path string) bool
 	// Unwanted is told once of each file that Wants turned down.
 	Unwanted(path string)
+	// Mounted is told when the files of a new mount have been seen, and not taken.
+	Mounted(tx *journal.Tx, name string)
 	// Take prepares the commit of a change. That returns the new version's id,
 	// or 0 if there is none.
 	Take(Change) (commit func(*journal.Tx) int64, err error)
@@ -46,7 +47,7 @@ type Owner interface {
 // A Change is something that happened in the folder and not in the journal.
 type Change struct {
 	Path string
-	// Kind is Write or Delete, or empty for a file that was not read.
+	// Kind is empty for a file that was not read.
 	Kind  journal.Kind
 	Data  []byte
 	Stamp journal.Stamp
@@ -54,7 +55,7 @@ type Change struct {
 	Fault error
 	// Over is the version that was on disk before.
 	Over int64
-	// Old is set for a file that is recorded only now, and did not change.
+	// Old is set for a change that is only recorded now, and wakes nobody.
 	Old bool
 	// Displaced is set when a write of the kernel took this content off the disk.
 	Displaced bool
@@ -71,6 +72,7 @@ type known struct {
 // A Tree is a folder that follows a journal.
 type Tree struct {
 	Options
+	current atomic.Pointer[Settings]
 	watcher *watcher
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -87,16 +89,20 @@ type Tree struct {
 	// displaced holds, by path, the files that writes moved out of the way.
 	displaced map[string][]displaced
 
-	syncing sync.Mutex
+	// mounts holds what is known of each mount that has been scanned.
+	mounts map[string]mountState
+
+	syncing, mounting sync.Mutex
 }
 
 // New returns a tree that does nothing until it is started.
-func New(o Options) *Tree {
+func New(o Options, s Settings) *Tree {
 	t := &Tree{
 		Options: o, started: make(chan struct{}), dirty: newSignal(),
 		claimed: map[string]bool{}, unsynced: map[string]known{}, displaced: map[string][]displaced{},
-		intake: newIntake(), output: newOutput(),
+		intake: newIntake(), output: newOutput(), mounts: map[string]mountState{},
 	}
+	t.current.Store(&s)
 	t.changed = sync.NewCond(&t.mu)
 	return t
 }
@@ -105,7 +111,10 @@ func New(o Options) *Tree {
 // following until the tree is closed.
 func (t *Tree) Start() error {
 	t.watcher = newWatcher(t)
-	err := t.recover()
+	err := t.adoptFirstMounts()
+	if err == nil {
+		err = t.recover()
+	}
 	if err == nil {
 		_ = t.Sync() // or a run of crashes has ever more to judge; the loop tries again, and reports
 		err = t.scan("", true)
@@ -160,9 +169,7 @@ func (t *Tree) Troubles() (unsettled, unwritten map[string]string) {
 }
 
 // patience is how long a file may take to settle before nothing waits for it.
-func (t *Tree) patience() time.Duration { return t.Settle + 5*time.Second }
-
-func (t *Tree) abs(path string) string { return filepath.Join(t.Dir, filepath.FromSlash(path)) }
+func (t *Tree) patience() time.Duration { return t.settings().Settle + 5*time.Second }
 
 func (t *Tree) claim(path string) {
 	t.mu.Lock()

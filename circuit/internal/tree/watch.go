@@ -65,16 +65,21 @@ func (w *watcher) listen(ctx context.Context) {
 }
 
 func (w *watcher) heard(event fsnotify.Event) {
-	rel, err := filepath.Rel(w.tree.Dir, event.Name)
-	if err != nil || rel == "." {
+	for _, path := range w.tree.pathsOf(event.Name) {
+		w.heardOf(path, event)
+	}
+}
+
+func (w *watcher) heardOf(path string, event fsnotify.Event) {
+	if path == "" {
 		w.drop("")
 		w.tree.rescan("")
 		return
 	}
-	if topology.Ignored(filepath.Base(rel)) {
+	if topology.Ignored(filepath.Base(path)) {
 		return
 	}
-	path, h := filepath.ToSlash(rel), maybe
+	h := maybe
 	if w.unexpect(path) && event.Op == fsnotify.Create {
 		return
 	}

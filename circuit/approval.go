@@ -1,0 +1,72 @@
+package circuit
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+)
+
+// An approval is a step whose intent stands until a person gives its result.
+const (
+	approvalStep   = "approval"
+	approvalDigits = 8
+	approved       = "approved"
+	denied         = "denied"
+)
+
+// Approval asks a person about the input. Until they have answered, the error
+// is a [*Wait].
+func (in *Activation) Approval(ctx context.Context, message string) (bool, error) {
+	answer, err := in.Step(ctx, Step{
+		Name: approvalStep, Kind: approvalStep, Request: message, Effect: true, Idempotent: true,
+		Do: func(_ context.Context, key string) (Result, error) {
+			return Result{}, &Wait{
+				For:    ForPerson,
+				Reason: fmt.Sprintf("%s (answer with `myelin approve %s` or `myelin deny %[2]s`)", message, key[:approvalDigits]),
+				holds:  func(v *journal.View) bool { return v.Intends(key) },
+			}
+		},
+	})
+	return string(answer) == approved, err
+}
+
+// An Approval is a question that waits for a person.
+type Approval struct {
+	ID      string    `json:"id"`
+	Node    string    `json:"node"`
+	Path    string    `json:"path"`
+	Version int64     `json:"version"`
+	Message string    `json:"message"`
+	Time    time.Time `json:"time"`
+}
+
+// Approvals returns the questions that wait, oldest first.
+func (r *Reader) Approvals() ([]Approval, error) {
+	waiting := []Approval{}
+	err := r.read(func(v *journal.View) {
+		for _, s := range v.Intended(approvalStep) {
+			d := v.Delivery(s.Delivery)
+			a := Approval{ID: s.Key[:approvalDigits], Node: d.Node, Path: d.Path, Version: v.Version(d.Version).Number, Time: time.Unix(0, s.Time)}
+			v.Fail(json.Unmarshal(v.Load(s.Request), &a.Message))
+			waiting = append(waiting, a)
+		}
+	})
+	return waiting, err
+}
+
+func (c *Circuit) decide(tx *journal.Tx, o Order) int {
+	answer := map[Verb]string{Approve: approved, Deny: denied}[o.Verb]
+	for _, s := range tx.Intended(approvalStep) {
+		if s.Key[:approvalDigits] == o.Approval {
+			s.State, s.Result, s.Took = journal.Finished, tx.Store([]byte(answer)), c.now()-s.Time
+			tx.SaveStep(s)
+			d := tx.Delivery(s.Delivery)
+			tx.WakeWaiting(d.Node, d.Path)
+			return 1
+		}
+	}
+	return 0
+}

@@ -1,0 +1,64 @@
+package circuit
+
+import (
+	"context"
+	"time"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+)
+
+// Idle waits until all that can be done now has been done and written. With
+// [Options.Once] that includes the attempts that are still to be made.
+func (c *Circuit) Idle(ctx context.Context) error {
+	if err := c.quiet(ctx); err != nil {
+		return err
+	}
+	c.tree.Rescan() // a notification may still be on its way
+	return c.quiet(ctx)
+}
+
+func (c *Circuit) quiet(ctx context.Context) error {
+	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
+		if idle, err := c.isIdle(); idle || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+// isIdle looks at several things in turn, and so looks again to see that no work
+// moved from one to another meanwhile.
+func (c *Circuit) isIdle() (idle bool, err error) {
+	finished := c.finished.Load()
+	still := func() bool { return c.busy.Load() == 0 && c.tree.Idle() && c.finished.Load() == finished }
+	if !still() {
+		return false, nil
+	}
+	// After this, each node that the last commit gave work to has been nudged.
+	if err := c.journal.Write(func(*journal.Tx) {}); err != nil {
+		return false, err
+	}
+	nodes, asleep := c.activeNodes()
+	horizon := c.now()
+	if c.opts.Once {
+		horizon = journal.Never - 1
+	}
+	err = c.journal.Read(func(v *journal.View) { idle = asleep && !v.AnyDue(nodes, horizon) })
+	return idle && still(), err
+}
+
+func (c *Circuit) activeNodes() (ids []string, asleep bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	asleep = true
+	for id, r := range c.runners {
+		if r.active.Err() == nil {
+			ids, asleep = append(ids, id), asleep && r.answered.Load() == r.nudges.Load()
+		}
+	}
+	return ids, asleep
+}
