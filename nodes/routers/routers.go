@@ -6,5 +6,10 @@ import "github.com/myelin/myelin/nodes"
 
 // All returns every router.
 func All() nodes.Registry {
-	return nodes.Registry{heartbeatType, switchType, fanoutType, reflexType, executorType, callType, terminalType, execType}
+	return nodes.Registry{
+		heartbeatType, scheduleType,
+		switchType, waitType, mergeType, fanoutType, splitType, gatherType, dedupeType,
+		templateType, execType, callType, approveType, repairType, terminalType,
+		reflexType, executorType,
+	}
 }
