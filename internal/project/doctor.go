@@ -42,6 +42,8 @@ var checks = []check{
 	{name: "settings", run: (*exam).checkSettings, anywhere: true},
 	{name: "model", run: (*exam).checkModels, anywhere: true},
 	{name: "folders", run: (*exam).checkFolders},
+	{name: "mount", run: (*exam).checkMounts},
+	{name: "program", run: (*exam).checkPrograms},
 	{name: "journal", run: (*exam).checkJournal},
 	{name: "processes", run: (*exam).checkProcesses},
 	{name: "work", run: (*exam).checkWork},

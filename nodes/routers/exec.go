@@ -140,3 +140,12 @@ func (e *execNode) Close() error {
 	}
 	return e.worker.Close()
 }
+
+// Probe is for `doctor`. It cannot judge a program whose name depends on the input.
+func (c execConfig) Probe(dir string, environ []string) error {
+	name := c.Command[0].String()
+	if strings.Contains(name, "{{") {
+		return nil
+	}
+	return program.Host{Dir: dir, Environ: environ}.Check([]string{name})
+}

@@ -60,3 +60,9 @@ func explainStart(name string, err error) error {
 	}
 	return fmt.Errorf("cannot start %s: %w", name, err)
 }
+
+// Check says why the program in args could not be started, without starting it.
+func (h Host) Check(args []string) error {
+	_, err := h.find(args)
+	return err
+}
