@@ -3,6 +3,7 @@ package routers
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"strings"
 	"time"
 	_ "time/tzdata" // a container or Windows may have no zone files
@@ -43,6 +44,12 @@ func parseCalendar(line string) (calendar, error) {
 func (c calendar) hourly() bool {
 	const everyHour = 1<<24 - 1
 	return c.wall.Hour&everyHour == everyHour
+}
+
+// timesADay counts the due times of a day that has any.
+func (c calendar) timesADay() int {
+	count := func(field uint64) int { return bits.OnesCount64(field & (1<<60 - 1)) } // a higher bit marks a *
+	return count(c.wall.Hour) * count(c.wall.Minute) * count(c.wall.Second)
 }
 
 // next returns the first due time later than after, in after's zone. A time that

@@ -79,6 +79,12 @@ func TestMissedTimesBecomeTheLatest(t *testing.T) {
 	}
 }
 
+func TestTimesADay(t *testing.T) {
+	for line, want := range map[string]int{"@monthly": 1, "*/15 9-17 * * mon-fri": 36, "* * * * * *": 86400} {
+		assert.Equal(t, want, mustCalendar(t, line).timesADay(), line)
+	}
+}
+
 func TestABadCronLineIsExplained(t *testing.T) {
 	for line, want := range map[string]string{
 		"TZ=UTC": "under timezone", "CRON_TZ=UTC 0 9 * * *": "under timezone", "@every 5m": "use a heartbeat",

@@ -22,6 +22,12 @@ var gatherType = nodes.Type[gatherConfig]{
 		}
 		return nil
 	},
+	Pace: func(c gatherConfig) (pace topology.Pace) {
+		if c.Every > 0 {
+			pace.Acts = func(inputs float64) float64 { return min(inputs, float64(24*time.Hour)/float64(c.Every)) }
+		}
+		return pace
+	},
 	New: func(c gatherConfig, env nodes.Env) (circuit.Node, error) { return gather{c.Every, env.Clock}, nil },
 }
 

@@ -25,6 +25,10 @@ var scheduleType = nodes.Type[scheduleConfig]{
 		_, err := c.build(nil)
 		return err
 	},
+	Pace: func(c scheduleConfig) topology.Pace {
+		calendar, _ := parseCalendar(c.Cron) // Wire has checked it
+		return topology.Pace{Ticks: float64(calendar.timesADay())}
+	},
 	New: func(c scheduleConfig, env nodes.Env) (circuit.Node, error) { return c.build(env.Clock) },
 }
 

@@ -28,7 +28,8 @@ var splitType = nodes.Type[split]{
 		}
 		return nil
 	},
-	New: func(s split, _ nodes.Env) (circuit.Node, error) { return s, nil },
+	Pace: func(s split) topology.Pace { return topology.Pace{Parts: float64(s.MaxParts)} },
+	New:  func(s split, _ nodes.Env) (circuit.Node, error) { return s, nil },
 }
 
 func (s split) Activate(_ context.Context, in *circuit.Activation) ([]circuit.Update, error) {
