@@ -211,7 +211,7 @@ func parseEntry(content []byte) ([]circuit.Input, *circuit.Order, error) {
 		if err := event.Validate(); err != nil {
 			return nil, nil, err
 		}
-		file, err := encode(event)
+		file, err := circuit.JSON(event)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -8,12 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/durable"
 )
 
 // writeJSON puts v at path whole or not at all, and durably.
 func writeJSON(path string, v any) error {
-	content, err := encode(v)
+	content, err := circuit.JSON(v)
 	if err != nil {
 		return err
 	}

@@ -95,16 +95,6 @@ func checkName(what, name string, limit int, example string) error {
 	return fmt.Errorf("%s %q holds %s, and it becomes part of a file's name; use one such as %q", what, name, fault, example)
 }
 
-// encode writes JSON for people to read and grep.
-func encode(v any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(v)
-	return out.Bytes(), err
-}
-
 // compact undoes the indenting of a value that has been through a file.
 func compact(text []byte) (json.RawMessage, error) {
 	var out bytes.Buffer

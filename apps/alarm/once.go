@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/circuit"
 )
 
 // The spool repeats only a call that was cut off, so a short memory is plenty.
@@ -38,7 +39,7 @@ func command[A, R any](a *app, verb, help string, run func(*state, time.Time, to
 		if err != nil {
 			return nil, &tool.Failure{Message: name + "." + verb + ": " + err.Error()}
 		}
-		result, err := encode(value)
+		result, err := circuit.JSON(value)
 		if err != nil {
 			return nil, err
 		}

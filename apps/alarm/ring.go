@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge"
+	"github.com/myelin/myelin/circuit"
 )
 
 // summaryRunes bounds an event's summary; its payload has the whole text.
@@ -79,7 +80,7 @@ func (s *state) advance(r round, zone *time.Location) {
 }
 
 func (al alarm) reminder(series string, zone *time.Location) bridge.Event {
-	payload, _ := encode(map[string]string{ // strings always encode
+	payload, _ := circuit.JSON(map[string]string{ // strings always encode
 		"text": al.Text, "alarm_id": al.ID, "due": al.view(zone).At, "channel": al.Channel,
 	})
 	return bridge.Event{

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge"
+	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/durable"
 )
 
@@ -58,7 +59,7 @@ func (a *app) load() (*state, error) {
 
 func (a *app) save(s *state) error {
 	a.settle(s)
-	content, err := encode(s)
+	content, err := circuit.JSON(s)
 	if err == nil {
 		err = os.MkdirAll(a.env.Dir, 0o750)
 	}
@@ -107,13 +108,4 @@ func (s *state) decode(content []byte) error {
 		seen[al.ID], s.LastID = true, max(s.LastID, number)
 	}
 	return nil
-}
-
-func encode(v any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(v)
-	return out.Bytes(), err
 }

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
+
+	"github.com/myelin/myelin/internal/durable"
 )
 
 const (
@@ -43,7 +44,7 @@ func record(dir string, reply Reply) (added bool, err error) {
 		return false, err
 	}
 	if end == 0 {
-		if err := syncDir(dir); err != nil {
+		if err := durable.SyncDir(dir); err != nil {
 			return false, err
 		}
 	}
@@ -99,15 +100,4 @@ func jsonLine(v any) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(v)
 	return out.Bytes(), err
-}
-
-func syncDir(dir string) error {
-	if runtime.GOOS == "windows" {
-		return nil // a folder cannot be synced there
-	}
-	f, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
 }
