@@ -8,7 +8,7 @@ MYELIN  := bin/myelin -C playground
 
 PYTHON_SOURCE = $(shell find examples -name '*.py')
 
-.PHONY: build run install test test-race test-model lint clean
+.PHONY: build run install test test-race test-model lint docs clean
 
 build:
 	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/myelin ./cmd/myelin
@@ -37,6 +37,9 @@ lint:
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run
 	ruff=$$(scripts/tool ruff) && "$$ruff" check --no-cache $(PYTHON_SOURCE) && "$$ruff" format --no-cache --check $(PYTHON_SOURCE)
 	mypy=$$(scripts/tool mypy) && "$$mypy" --strict --cache-dir /dev/null $(PYTHON_SOURCE)
+
+docs:
+	go test ./internal/reference -run TestThePageIsFresh -update
 
 clean:
 	rm -rf bin

@@ -27,7 +27,7 @@ func (c *cli) initCommand() *cobra.Command {
 			} else if len(args) > 0 {
 				c.dir = filepath.Join(c.dir, args[0])
 			}
-			made, err := project.Create(cmd.Context(), c.dir, starter)
+			made, err := project.Create(cmd.Context(), c.dir, starter, c.kinds)
 			if err != nil {
 				return err
 			}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/myelin/myelin/bridge/tool"
@@ -84,7 +83,7 @@ func (e Env) step(ctx context.Context, in *circuit.Activation, name string, a Ac
 
 func (e Env) call(ctx context.Context, t tool.Tool, a Action, key string) (Outcome, error) {
 	if t == nil {
-		return Outcome{Status: Failed, Error: UnknownCommand(a.Command, e.Tools.Names()).Error()}, nil
+		return Outcome{Status: Failed, Error: topology.UnknownCommand(a.Command, e.Tools.Names()).Error()}, nil
 	}
 	args, err := json.Marshal(a.Kwargs)
 	if err != nil {
@@ -111,14 +110,6 @@ func (e Env) call(ctx context.Context, t tool.Tool, a Action, key string) (Outco
 type unknownOutcome struct{ error }
 
 func (unknownOutcome) Is(target error) bool { return target == circuit.ErrOutcomeUnknown }
-
-// UnknownCommand is the error for a command that is not among the known ones.
-func UnknownCommand(command string, known []string) error {
-	if near := topology.Nearest(command, known); near != "" {
-		return fmt.Errorf("unknown command %q; did you mean %q?", command, near)
-	}
-	return fmt.Errorf("unknown command %q; add its app under apps in topology.yaml, or use one of [%s]", command, strings.Join(known, ", "))
-}
 
 // ResultOf reads a step that [Env.Run] recorded. It reports false for any other.
 func ResultOf(step circuit.StepRecord) (r Result, ok bool) {

@@ -21,8 +21,11 @@ type Type[C any] struct {
 	Name, Help string
 	// Watch and Emit are the defaults.
 	Watch, Emit []string
-	// Ticks, Background and Silent are described at [topology.Spec].
-	Ticks, Background, Silent bool
+	// These, Pace and Inspect are described at [topology.Spec].
+	Ticks, Background, Silent, Deletes, Answers bool
+
+	Pace    func(C) topology.Pace
+	Inspect func(C, topology.Inspection) topology.Findings
 	// Wire, if set, checks the config as a whole. It may change it, and may set
 	// the watch and emit that follow from it.
 	Wire func(*C, *topology.Node) error
@@ -57,7 +60,13 @@ type Kind interface {
 func (t Type[C]) Spec() topology.Spec {
 	spec := topology.Spec{
 		Name: t.Name, Help: t.Help, Config: *new(C), Watch: t.Watch, Emit: t.Emit,
-		Ticks: t.Ticks, Background: t.Background, Silent: t.Silent,
+		Ticks: t.Ticks, Background: t.Background, Silent: t.Silent, Deletes: t.Deletes, Answers: t.Answers,
+	}
+	if t.Pace != nil {
+		spec.Pace = func(config any) topology.Pace { return t.Pace(config.(C)) }
+	}
+	if t.Inspect != nil {
+		spec.Inspect = func(config any, in topology.Inspection) topology.Findings { return t.Inspect(config.(C), in) }
 	}
 	if t.Wire != nil {
 		spec.Wire = func(n *topology.Node) error {

@@ -27,16 +27,26 @@ func (d *decoder) compiled(n *yaml.Node, v reflect.Value, at place) bool {
 		*to = n
 	case **Pattern:
 		*to = fromText(d, n, at, ParsePattern)
-		d.warnRepeatedRoot(n)
+		d.notePath(n, *to)
 	case **Emit:
 		*to = fromText(d, n, at, ParseEmit)
-		d.warnRepeatedRoot(n)
+		d.notePath(n, *to)
+		if *to != nil {
+			d.checkTemplates(n, "", (*to).fields...)
+		}
 	case **Expr:
 		*to = fromText(d, n, at, ParseExpr)
+		if *to != nil {
+			d.mention(n, "", (*to).from...)
+		}
 	case **Template:
 		*to = fromText(d, n, at, ParseTemplate)
+		d.checkTemplates(n, "", *to)
 	case *ProjectFile:
-		*to = fromText(d, n, at, d.projectFile)
+		before := d.errors
+		if *to = fromText(d, n, at, d.projectFile); d.errors == before && at.tag.Get("is") == "template" {
+			d.checkTemplateFile(n, *to)
+		}
 	case *ModelName:
 		*to = fromText(d, n, at, d.modelName)
 	case **Schema:
@@ -45,6 +55,7 @@ func (d *decoder) compiled(n *yaml.Node, v reflect.Value, at place) bool {
 		var err error
 		*to, err = ParseValues(d.plain(n))
 		d.report(n, err)
+		d.checkTemplates(n, "", to.templates()...)
 	default:
 		return false
 	}
@@ -65,7 +76,10 @@ func fromText[T any](d *decoder, n *yaml.Node, at place, parse func(string) (T, 
 	return v
 }
 
-func (d *decoder) warnRepeatedRoot(n *yaml.Node) {
+func (d *decoder) notePath(n *yaml.Node, compiled any) {
+	if d.places != nil {
+		d.places[compiled] = n
+	}
 	const root = "data/kernel/"
 	if text := dropDotSlash(n.Value); len(text) >= len(root) && strings.EqualFold(text[:len(root)], root) {
 		d.warn(n, "paths are already relative to %s; write %q", root, text[len(root):])

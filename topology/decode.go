@@ -17,7 +17,12 @@ type decoder struct {
 	strict   bool                // the YAML is a topology, not somebody's data
 	models   []string            // what a ModelName may be
 	expanded map[*yaml.Node]bool // scalars that held a ${VAR}
-	schemas  []byte              // the schema files that the current node names
+	commands []string            // what a command may be; nil allows any
+
+	// These are of the current node.
+	schemas  []byte // the schema files that it names
+	places   map[any]*yaml.Node
+	upstream []mention
 
 	findings Findings
 	errors   int
@@ -176,6 +181,9 @@ func (d *decoder) unknownKey(key *yaml.Node, keys []string, at place) {
 	}
 	if name, value, found := strings.Cut(key.Value, ":"); found && slices.Contains(keys, name) {
 		cure = fmt.Sprintf("put a space after the colon: %s: %s", name, value)
+	}
+	if oddSpace.MatchString(key.Value) {
+		cure = noBreakSpace
 	}
 	if at.misplaced != nil {
 		if elsewhere := at.misplaced(key.Value); elsewhere != "" {

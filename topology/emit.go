@@ -171,4 +171,5 @@ func (e *Emit) Match(path string) bool {
 	return e.shapes.find(folded) != nil && !kernelOwns(folded) && checkPath(path) == nil
 }
 
-func (e *Emit) fixed() bool { return !e.keyed && len(e.fields) == 0 }
+// Fixed reports whether the emit is one path, with no star and no field.
+func (e *Emit) Fixed() bool { return !e.keyed && len(e.fields) == 0 }

@@ -20,6 +20,7 @@ import (
 type Expr struct {
 	text    string
 	names   []string
+	from    []string // the nodes named after from
 	program *vm.Program
 	selects bool // only picks a field, so numbers inside it can stay as written
 }
@@ -67,6 +68,9 @@ func (e *Expr) compile(open bool) error {
 		if !slices.Contains(e.names, name) {
 			e.names = append(e.names, name)
 		}
+	}
+	if slices.Contains(e.names, "from") {
+		e.from = found.from
 	}
 	e.selects = onlySelects(tree.Node)
 	// The lenient form hides types from the checker, so the plain form is checked first.
@@ -178,12 +182,16 @@ func onlySelects(n ast.Node) bool {
 	return false
 }
 
-type nameFinder struct{ used, declared, called []string }
+type nameFinder struct{ used, declared, called, from []string }
 
 func (f *nameFinder) Visit(node *ast.Node) {
 	switch n := (*node).(type) {
 	case *ast.IdentifierNode:
 		f.used = append(f.used, n.Value)
+	case *ast.MemberNode:
+		if id, ok := n.Property.(*ast.StringNode); ok && isName(n.Node, "from") {
+			f.from = append(f.from, id.Value)
+		}
 	case *ast.VariableDeclaratorNode:
 		f.declared = append(f.declared, n.Name)
 	case *ast.BuiltinNode:

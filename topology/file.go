@@ -82,6 +82,16 @@ func frontMatter(text string) map[string]any {
 	return map[string]any{}
 }
 
+// A TextError is a fault at a place in a file.
+type TextError struct {
+	Line, Column int
+	Message      string
+}
+
+func (e *TextError) Error() string {
+	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
+}
+
 // DecodeJSON decodes exactly one JSON value into v, with numbers as
 // json.Number. An error starts with "line L, column C: ".
 func DecodeJSON(content []byte, v any) error {
@@ -127,6 +137,12 @@ func explainJSON(text []byte, at int, err error) string {
 		return `JSON has no single quotes; use double quotes (")`
 	case strings.ContainsRune(curlyQuotes, r):
 		return `this is a curly quote; use straight double quotes (")`
+	case r == '`':
+		return markdownFence
+	case bytes.HasPrefix(text[at:], []byte("NaN")) || bytes.HasPrefix(text[at:], []byte("Infinity")):
+		return "JSON has no NaN or Infinity; write a number, or null"
+	case r == '\u00a0' || r == '\u202f' || r == '\u3000':
+		return noBreakSpace
 	case r == '/' || r == '#':
 		return "JSON has no comments; remove this one"
 	case strings.Contains(err.Error(), "beginning of object key"):
@@ -155,7 +171,7 @@ func jsonKind(t reflect.Type) string {
 
 func errorAt(text []byte, offset int, message string) error {
 	line, column := position(string(text[:offset]))
-	return fmt.Errorf("line %d, column %d: %s", line, column, message)
+	return &TextError{line, column, message}
 }
 
 // position returns the line and column of whatever follows before.

@@ -16,6 +16,8 @@ const fileName = "topology.yaml"
 // A Finding is one error or warning. Line and Column count from 1, and are 0
 // when the file could not be read.
 type Finding struct {
+	// File is relative to the project, and empty for topology.yaml itself.
+	File    string `json:"file,omitempty"`
 	Line    int    `json:"line"`
 	Column  int    `json:"column"`
 	Warning bool   `json:"warning"`
@@ -24,14 +26,14 @@ type Finding struct {
 
 // String has the form that editors and CI logs link to the place.
 func (f Finding) String() string {
-	level := "error"
+	file, level := cmp.Or(f.File, fileName), "error"
 	if f.Warning {
 		level = "warning"
 	}
 	if f.Line == 0 {
-		return fmt.Sprintf("%s: %s: %s", fileName, level, f.Message)
+		return fmt.Sprintf("%s: %s: %s", file, level, f.Message)
 	}
-	return fmt.Sprintf("%s:%d:%d: %s: %s", fileName, f.Line, f.Column, level, f.Message)
+	return fmt.Sprintf("%s:%d:%d: %s: %s", file, f.Line, f.Column, level, f.Message)
 }
 
 // Findings are sorted by position.
@@ -48,12 +50,35 @@ func (fs Findings) Err() error {
 	return errors.Join(errs...)
 }
 
-// sorted also drops repeats, which an anchor gives once for each use.
-func (fs Findings) sorted() Findings {
+// Sorted puts them in order, and drops repeats, which an anchor gives once for each use.
+func (fs Findings) Sorted() Findings {
 	slices.SortFunc(fs, func(a, b Finding) int {
-		return cmp.Or(a.Line-b.Line, a.Column-b.Column, strings.Compare(a.Message, b.Message))
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, strings.Compare(a.Message, b.Message))
 	})
 	return slices.Compact(fs)
+}
+
+// Finding returns an error that is placed where the author wrote something of
+// this node: a *Pattern, an *Emit, or a dotted key such as "config.cases.0".
+// What was left to a default is placed at the node.
+func (n *Node) Finding(at any, format string, args ...any) Finding {
+	f := Finding{Message: fmt.Sprintf(format, args...)}
+	if n.source == nil {
+		return f
+	}
+	place := cmp.Or(n.places[at], n.source)
+	if key, ok := at.(string); ok {
+		place = locate(n.source, key)
+	}
+	f.Line, f.Column = place.Line, place.Column
+	return f
+}
+
+// Warning is [Node.Finding] for what may be meant.
+func (n *Node) Warning(at any, format string, args ...any) Finding {
+	f := n.Finding(at, format, args...)
+	f.Warning = true
+	return f
 }
 
 // Nearest returns the known name that word is most likely a slip for, or ""

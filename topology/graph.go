@@ -39,6 +39,25 @@ func (t *Topology) Edges() []Edge {
 	return edges
 }
 
+// Reaches reports whether the emit can write a file that p matches.
+func (e *Emit) Reaches(p *Pattern) bool { return e.shapes.reach(p.shapes) }
+
+// Overlaps reports whether some file matches both patterns.
+func (p *Pattern) Overlaps(other *Pattern) bool {
+	return slices.ContainsFunc(p.shapes, func(a *shape) bool {
+		return slices.ContainsFunc(other.shapes, func(b *shape) bool { return endsAgree(a, b) && intersect(a.steps, b.steps) })
+	})
+}
+
+// Enters reports whether the pattern can match a file under this top folder.
+func (p *Pattern) Enters(folder string) bool {
+	var steps []step
+	for _, r := range Fold(folder) + "/" {
+		steps = append(steps, step{chars: charset{r, r}})
+	}
+	return p.Overlaps(&Pattern{shapes: shapes{shapeOf(append(steps, step{chars: anyChar(), repeat: true}))}})
+}
+
 func (ss shapes) reach(watched shapes) bool {
 	for _, a := range ss {
 		for _, b := range watched {

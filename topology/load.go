@@ -31,7 +31,12 @@ type document struct {
 }
 
 // Load reads and checks dir/topology.yaml. The Topology is nil if any finding is an error.
-func Load(dir string, c Catalog) (*Topology, Findings) {
+func Load(dir string, c Catalog) (*Topology, Findings) { return sound(Draft(dir, c)) }
+
+// Draft is [Load] for a checker: despite errors, it returns the nodes that have
+// none, so that more can be found. Such a Topology must not be run. It is nil
+// only if the file is not YAML.
+func Draft(dir string, c Catalog) (*Topology, Findings) {
 	src, err := readSmall(filepath.Join(dir, fileName))
 	if errors.Is(err, fs.ErrNotExist) {
 		if abs, err := filepath.Abs(dir); err == nil {
@@ -41,7 +46,14 @@ func Load(dir string, c Catalog) (*Topology, Findings) {
 	} else if err != nil {
 		return nil, Findings{{Message: err.Error()}}
 	}
-	return Parse(src, dir, c)
+	return draft(src, dir, c)
+}
+
+func sound(t *Topology, findings Findings) (*Topology, Findings) {
+	if findings.Err() != nil {
+		return nil, findings
+	}
+	return t, findings
 }
 
 // readSmall looks before it opens, since opening a pipe would block.
@@ -60,6 +72,10 @@ func readSmall(name string) ([]byte, error) {
 // Parse checks src as the topology of the project in dir, and returns all
 // findings at once. The Topology is nil if any of them is an error.
 func Parse(src []byte, dir string, c Catalog) (*Topology, Findings) {
+	return sound(draft(src, dir, c))
+}
+
+func draft(src []byte, dir string, c Catalog) (*Topology, Findings) {
 	if len(src) > maxSource {
 		return nil, Findings{{Message: errTooLarge.Error()}}
 	}
@@ -77,12 +93,16 @@ func Parse(src []byte, dir string, c Catalog) (*Topology, Findings) {
 		d.fail(root, `there are no nodes; add "nodes:" and a list of them, each with an id and a type`)
 	}
 	t := &Topology{Limits: doc.Limits, Models: d.decodeModels(doc.Models)}
-	t.Source, t.Apps, t.Mounts = src, d.decodeApps(doc.Apps), d.decodeMounts(doc.Mounts)
-	t.Nodes = d.decodeNodes(doc.Nodes)
-	if d.errors > 0 {
-		t = nil
+	before := d.errors
+	if t.Apps = d.decodeApps(doc.Apps); c.Commands != nil && d.errors == before {
+		var err error
+		d.commands, err = c.Commands(t.Apps)
+		d.report(cmp.Or(doc.Apps, root), err)
 	}
-	return t, d.findings.sorted()
+	t.Source, t.Commands, t.Mounts = src, d.commands, d.decodeMounts(doc.Mounts)
+	t.Nodes = d.decodeNodes(doc.Nodes)
+	t.Partial = d.errors > 0
+	return t, slices.Concat(d.findings, t.checkMounts(), t.checkTimers(), t.checkChains()).Sorted()
 }
 
 func (d *decoder) decodeModels(n *yaml.Node) map[string]Model {

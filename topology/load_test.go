@@ -142,7 +142,11 @@ func TestFindings(t *testing.T) {
 	for _, c := range [][3]string{
 		{"", "1:1", "no nodes"},
 		{"node: []", "1:1", `did you mean "nodes"`},
-		{"mounts: {}" + none, "1:1", `unknown key "mounts"`},
+		{"monuts: {}" + none, "1:1", `unknown key "monuts"; did you mean "mounts"?`},
+		{"```yaml" + none + "\n```", "1:1", "Markdown fence"},
+		{"limits:\n  keep:\u00a01d\n  settle: 1s" + none, "2:8", "no-break"},
+		{"limits:\n\u00a0\u00a0keep: 1d" + none, "2:1", "no-break"},
+		{"# caf\xe9" + none, "1:6", "save the file as UTF-8"},
 		{node + "swich", "3:11", `error: unknown type "swich"; did you mean "switch"?`},
 		{node + "copy\n    emit: x", "2:5", "watches nothing"},
 		{node + "copy\n    watch: x\n    enabled: false", "2:5", "nowhere to write"},

@@ -52,7 +52,11 @@ func (d *decoder) decodeNodes(sources []*yaml.Node) (nodes []*Node) {
 
 func (d *decoder) node(src *yaml.Node) (n *Node, enabled bool) {
 	before := d.errors
-	d.schemas = nil
+	d.schemas, d.places, d.upstream = nil, map[any]*yaml.Node{}, nil
+	if enabled := child(resolve(src), "enabled"); enabled != nil && strings.EqualFold(enabled.Value, "false") {
+		defer func(commands []string) { d.commands = commands }(d.commands)
+		d.commands = nil // its app may have been left out with it
+	}
 	var k nodeKeys
 	d.object(src, reflect.ValueOf(&k).Elem(), place{name: "a node", misplaced: func(key string) string {
 		if spec := specNamed(d.catalog.Nodes, locate(src, "type").Value); spec != nil && hasKey(spec.Config, key) {
@@ -64,6 +68,7 @@ func (d *decoder) node(src *yaml.Node) (n *Node, enabled bool) {
 		ID: k.ID, Type: k.Type, Watch: k.Watch, Emit: k.Emit, When: k.When,
 		Concurrency: k.Concurrency, Priority: k.Priority, Retries: k.Retries, Timeout: k.Timeout, Quiet: k.Quiet,
 		InputSchema: k.InputSchema, OutputSchema: k.OutputSchema, Mirror: k.Mirror,
+		source: src, places: d.places,
 	}
 	if n.ID != "" || d.errors == before {
 		d.checkID(locate(src, "id"), n.ID)
@@ -92,7 +97,8 @@ func (d *decoder) node(src *yaml.Node) (n *Node, enabled bool) {
 	written, err := toJSON(new(decoder).plain(src)) // maps are encoded with sorted keys
 	d.report(src, err)
 	n.Definition = shortHash(written+string(d.schemas), 16)
-	return n, k.Enabled
+	n.upstream = d.upstream
+	return n, k.Enabled && d.errors == before
 }
 
 func hasKey(config any, key string) bool {
@@ -132,7 +138,7 @@ func (d *decoder) connect(src *yaml.Node, n *Node) {
 		n.Emit = parseAll(d, src, n.Spec.Emit, ParseEmit)
 	}
 	if n.Spec.Ticks {
-		if len(n.Emit) != 1 || !n.Emit[0].fixed() {
+		if len(n.Emit) != 1 || !n.Emit[0].Fixed() {
 			d.fail(locate(src, "emit"), "a %s writes one fixed path, with no star or field; write one like emit: %s/tick.json", n.Type, n.ID)
 			return
 		}

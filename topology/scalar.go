@@ -29,6 +29,7 @@ func (d *decoder) scalar(n *yaml.Node, v reflect.Value, at place) {
 			d.fail(n, "unknown %s %q; %s", at.name, n.Value, suggestChoice(n.Value, choices))
 		}
 		v.SetString(n.Value)
+		d.checkName(n, at)
 		return
 	case v.Kind() == reflect.Bool:
 		v.SetBool(strings.EqualFold(n.Value, "true"))

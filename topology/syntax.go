@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 )
@@ -14,6 +15,8 @@ import (
 const (
 	curlyQuotes      = "“”‘’„"
 	unquotedTemplate = `YAML reads {{ as a map; put the whole value in quotes, as in "{{.text}}"`
+	markdownFence    = "this is a Markdown fence; remove the lines that start with ```"
+	noBreakSpace     = "this is a no-break or full-width space, as text from a web page has; type a plain space instead"
 	curlyQuoted      = `this value starts with a curly quote, which YAML takes as text; use straight quotes (")`
 )
 
@@ -24,6 +27,7 @@ var (
 	starValue   = regexp.MustCompile(`(?:^\s*|^\s*- +|: +|\[\s*|\[.*,\s*)(\*[^\s,\]]*)`)
 	bracesValue = regexp.MustCompile(`(?:^\s*- +|: +|\[[^\]]*?)(\{\{)`)
 	curlyValue  = regexp.MustCompile(`(?:^\s*- +|: +|[\[,]\s*)([` + curlyQuotes + `])`)
+	oddSpace    = regexp.MustCompile(`^[ -]*(?:[\w-]+:)?([\x{a0}\x{202f}\x{3000}])`)
 	tabIndent   = regexp.MustCompile(`^[ -]*(\t)\s*\S`)
 )
 
@@ -94,6 +98,9 @@ func diagnose(text string, err error) *Finding {
 	}
 	lines := strings.Split(text, "\n")
 	line = min(max(line, 1), len(lines))
+	if f := oddCharacter(lines); f != nil {
+		return f
+	}
 	block := -1 // the indent of the key whose block of text we are in
 	for i, full := range lines {
 		indent := len(full) - len(strings.TrimLeft(full, " "))
@@ -127,10 +134,28 @@ func diagnose(text string, err error) *Finding {
 	return &Finding{Line: line, Column: column, Message: fmt.Sprintf("this is not valid YAML: %s; %s", message, cure)}
 }
 
+// oddCharacter looks at every line, since what cannot be seen often trips the library on a later one.
+func oddCharacter(lines []string) *Finding {
+	for i, line := range lines {
+		at, cure := strings.IndexRune(line, utf8.RuneError), "this is not UTF-8; save the file as UTF-8"
+		if m := oddSpace.FindStringSubmatchIndex(line); m != nil {
+			at, cure = m[2], noBreakSpace
+		} else if utf8.ValidString(line) {
+			continue
+		}
+		_, column := position(line[:at])
+		return &Finding{Line: i + 1, Column: column, Message: cure}
+	}
+	return nil
+}
+
 // slip looks at one line whose comment and quoted text have been blanked.
 func slip(text, line string) (at int, cure string) {
 	if m := tabIndent.FindStringSubmatchIndex(line); m != nil {
 		return m[2], "YAML cannot be indented with a tab; use spaces"
+	}
+	if at := strings.Index(line, "```"); at >= 0 && strings.TrimSpace(line[:at]) == "" {
+		return at, markdownFence
 	}
 	if m := curlyValue.FindStringSubmatchIndex(line); m != nil {
 		return m[2], curlyQuoted

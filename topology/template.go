@@ -125,7 +125,7 @@ func explainTemplate(err error) error {
 		if slices.Contains(scopeNames(), m[1]) {
 			message = fmt.Sprintf("unknown function %q; write .%s, with a dot", m[1], m[1])
 		} else {
-			known := []string{"read", "files", "json", "csv", "expr", "printf", "index", "len", "slice", "eq", "and", "or", "not"}
+			known := []string{"read", "files", "json", "csv", "hash", "expr", "printf", "index", "len", "slice", "eq", "and", "or", "not"}
 			message = fmt.Sprintf("unknown function %q; %s", m[1], suggest(m[1], known))
 		}
 	}
@@ -154,6 +154,16 @@ func (v Values) Render(s *Scope) (any, error) {
 		}
 		return leaf, nil
 	})
+}
+
+func (v Values) templates() (all []*Template) {
+	_, _ = mapLeaves(v.tree, func(leaf any) (any, error) { // this visit never fails
+		if t, ok := leaf.(*Template); ok {
+			all = append(all, t)
+		}
+		return leaf, nil
+	})
+	return all
 }
 
 func mapLeaves(v any, f func(any) (any, error)) (_ any, err error) {

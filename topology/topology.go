@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"gopkg.in/yaml.v3"
 )
 
 // A Topology is a checked topology.yaml. It is not changed after loading.
@@ -21,6 +23,11 @@ type Topology struct {
 	Limits Limits
 	Nodes  []*Node // the enabled ones, in file order
 	Source []byte  // the file that it was read from
+
+	// Commands are those that its apps offer, sorted. It is nil if they are not known.
+	Commands []string
+	// Partial marks a [Draft] from which something was left out for its errors.
+	Partial bool
 }
 
 // Node returns the enabled node with this id, or nil.
@@ -86,11 +93,18 @@ type Node struct {
 	Gathering     Gathering
 	SeesDeletions bool
 
+	// LastRounds is also for Wire to set: it holds the emits that a chain stops
+	// taking, each with the last round in which it can be written.
+	LastRounds map[*Emit]int
+
 	// Definition is a short hash of what the author wrote for this node, and of
 	// the schema files it names. It is blind to comments, layout, key order and position.
 	Definition string
 
-	writes []*Emit
+	writes   []*Emit
+	source   *yaml.Node
+	places   map[any]*yaml.Node // where each *Pattern and *Emit was written
+	upstream []mention
 }
 
 // Gathering says whether a node is woken for many files together, and for which.
@@ -129,6 +143,8 @@ type Spec struct {
 	// Config is the zero value of a struct. Its fields have the tags
 	// `yaml:"name" help:"one line"`, and may have `default:"YAML text"`,
 	// `required:"true"`, `enum:"a b c"`, `min:"0"` and `max:"100"`.
+	// `is:"command"` marks an app's command, `is:"upstream"` the id of a node
+	// earlier in the chain, and `is:"template"` a ProjectFile that holds one.
 	Config any
 
 	Watch, Emit []string // defaults
@@ -136,11 +152,39 @@ type Spec struct {
 	Ticks      bool // woken by its own writes: its watch is its emit, one fixed path
 	Background bool // only carried for the kernel
 	Silent     bool // may have no emit at all
+	Deletes    bool // deletes the files that it watches
+	Answers    bool // decides what is done about an event, so two would answer twice
+
+	// Pace, if set, says how much work a node with this config can cause.
+	Pace func(config any) Pace
+	// Inspect, if set, finds faults in the circuit's files that the node depends
+	// on. They may be mended while it runs, so only `check` asks.
+	Inspect func(config any, in Inspection) Findings
 
 	// Wire, if set, checks the config as a whole, and may set n.Watch and n.Emit
 	// or replace n.Config. It is called once the node has decoded without
 	// errors, and before the default Watch and Emit are applied.
 	Wire func(n *Node) error
+}
+
+// A Pace bounds the work that a node causes. The zero value stands for one file
+// to each emit for each input.
+type Pace struct {
+	// Ticks is the most that a timer gives in a day.
+	Ticks float64
+	// Acts, if set, gives the most inputs that the node acts on, of so many in a day.
+	Acts func(inputs float64) float64
+	// Parts is the most files that one input gives each emit. It may be infinite.
+	Parts float64
+	// Chooses says that an input goes to only one of the emits.
+	Chooses bool
+}
+
+// An Inspection is what a type's Inspect may know of a project.
+type Inspection struct {
+	Commands []string // as in [Topology]
+	// Read returns one of the circuit's files, and its name in the project.
+	Read func(path string) (content []byte, name string, err error)
 }
 
 // A Catalog is what a topology may name.
@@ -149,6 +193,8 @@ type Catalog struct {
 	DefaultApps []string                    // used when there is no apps key
 	Env         func(string) (string, bool) // for ${VAR}; nil is an empty environment
 	CheckModel  func(Model) error           // if set, judges each entry under models
+	// Commands, if set, returns the commands that these apps offer.
+	Commands func([]App) ([]string, error)
 }
 
 // KeyError returns an error for Wire whose finding is placed at that key of

@@ -11,8 +11,9 @@ import (
 // nothing else need be looked up.
 type usage struct {
 	names []string
-	all   bool // the whole scope is passed somewhere
-	scope bool // read, files or expr is called
+	from  []string // the nodes named after from
+	all   bool     // the whole scope is passed somewhere
+	scope bool     // read, files or expr is called
 	exprs map[string]*Expr
 	err   error
 }
@@ -51,11 +52,11 @@ func (u *usage) walk(n parse.Node, top bool) {
 		u.all = u.all || top
 	case *parse.FieldNode:
 		if top {
-			u.use(n.Ident[0])
+			u.use(n.Ident)
 		}
 	case *parse.VariableNode:
 		if n.Ident[0] == "$" && len(n.Ident) > 1 {
-			u.use(n.Ident[1])
+			u.use(n.Ident[1:])
 		} else if n.Ident[0] == "$" {
 			u.all = true
 		}
@@ -64,9 +65,12 @@ func (u *usage) walk(n parse.Node, top bool) {
 	}
 }
 
-func (u *usage) use(name string) {
-	if !slices.Contains(u.names, name) {
-		u.names = append(u.names, name)
+func (u *usage) use(fields []string) {
+	if !slices.Contains(u.names, fields[0]) {
+		u.names = append(u.names, fields[0])
+	}
+	if fields[0] == "from" && len(fields) > 1 {
+		u.from = append(u.from, fields[1])
 	}
 }
 

@@ -143,7 +143,7 @@ func yamlToJSON(src []byte) ([]byte, error) {
 	if root != nil {
 		var d decoder
 		if out = d.appendJSON(nil, root); len(d.findings) > 0 {
-			fault = &d.findings.sorted()[0]
+			fault = &d.findings.Sorted()[0]
 		}
 	}
 	if fault != nil {

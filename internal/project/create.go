@@ -13,6 +13,7 @@ import (
 
 	"github.com/myelin/myelin/data"
 	"github.com/myelin/myelin/internal/gateway"
+	"github.com/myelin/myelin/internal/reference"
 )
 
 // gitignore keeps secrets and the machine's own state out of a repository.
@@ -41,7 +42,7 @@ func Starters() (names []string) {
 
 // Create copies a starter into dir. It overwrites nothing, and refuses a folder
 // that has a topology, since the starter's other files would not fit it.
-func Create(ctx context.Context, dir, starter string) (Created, error) {
+func Create(ctx context.Context, dir, starter string, kinds Kinds) (Created, error) {
 	c := Created{Dir: dir, Starter: starter, Written: []string{}, Kept: []string{}}
 	if _, err := os.Lstat(filepath.Join(dir, TopologyFile)); err == nil {
 		return c, fmt.Errorf("%s already exists, and nothing was changed; name another folder, as in `myelin init new-project`", filepath.Join(dir, TopologyFile))
@@ -71,7 +72,11 @@ func Create(ctx context.Context, dir, starter string) (Created, error) {
 	if err != nil {
 		return c, err
 	}
-	return c, errors.Join(c.write(".gitignore", []byte(gitignore)), os.MkdirAll(filepath.Join(dir, "data", "kernel", "inbox"), 0o777))
+	return c, errors.Join(
+		c.write(reference.SchemaFile, reference.Schema(kinds.Catalog(nil))),
+		c.write(".gitignore", []byte(gitignore)),
+		os.MkdirAll(filepath.Join(dir, "data", "kernel", "inbox"), 0o777),
+	)
 }
 
 func (c *Created) findModel(ctx context.Context, env func(string) (string, bool)) {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/joho/godotenv"
 
@@ -44,7 +45,7 @@ func BuiltIn() Kinds {
 
 // Catalog describes the kinds to the topology.
 func (k Kinds) Catalog(env func(string) (string, bool)) topology.Catalog {
-	c := topology.Catalog{Nodes: k.Nodes.Specs(), DefaultApps: []string{"chat", "alarm"}, Env: env}
+	c := topology.Catalog{Nodes: k.Nodes.Specs(), DefaultApps: []string{"chat", "alarm"}, Env: env, Commands: k.commands}
 	c.CheckModel = func(m topology.Model) error { return gateway.Config(m).Check(env) }
 	for _, app := range k.Apps {
 		c.Apps = append(c.Apps, app.Spec())
@@ -83,7 +84,9 @@ func (p *Project) readDotenv() error {
 	} else if err != nil {
 		return err
 	}
-	if p.dotenv, err = godotenv.Unmarshal(topology.File{Content: content}.Text()); err != nil {
+	// The parser lets a comment run on past a lone CR, over every setting that follows.
+	text := strings.ReplaceAll(topology.File{Content: content}.Text(), "\r", "\n")
+	if p.dotenv, err = godotenv.Unmarshal(text); err != nil {
 		// The parser's own message would quote the secrets that follow.
 		return fmt.Errorf("%s cannot be read; write each line as NAME=value, and close every quote", name)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed" // for the prompt and its schema
 	"errors"
+	"math"
 	"strings"
 
 	"github.com/myelin/myelin/circuit"
@@ -36,6 +37,7 @@ var goalGeneratorType = nodes.Type[goalConfig]{
 	Help:  "May form an intent after a silence, by day, when no work is pending. It asks less and less often while nothing changes.",
 	Watch: []string{"heartbeat/tick.json"},
 	Emit:  []string{"intent/goal_*.json"},
+	Pace:  func(c goalConfig) topology.Pace { return topology.Pace{Acts: c.mostQuestions} },
 	Wire: func(c *goalConfig, _ *topology.Node) error {
 		if _, err := parseHours(c.Night); err != nil {
 			return topology.KeyError("night", "%w", err)
@@ -47,6 +49,19 @@ var goalGeneratorType = nodes.Type[goalConfig]{
 		schema, err := topology.ParseSchema(goalSchema)
 		return goalGenerator{c, c.asker(env), schema, night}, err
 	},
+}
+
+// mostQuestions counts the questions in so many ticks from the first of a silence on,
+// when they come fastest.
+func (c goalConfig) mostQuestions(ticks float64) (questions float64) {
+	cooldowns := ticks / float64(c.Cooldown)
+	for patience := 2.0; patience < longestPatience; patience *= 2 {
+		if cooldowns <= 0 {
+			return questions
+		}
+		questions, cooldowns = questions+1, cooldowns-patience
+	}
+	return questions + math.Ceil(max(0, cooldowns)/longestPatience)
 }
 
 type goalGenerator struct {

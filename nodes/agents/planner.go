@@ -22,10 +22,11 @@ var (
 )
 
 var plannerType = nodes.Type[mindConfig]{
-	Name:  "planner",
-	Help:  "Turns an event, a goal or a result into a plan. One conversation's turns are planned in order.",
-	Watch: []string{"inbox/event_*.json", "intent/goal*.json"},
-	Emit:  []string{"plans/plan_*.json"},
+	Name:    "planner",
+	Help:    "Turns an event, a goal or a result into a plan. One conversation's turns are planned in order.",
+	Watch:   []string{"inbox/event_*.json", "intent/goal*.json"},
+	Emit:    []string{"plans/plan_*.json"},
+	Answers: true,
 	New: func(c mindConfig, env nodes.Env) (circuit.Node, error) {
 		schema, err := topology.ParseSchema(plannerSchema)
 		return planner{c, c.asker(env), schema}, err

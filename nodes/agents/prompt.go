@@ -16,7 +16,7 @@ import (
 
 type promptConfig struct {
 	Prompt     *topology.Template   `yaml:"prompt" help:"what the model is asked"`
-	PromptFile topology.ProjectFile `yaml:"prompt_file" help:"the same, from a file in the project"`
+	PromptFile topology.ProjectFile `yaml:"prompt_file" is:"template" help:"the same, from a file in the project"`
 	System     *topology.Template   `yaml:"system" help:"the system message"`
 	Schema     *topology.Schema     `yaml:"schema" help:"a JSON Schema that the answer must meet; by default the node's output_schema"`
 	Otherwise  *topology.Template   `yaml:"otherwise" help:"written instead, and marked, when no model answers"`

@@ -9,7 +9,7 @@ import (
 )
 
 type callConfig struct {
-	Tool string          `yaml:"tool" required:"true" help:"an app's command, such as chat.send"`
+	Tool string          `yaml:"tool" required:"true" is:"command" help:"an app's command, such as chat.send"`
 	Args topology.Values `yaml:"args" help:"its arguments; each string is a template"`
 }
 
@@ -19,7 +19,7 @@ var callType = nodes.Type[callConfig]{
 	Emit: []string{"results/result_*.json"},
 	New: func(c callConfig, env nodes.Env) (circuit.Node, error) {
 		if env.Tools[c.Tool] == nil {
-			return nil, fmt.Errorf("tool: %w", nodes.UnknownCommand(c.Tool, env.Tools.Names()))
+			return nil, fmt.Errorf("tool: %w", topology.UnknownCommand(c.Tool, env.Tools.Names()))
 		}
 		return caller{env, c.action}, nil
 	},

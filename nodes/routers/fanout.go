@@ -12,7 +12,7 @@ import (
 )
 
 type fanout struct {
-	From string `yaml:"from" help:"a node earlier in the chain, whose input is copied instead"`
+	From string `yaml:"from" is:"upstream" help:"a node earlier in the chain, whose input is copied instead"`
 }
 
 var fanoutType = nodes.Type[fanout]{

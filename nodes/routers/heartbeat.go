@@ -2,6 +2,7 @@ package routers
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/myelin/myelin/circuit"
@@ -18,6 +19,9 @@ var heartbeatType = nodes.Type[heartbeatConfig]{
 	Help:  "Ticks at a steady interval. It keeps its phase over a restart, and missed ticks become one.",
 	Emit:  []string{"heartbeat/tick.json"},
 	Ticks: true,
+	Pace: func(c heartbeatConfig) topology.Pace {
+		return topology.Pace{Ticks: math.Ceil(float64(24*time.Hour) / float64(c.Interval))}
+	},
 	New: func(c heartbeatConfig, env nodes.Env) (circuit.Node, error) {
 		return heartbeat{c.Interval.Duration(), env.Clock}, nil
 	},

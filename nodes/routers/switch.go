@@ -3,6 +3,9 @@ package routers
 import (
 	"context"
 	"fmt"
+	"maps"
+	"math"
+	"slices"
 	"strconv"
 
 	"github.com/myelin/myelin/circuit"
@@ -27,6 +30,7 @@ var switchType = nodes.Type[switchNode]{
 	Name: "switch",
 	Help: "Writes a true or a false trigger by one condition, or forwards the file by the first true of several cases.",
 	Wire: (*switchNode).wire,
+	Pace: func(switchNode) topology.Pace { return topology.Pace{Chooses: true} },
 	New:  func(s switchNode, _ nodes.Env) (circuit.Node, error) { return s, nil },
 }
 
@@ -38,10 +42,31 @@ func (s *switchNode) wire(n *topology.Node) error {
 	case (s.Field == "") == (len(s.Cases) == 0):
 		return topology.KeyError("config", "a switch needs either condition_field or cases under config:")
 	case len(s.Cases) > 0:
-		s.IfTrue, s.IfFalse = nil, nil
+		s.IfTrue, s.IfFalse, n.LastRounds = nil, nil, s.lastRounds()
 		return nil
 	}
 	return s.check()
+}
+
+// lastRounds finds the cases that a chain stops taking: those that turn false,
+// and those after one that turns true.
+func (s *switchNode) lastRounds() map[*topology.Emit]int {
+	rounds, shut := map[*topology.Emit]int{}, math.MaxInt
+	for _, c := range s.Cases {
+		own := shut
+		if c.When != nil {
+			if holds, last, ok := c.When.Settles(); ok && holds {
+				shut = min(shut, last)
+			} else if ok {
+				own = min(own, last)
+			}
+		}
+		// Cases with one path are one emit to the graph, open as long as any of them is.
+		first := s.Cases[slices.IndexFunc(s.Cases, func(o switchCase) bool { return o.Emit.String() == c.Emit.String() })].Emit
+		rounds[first] = max(rounds[first], own)
+	}
+	maps.DeleteFunc(rounds, func(_ *topology.Emit, last int) bool { return last == math.MaxInt })
+	return rounds
 }
 
 // A trigger says which way a file went.

@@ -10,7 +10,7 @@ import (
 
 type template struct {
 	Inline *topology.Template   `yaml:"template" help:"the text to render"`
-	File   topology.ProjectFile `yaml:"template_file" help:"a file of the project that holds it"`
+	File   topology.ProjectFile `yaml:"template_file" is:"template" help:"a file of the project that holds it"`
 	Append bool                 `yaml:"append" help:"add the text to the end of the file"`
 }
 

@@ -17,6 +17,7 @@ var terminalType = nodes.Type[terminalConfig]{
 	Help:       "Deletes each file after a time, once no work needs it. Its history stays.",
 	Background: true,
 	Silent:     true,
+	Deletes:    true,
 	New: func(c terminalConfig, env nodes.Env) (circuit.Node, error) {
 		return circuit.NodeFunc(func(_ context.Context, in *circuit.Activation) ([]circuit.Update, error) {
 			if due := in.Made.Add(c.TTL.Duration()); due.After(env.Clock.Now()) {

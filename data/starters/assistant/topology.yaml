@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=topology.schema.json
 # An assistant that converses, acts, reminds, and stirs by itself when nobody speaks.
 # persona.md says who it is, and data/kernel/reflexes/rules.json what it knows by heart.
 # Paths are relative to data/kernel/. After an edit, run `myelin check`.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=topology.schema.json
 # A small circuit to read and rewire. Paths are relative to data/kernel/.
 # After an edit, `myelin check` finds mistakes and `myelin graph` shows the edges.
 

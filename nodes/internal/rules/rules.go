@@ -4,12 +4,13 @@ package rules
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -24,7 +25,7 @@ import (
 type written struct {
 	Pattern     string         `json:"pattern"`
 	PatternType string         `json:"pattern_type"`
-	Confidence  json.Number    `json:"confidence"`
+	Confidence  any            `json:"confidence"`
 	Type        string         `json:"type"`
 	Response    string         `json:"response"`
 	Command     string         `json:"command"`
@@ -52,23 +53,35 @@ type Set []rule
 
 // Parse reads a rules file. An empty one has no rules.
 func Parse(content []byte) (Set, error) {
-	if len(bytes.TrimSpace(topology.Text(content))) == 0 {
-		return nil, nil
-	}
-	var all []written
-	var fields []map[string]any
-	if err := cmp.Or(topology.DecodeJSON(content, &all), topology.DecodeJSON(content, &fields)); err != nil {
+	set, faults, err := read(content)
+	if err != nil {
 		return nil, err
 	}
-	set := make(Set, len(all))
-	for i, w := range all {
-		set[i] = rule{written: w, number: i + 1}
-		if err := cmp.Or(misspelt(fields[i]), set[i].compile()); err != nil {
-			return nil, fmt.Errorf("rule %d: %w", i+1, err)
+	for i, fault := range faults {
+		if fault != nil {
+			return nil, fmt.Errorf("rule %d: %w", i+1, fault)
 		}
 	}
 	slices.SortStableFunc(set, func(a, b rule) int { return cmp.Compare(b.confidence, a.confidence) })
 	return set, nil
+}
+
+// read returns the rules in the file's order, and beside each its fault or nil.
+func read(content []byte) (set Set, faults []error, err error) {
+	if len(bytes.TrimSpace(topology.Text(content))) == 0 {
+		return nil, nil, nil
+	}
+	var all []written
+	var fields []map[string]any
+	if err := cmp.Or(topology.DecodeJSON(content, &all), topology.DecodeJSON(content, &fields)); err != nil {
+		return nil, nil, err
+	}
+	for i, w := range all {
+		r := rule{written: w, number: i + 1}
+		faults = append(faults, cmp.Or(misspelt(fields[i]), r.compile()))
+		set = append(set, r)
+	}
+	return set, faults, nil
 }
 
 func misspelt(fields map[string]any) error {
@@ -82,11 +95,13 @@ func misspelt(fields map[string]any) error {
 
 func (r *rule) compile() (err error) {
 	kind := strings.ToLower(cmp.Or(r.PatternType, "exact"))
-	pattern := norm.NFC.String(r.Pattern)
+	pattern := plain(r.Pattern)
 	if kind != "regex" {
 		pattern = regexp.QuoteMeta(strings.TrimSpace(pattern))
 	}
-	r.confidence, err = cmp.Or(r.Confidence, "1").Float64()
+	if r.confidence = 1; r.Confidence != nil { // a number, or the text of one
+		r.confidence, err = strconv.ParseFloat(fmt.Sprint(r.Confidence), 64)
+	}
 	switch {
 	case shapes[kind] == "":
 		return fmt.Errorf("unknown pattern_type %q; use exact, contains, starts_with, ends_with or regex", r.PatternType)
@@ -94,8 +109,8 @@ func (r *rule) compile() (err error) {
 		return errors.New(`it would answer everything; give it a "pattern", or the "type" of its events`)
 	case (r.Response == "") == (r.Command == ""):
 		return errors.New(`give it either a "response" or a "command"`)
-	case err != nil || r.confidence < 0 || r.confidence > 1:
-		return fmt.Errorf("its confidence is %s; give a number from 0 to 1", r.Confidence)
+	case err != nil || math.IsNaN(r.confidence) || r.confidence < 0 || r.confidence > 1:
+		return fmt.Errorf("its confidence is %v; give a number from 0 to 1", r.Confidence)
 	case pattern != "":
 		pattern = fmt.Sprintf(shapes[kind], pattern)
 	}
@@ -114,13 +129,18 @@ func (r *rule) compile() (err error) {
 	return nil
 }
 
+var noBreakSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ")
+
+// plain evens out what looks the same and is typed or pasted differently.
+func plain(text string) string { return noBreakSpaces.Replace(norm.NFC.String(text)) }
+
 // Answer returns the action of the surest rule that fits the event in scope.
 func (s Set) Answer(scope *topology.Scope, minConfidence float64, tools tool.Set) (action nodes.Action, ok bool, err error) {
 	event, err := scope.Doc()
 	if err != nil {
 		return action, false, err
 	}
-	text := strings.TrimSpace(norm.NFC.String(nodes.TextField(event, "payload.text")))
+	text := strings.TrimSpace(plain(nodes.TextField(event, "payload.text")))
 	for _, r := range s {
 		if r.confidence < minConfidence || r.Type != "" && !strings.EqualFold(r.Type, nodes.TextField(event, "type")) {
 			continue

@@ -1,0 +1,66 @@
+package project
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/rs/zerolog"
+
+	"github.com/myelin/myelin/apps"
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/lint"
+	"github.com/myelin/myelin/topology"
+)
+
+// Check finds all that [Project.Load] does, and also what would not stop a run:
+// doubtful wiring, and faults in files that can be mended meanwhile. It reads
+// only the project's own files. The Topology is nil if a finding is an error.
+func (p *Project) Check() (*topology.Topology, topology.Findings) {
+	t, findings := topology.Draft(p.Dir, p.kinds.Catalog(p.Env))
+	if t == nil {
+		return nil, findings
+	}
+	findings = append(findings, lint.Warnings(t)...)
+	in := topology.Inspection{Commands: t.Commands, Read: func(name string) ([]byte, string, error) { return p.readOwn(t, name) }}
+	for _, n := range t.Nodes {
+		if n.Spec.Inspect != nil {
+			findings = append(findings, n.Spec.Inspect(n.Config, in)...)
+		}
+	}
+	if findings = findings.Sorted(); findings.Err() != nil {
+		return nil, findings
+	}
+	return t, findings
+}
+
+// readOwn takes for absent what is on a mount, and what the kernel would not open either.
+func (p *Project) readOwn(t *topology.Topology, file string) (content []byte, name string, err error) {
+	name = path.Join("data", "kernel", file)
+	full := filepath.Join(p.Dir, filepath.FromSlash(name))
+	if info, err := os.Lstat(full); t.MountOf(file) != nil || err == nil && !info.Mode().IsRegular() {
+		return nil, name, fs.ErrNotExist
+	}
+	content, err = os.ReadFile(full)
+	return content, name, err
+}
+
+// commands builds the apps only to ask them, which opens nothing.
+func (k Kinds) commands(configured []topology.App) ([]string, error) {
+	names := []string{}
+	for _, entry := range configured {
+		kind := k.Apps[slices.IndexFunc(k.Apps, func(kind apps.Kind) bool { return kind.Spec().Name == entry.Name })]
+		app, err := kind.Build(entry.Config, apps.Env{Clock: circuit.SystemClock{}, Log: zerolog.Nop()})
+		if err != nil {
+			return nil, fmt.Errorf("app %s: %w", entry.Name, err)
+		}
+		for _, command := range app.Commands() {
+			names = append(names, command.Spec().Name)
+		}
+	}
+	slices.Sort(names)
+	return names, nil
+}

@@ -1,0 +1,142 @@
+package reference
+
+import (
+	"encoding/json"
+	"strconv"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/myelin/myelin/topology"
+)
+
+// SchemaFile is where a project keeps the schema, beside its topology.
+const SchemaFile = "topology.schema.json"
+
+type object = map[string]any
+
+// Schema returns a JSON Schema for topology.yaml, in the draft that editors know
+// best. It takes all that the loader does, and finds only the plainer mistakes.
+func Schema(c topology.Catalog) []byte {
+	plain, expanding := dialect{}, dialect{variables: true}
+	apps := object{}
+	for _, app := range Types(c.Apps) {
+		apps[app.Name] = described(expanding.object(app.Config), app.Help)
+	}
+	mount := object{"anyOf": []any{object{"type": "string"}, expanding.object(topology.KeysOf(topology.Mount{}))}}
+
+	file := plain.object(topology.FileKeys())
+	refine(file, "models", object{"type": []string{"object", "null"}, "additionalProperties": expanding.object(topology.KeysOf(topology.Model{}))})
+	refine(file, "apps", object{"type": []string{"object", "null"}, "properties": apps, "additionalProperties": false})
+	refine(file, "mounts", object{"type": []string{"object", "null"}, "additionalProperties": mount})
+	refine(file, "nodes", object{"type": "array", "items": node(Types(c.Nodes))})
+	file["$schema"], file["title"] = "http://json-schema.org/draft-07/schema#", "A Myelin topology"
+	file["type"], file["required"] = "object", []string{"nodes"}
+	out, _ := json.MarshalIndent(file, "", " ") // it holds only plain values
+	return append(out, '\n')
+}
+
+func node(types []Type) object {
+	var names, helps []string
+	var configs []any
+	for _, t := range types {
+		config := dialect{}.object(t.Config)
+		then := object{"properties": object{"config": described(config, t.Help)}}
+		if config["required"] != nil {
+			then["required"] = []string{"config"}
+		}
+		names, helps = append(names, t.Name), append(helps, t.Help)
+		configs = append(configs, object{"if": object{"properties": object{"type": object{"const": t.Name}}, "required": []string{"type"}}, "then": then})
+	}
+	s := dialect{}.object(topology.NodeKeys())
+	refine(s, "type", object{"enum": names, "enumDescriptions": helps})
+	s["type"], s["allOf"] = "object", configs
+	return s
+}
+
+// refine replaces what is said of one key, except its description.
+func refine(s object, key string, with object) {
+	properties := s["properties"].(object)
+	with["description"] = properties[key].(object)["description"]
+	properties[key] = with
+}
+
+func described(s object, help string) object {
+	s["description"] = help
+	return s
+}
+
+// A dialect says whether ${VAR} may stand for any value.
+type dialect struct{ variables bool }
+
+func (d dialect) object(keys []topology.Key) object {
+	properties := object{}
+	s := object{"type": []string{"object", "null"}, "properties": properties, "additionalProperties": false}
+	var needed []string
+	for _, k := range keys {
+		properties[k.Name] = d.key(k)
+		if k.Required {
+			needed = append(needed, k.Name)
+			s["type"], s["required"] = "object", needed
+		}
+	}
+	return s
+}
+
+func (d dialect) key(k topology.Key) object {
+	s := d.value(k)
+	switch {
+	case k.List:
+		s = object{"anyOf": []any{object{"type": "array", "items": s}, s}}
+	case k.Named:
+		s = object{"type": []string{"object", "null"}, "additionalProperties": s}
+	}
+	var fallback any
+	if k.Default != "" {
+		if yaml.Unmarshal([]byte(k.Default), &fallback) != nil || k.Kind == topology.KindTemplate {
+			fallback = k.Default
+		}
+		s["default"] = fallback
+	}
+	return described(s, k.Help)
+}
+
+func (d dialect) value(k topology.Key) object {
+	s, types := object{}, []string{"string", "number", "boolean"} // the loader takes any scalar as text
+	switch k.Kind {
+	case topology.KindAny:
+		return s
+	case topology.KindMap:
+		return d.object(k.Keys)
+	case topology.KindSchema:
+		types = []string{"object", "string"}
+	case topology.KindBool:
+		types = []string{"boolean"}
+	case topology.KindInteger:
+		types = []string{"integer"}
+		addBounds(s, k)
+	case topology.KindNumber:
+		types = []string{"number"}
+		addBounds(s, k)
+	case topology.KindDuration:
+		types = []string{"string", "integer"}
+		s["pattern"], s["minimum"], s["maximum"] = `^(0|([0-9.]+(ns|us|µs|ms|s|m|h|d))+)$`, 0, 0
+	}
+	if s["type"] = types; !k.Required { // a key with no value counts as left out
+		s["type"] = append(types, "null")
+	}
+	if len(k.Choices) > 0 {
+		s["enum"] = k.Choices
+	}
+	if d.variables {
+		return object{"anyOf": []any{s, object{"type": "string", "pattern": `\$\{`}}}
+	}
+	return s
+}
+
+func addBounds(s object, k topology.Key) {
+	for name, text := range map[string]string{"minimum": k.Min, "maximum": k.Max} {
+		if bound, err := strconv.ParseFloat(text, 64); err == nil {
+			s[name] = bound
+		}
+	}
+}

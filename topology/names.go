@@ -1,0 +1,121 @@
+package topology
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// A mention is the id of a node that must come earlier in the chain. It is
+// checked once the whole graph is known.
+type mention struct {
+	id, file string
+	at       *yaml.Node
+}
+
+func (d *decoder) mention(at *yaml.Node, file string, ids ...string) {
+	for _, id := range ids {
+		d.upstream = append(d.upstream, mention{id, file, at})
+	}
+}
+
+// checkName checks text whose tag says that it names something.
+func (d *decoder) checkName(n *yaml.Node, at place) {
+	switch at.tag.Get("is") {
+	case "upstream":
+		if n.Value != "" {
+			d.mention(n, "", n.Value)
+		}
+	case "command":
+		if d.commands != nil && !slices.Contains(d.commands, n.Value) {
+			d.report(n, UnknownCommand(n.Value, d.commands))
+		}
+	}
+}
+
+// UnknownCommand is the error for a command that is not among the known ones.
+func UnknownCommand(command string, known []string) error {
+	if near := Nearest(command, known); near != "" {
+		return fmt.Errorf("unknown command %q; did you mean %q?", command, near)
+	}
+	return fmt.Errorf("unknown command %q; add its app under apps in topology.yaml, or use one of [%s]", command, strings.Join(known, ", "))
+}
+
+// checkTemplates checks the names in templates that are written at n, or in the file that n names.
+func (d *decoder) checkTemplates(n *yaml.Node, file string, templates ...*Template) {
+	for _, t := range templates {
+		if t == nil {
+			continue
+		}
+		if err := t.CheckNames(); err != nil {
+			d.fail(n, "%s%v", inFile(file), err)
+		}
+		d.mention(n, file, t.uses.from...)
+		for _, e := range t.uses.exprs {
+			d.mention(n, file, e.from...)
+		}
+	}
+}
+
+func (d *decoder) checkTemplateFile(n *yaml.Node, file ProjectFile) {
+	name := filepath.Join(d.dir, string(file))
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		d.fail(n, "%q is not a regular file; name the file that holds the template", file)
+		return
+	}
+	content, err := os.ReadFile(name)
+	var t *Template
+	if err == nil {
+		t, err = ParseTemplate(File{Content: content}.Text())
+	}
+	if err != nil {
+		d.fail(n, "%s: %v", file, err)
+	}
+	d.checkTemplates(n, string(file), t)
+}
+
+func inFile(file string) string {
+	if file == "" {
+		return ""
+	}
+	return file + ": "
+}
+
+// CheckNames returns an error if the template asks for a name that is neither a
+// Scope's own nor among those that will be in its Extra.
+func (t *Template) CheckNames(extra ...string) error {
+	known := append(scopeNames(), extra...)
+	for _, name := range t.uses.names {
+		if slices.Contains(known, name) {
+			continue
+		}
+		if near := Nearest(name, known); near != "" {
+			return fmt.Errorf("a template has no .%s; did you mean .%s?", name, near)
+		}
+		return fmt.Errorf("a template has no .%s; write .doc.%s for a field of the file, or use one of %s", name, name, strings.Join(known, ", "))
+	}
+	for _, source := range slices.Sorted(maps.Keys(t.uses.exprs)) {
+		e := t.uses.exprs[source]
+		for _, name := range e.names {
+			if !slices.Contains(known, name) {
+				return e.explain(unknownName(name))
+			}
+		}
+	}
+	return nil
+}
+
+// CheckNames is [Template.CheckNames] for every string.
+func (v Values) CheckNames(extra ...string) error {
+	for _, t := range v.templates() {
+		if err := t.CheckNames(extra...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

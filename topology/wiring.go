@@ -1,0 +1,119 @@
+package topology
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// checkMounts refuses whatever would change a folder that was lent only to be read.
+func (t *Topology) checkMounts() (found Findings) {
+	for _, n := range t.Nodes {
+		for _, m := range t.Mounts {
+			cure := fmt.Sprintf("write %s: {path: ..., writable: true} under mounts", m.Name)
+			for _, e := range n.Writes() {
+				switch top, _, _ := strings.Cut(e.text, "/"); {
+				case Fold(top) != Fold(m.Name):
+				case top != m.Name:
+					found = append(found, n.Finding(e, "emit %q differs from the mount %s only in letter case; write %s/, or choose another folder", e, m.Name, m.Name))
+				case !m.Writable:
+					found = append(found, n.Finding(e, "emit %q is on the read-only mount %s; choose another folder, or %s", e, m.Name, cure))
+				}
+			}
+			for _, p := range n.Watch {
+				if n.Spec.Deletes && !m.Writable && p.Enters(m.Name) {
+					found = append(found, n.Finding(p, "a %s deletes what it watches, and %q reaches the read-only mount %s; narrow the watch, or %s", n.Type, p, m.Name, cure))
+				}
+			}
+		}
+	}
+	return found
+}
+
+// checkTimers refuses a shared tick, since each timer would take the other's for its own.
+func (t *Topology) checkTimers() (found Findings) {
+	owners := map[string]*Node{}
+	for _, n := range t.Nodes {
+		if !n.Spec.Ticks {
+			continue
+		}
+		tick := n.Emit[0]
+		if first := owners[Fold(tick.text)]; first != nil {
+			found = append(found, n.Finding(tick, "%q already ticks in %s, and each would reset the other; give this one its own, as in emit: %s/tick.json", first.ID, tick, n.ID))
+		} else {
+			owners[Fold(tick.text)] = n
+		}
+	}
+	return found
+}
+
+// checkChains checks what depends on which nodes can come before which.
+func (t *Topology) checkChains() (found Findings) {
+	feeders := sync.OnceValue(t.feeders) // most topologies never need the graph here
+	for _, n := range t.Nodes {
+		if len(n.upstream) == 0 && n.Gathering != ByRoot {
+			continue
+		}
+		earlier := before(n, feeders())
+		if n.Gathering == ByRoot && earlier[n.ID] {
+			found = append(found, n.Finding("type", "%q is on a cycle, so it would wait for its own output; take it off the cycle, or gather by time with every", n.ID))
+		}
+		if t.Partial { // the missing link may be a node that was left out
+			continue
+		}
+		// A report of a failure carries on the chain of whichever node failed.
+		if slices.ContainsFunc(t.Nodes, func(o *Node) bool { return (o == n || earlier[o.ID]) && o.watchesReports() }) {
+			for _, o := range t.Nodes {
+				earlier[o.ID] = true
+			}
+		}
+		for _, m := range n.upstream {
+			if !earlier[m.id] {
+				found = append(found, t.notUpstream(n, m, slices.Sorted(maps.Keys(earlier))))
+			}
+		}
+	}
+	return found
+}
+
+func (n *Node) watchesReports() bool {
+	return slices.ContainsFunc(n.Watch, func(p *Pattern) bool { return p.Enters("errors") || p.Enters("notices") })
+}
+
+// feeders gives for each node those that write what it watches. A timer has
+// none, since each tick starts a chain.
+func (t *Topology) feeders() map[string][]string {
+	feeders := map[string][]string{}
+	for _, e := range t.Edges() {
+		feeders[e.To] = append(feeders[e.To], e.From)
+	}
+	for _, n := range t.Nodes {
+		if n.Spec.Ticks {
+			delete(feeders, n.ID)
+		}
+	}
+	return feeders
+}
+
+func before(n *Node, feeders map[string][]string) map[string]bool {
+	earlier := map[string]bool{}
+	for next := slices.Clone(feeders[n.ID]); len(next) > 0; next = next[1:] {
+		if id := next[0]; !earlier[id] {
+			earlier[id], next = true, append(next, feeders[id]...)
+		}
+	}
+	return earlier
+}
+
+func (t *Topology) notUpstream(n *Node, m mention, earlier []string) Finding {
+	fault, cure := "which is no enabled node", suggest(m.id, earlier)
+	if t.Node(m.id) != nil {
+		fault = fmt.Sprintf("whose files never lead to %q", n.ID)
+	}
+	if len(earlier) == 0 {
+		cure = "no node comes before this one, so use its own input"
+	}
+	return Finding{Line: m.at.Line, Column: m.at.Column, Message: fmt.Sprintf("%sfrom names %q, %s; %s", inFile(m.file), m.id, fault, cure)}
+}
