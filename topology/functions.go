@@ -29,6 +29,7 @@ func (t *Template) functions() template.FuncMap {
 	}
 	functions["json"] = toJSON
 	functions["csv"] = csvRow
+	functions["hash"] = hashOf
 	functions["printf"] = printf
 	functions["ne"] = func(a, b any) bool { return !equal(a, b) }
 	functions["eq"] = func(a, b any, more ...any) bool {
@@ -116,6 +117,13 @@ func csvRow(values ...any) (string, error) {
 		cells[i] = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
 	}
 	return strings.Join(cells, ","), nil
+}
+
+// hashOf names a file by what it holds, where the name that it came with may be used again.
+func hashOf(v any) (string, error) {
+	const digits = 12
+	text, err := show(v)
+	return shortHash(text, digits), err
 }
 
 func printf(format string, args ...any) string {

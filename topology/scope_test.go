@@ -80,6 +80,7 @@ func TestTemplates(t *testing.T) {
 		"{{if .doc.zero}}a{{else}}b{{end}}":                                 "b",
 		`{{printf "%.1f %03d %v" .doc.price .doc.n .doc.price}}`:            "1.5 005 1.50",
 		"{{json .doc.s}} {{.doc.t}} {{.who}}":                               `"<b>" {{.key}} me`,
+		`{{hash "abc"}}`:                                                    "ba7816bf8f01",
 		`{{csv .doc.f -1 "a\"b" .doc.null}}`:                                `"'=1+1","-1","a""b",""`,
 		`{{(read "o/a.json").doc.x}} {{.from.first.path}}`:                  "1 o/a.json",
 		`{{range files "o/*"}}{{.key}}{{$.round}}{{end}}`:                   "a2a2",
