@@ -1,0 +1,48 @@
+# `myelin test` runs these with a scripted model and a virtual clock. No app runs: commands are only recorded.
+
+cases:
+  - name: a reminder needs no model
+    steps:
+      - send: remind me in 5 minutes to stretch
+      - send: {type: alarm.reminder, source: alarm, text: stretch}
+      - expect:
+          commands: [{name: alarm.set, args: {delay: 5 minutes, text: stretch}}]
+          replies: [I will remind you in 5 minutes., "Reminder: stretch"]
+          model_calls: 0
+
+  - name: a command's result is used in the answer
+    model:
+      - node: planner
+        reply: {reasoning: They asked., goal: Say which alarms are set., priority: 60}
+      - node: expander
+        request: water the ferns
+        reply: {actions: [{command: chat.send, kwargs: {text: "One, for the ferns."}}]}
+      - node: expander
+        reply: {actions: [{command: alarm.list, kwargs: {}, continue: true}]}
+    commands:
+      - {name: alarm.list, result: {alarms: [{id: "1", text: water the ferns}]}}
+    steps:
+      - send: which alarms are set?
+      - expect:
+          commands: [alarm.list]
+          replies: ["One, for the ferns."]
+          model_calls: {planner: 2, expander: 2}
+
+  - name: with no model, reflexes go on and the rest waits
+    model: {down: true}
+    steps:
+      - send: {text: "how are you?", session: first}
+      - send: {text: ping, session: second}
+      - expect:
+          replies: [pong]
+          absent: "plans/*"
+
+  - name: in a silence it asks the model less and less often
+    model:
+      - node: muse
+        reply: {reasoning: Nothing needs doing., act: false, goal: "", priority: 0}
+    steps:
+      - advance: 4h
+      - expect:
+          model_calls: 3
+          replies: []

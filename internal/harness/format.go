@@ -1,0 +1,233 @@
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/myelin/myelin/topology"
+)
+
+// This file is the shape of tests/*.yaml. A field tagged `short` takes a value
+// that is written in place of its whole struct.
+
+type testFile struct {
+	setting
+	Cases []testCase `yaml:"cases"`
+}
+
+func (f testFile) check() error {
+	if len(f.Cases) == 0 {
+		return errors.New(`there are no cases; add "cases:" and a list of them, each with a name and steps`)
+	}
+	for i, c := range f.Cases {
+		if j := slices.IndexFunc(f.Cases[:i], func(o testCase) bool { return o.Name == c.Name }); j >= 0 {
+			return fmt.Errorf("the cases on lines %d and %d are both named %q; rename one", f.Cases[j].Line, c.Line, c.Name)
+		}
+	}
+	return nil
+}
+
+type testCase struct {
+	Line int
+	Name string `yaml:"name"`
+	setting
+	Steps []step `yaml:"steps"`
+}
+
+func (c testCase) check() error {
+	if c.Name == "" || len(c.Steps) == 0 {
+		return errors.New("a case needs a name, and a list of steps")
+	}
+	return nil
+}
+
+// A setting is the world in which a case starts.
+type setting struct {
+	Start time.Time     `yaml:"start"`
+	Env   pairs[string] `yaml:"env"`
+	scripts
+}
+
+type scripts struct {
+	Model    []modelScript   `yaml:"model"`
+	Programs []programScript `yaml:"programs"`
+	Commands []commandScript `yaml:"commands"`
+}
+
+// A cue says which calls a script answers.
+type cue struct {
+	Node string `yaml:"node"`
+	// Times is how many it answers, or 0 for all.
+	Times int `yaml:"times"`
+}
+
+type modelScript struct {
+	cue
+	Request []string  `yaml:"request"`
+	Reply   *content  `yaml:"reply"`
+	Replies []content `yaml:"replies"`
+	Error   string    `yaml:"error"`
+	Down    bool      `yaml:"down"`
+}
+
+func (s modelScript) check() error {
+	if s.Replies != nil && s.Times > 0 {
+		return errors.New("each of replies is given once; remove times, or use reply")
+	}
+	return oneOf("reply, replies, error or down: true", s.Reply != nil, len(s.Replies) > 0, s.Error != "", s.Down)
+}
+
+type programScript struct {
+	cue
+	Args   []string `yaml:"args"`
+	Stdin  []string `yaml:"stdin"`
+	Stdout *content `yaml:"stdout"`
+	Echo   bool     `yaml:"echo"`
+	Error  string   `yaml:"error"`
+}
+
+func (s programScript) check() error {
+	return oneOf("stdout, error or echo: true", s.Stdout != nil, s.Echo, s.Error != "")
+}
+
+type commandScript struct {
+	cue
+	commandMatch
+	Result *content `yaml:"result"`
+	Error  string   `yaml:"error"`
+}
+
+func (s commandScript) check() error {
+	return errors.Join(s.commandMatch.check(), oneOf("result or error", s.Result != nil, s.Error != ""))
+}
+
+func oneOf(choices string, given ...bool) error {
+	if len(slices.DeleteFunc(given, func(g bool) bool { return !g })) != 1 {
+		return fmt.Errorf("give exactly one of %s", choices)
+	}
+	return nil
+}
+
+type step struct {
+	Line    int
+	Write   pairs[content] `yaml:"write"`
+	Append  pairs[content] `yaml:"append"`
+	Copy    pairs[string]  `yaml:"copy"`
+	Rename  pairs[string]  `yaml:"rename"`
+	Delete  []string       `yaml:"delete"`
+	Send    *event         `yaml:"send"`
+	Advance time.Duration  `yaml:"advance"`
+	Approve *string        `yaml:"approve"`
+	Deny    *string        `yaml:"deny"`
+	Script  *scripts       `yaml:"script"`
+	Repeat  *repeat        `yaml:"repeat"`
+	Expect  *expectation   `yaml:"expect"`
+}
+
+func (s step) check() error {
+	actions := 0
+	for field, value := range reflect.ValueOf(s).Fields() {
+		if field.Tag != "" && !value.IsZero() {
+			actions++
+		}
+	}
+	if actions != 1 {
+		return errors.New(`a step does one thing; start each with "- ", as in "- advance: 5m"`)
+	}
+	return nil
+}
+
+type event struct {
+	Text    string         `yaml:"text" short:"true"`
+	Type    string         `yaml:"type"`
+	ID      string         `yaml:"id"`
+	Source  string         `yaml:"source"`
+	Session string         `yaml:"session"`
+	Payload map[string]any `yaml:"payload"`
+}
+
+type repeat struct {
+	Times int    `yaml:"times"`
+	Steps []step `yaml:"steps"`
+}
+
+func (r repeat) check() error {
+	if r.Times == 0 || len(r.Steps) == 0 {
+		return errors.New("repeat needs times, and a list of steps")
+	}
+	return nil
+}
+
+// An expectation's lists are nil when left out, and empty when none are expected.
+type expectation struct {
+	Files      pairs[fileMatch]    `yaml:"files"`
+	Absent     []*topology.Pattern `yaml:"absent"`
+	Replies    []match             `yaml:"replies"`
+	Commands   []commandMatch      `yaml:"commands"`
+	Approvals  []match             `yaml:"approvals"`
+	SetAside   []asideMatch        `yaml:"set_aside"`
+	ModelCalls *calls              `yaml:"model_calls"`
+}
+
+func (e expectation) check() error {
+	if reflect.ValueOf(e).IsZero() {
+		return errors.New("this expects nothing; add files, absent, replies, commands, approvals, set_aside or model_calls")
+	}
+	return nil
+}
+
+// A match describes a text. All that it gives must hold.
+type match struct {
+	Equals   *content       `yaml:"equals" short:"true"`
+	Contains []string       `yaml:"contains"`
+	Lacks    []string       `yaml:"lacks"`
+	Where    *topology.Expr `yaml:"where"`
+}
+
+type fileMatch struct {
+	match
+	Count *int `yaml:"count"`
+}
+
+type commandMatch struct {
+	Name string         `yaml:"name" short:"true"`
+	Args map[string]any `yaml:"args"`
+}
+
+func (c commandMatch) check() error {
+	if c.Name == "" {
+		return errors.New("a command needs a name, such as alarm.set")
+	}
+	return nil
+}
+
+type asideMatch struct {
+	Node  string            `yaml:"node" short:"true"`
+	Path  *topology.Pattern `yaml:"path"`
+	Error []string          `yaml:"error"`
+}
+
+// calls is a number of model calls: in all, or else by node.
+type calls struct {
+	all    int
+	byNode pairs[int]
+}
+
+// A content is text as it was written, or a map or list that stands for JSON.
+type content struct {
+	text string
+	// doc is nil for text.
+	doc any
+}
+
+// pairs is a map that keeps the author's order.
+type pairs[V any] []struct {
+	Key   string
+	Value V
+	Line  int
+}
+
+func (pairs[V]) ordered() {}

@@ -1,0 +1,191 @@
+package harness
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/nodes/model"
+	"github.com/myelin/myelin/topology"
+)
+
+// modelRetry is how often a model that is down is tried again.
+const modelRetry = 30 * time.Second
+
+// A world answers for every model, program and app from a case's scripts, and
+// remembers what the circuit did to it.
+type world struct {
+	mu      sync.Mutex
+	scripts scripts
+	// used counts each script's answers. It is by place, counted from the end,
+	// since newer scripts go in front.
+	used map[string]int
+	seen record
+}
+
+// A record is what has happened since a case began.
+type record struct {
+	modelCalls map[string]int
+	replies    []string
+	commands   []command
+	setAside   []setAside
+	// unscripted explains each call that no script answered.
+	unscripted []string
+}
+
+type command struct {
+	name string
+	args any
+}
+
+type setAside struct{ Node, Path, Error string }
+
+// add puts scripts in front of those that there are.
+func (w *world) add(s scripts) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.scripts = scripts{slices.Concat(s.Model, w.scripts.Model), slices.Concat(s.Programs, w.scripts.Programs), slices.Concat(s.Commands, w.scripts.Commands)}
+}
+
+// record is for an idle circuit, which adds nothing while it is read.
+func (w *world) record() record {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.seen
+}
+
+// pick returns the first script that fits a call and is not used up, and how
+// often it has answered before.
+func pick[S any](w *world, list []S, node string, fits func(S) (cue, bool)) (script S, before int, ok bool) {
+	for i, s := range list {
+		place := fmt.Sprintf("%T %d", s, len(list)-i)
+		if c, ok := fits(s); ok && (c.Node == "" || c.Node == node) && (c.Times == 0 || w.used[place] < c.Times) {
+			w.used[place]++
+			return s, w.used[place] - 1, true
+		}
+	}
+	return script, 0, false
+}
+
+func (w *world) unscripted(format string, args ...any) string {
+	message := fmt.Sprintf(format, args...)
+	w.seen.unscripted = append(w.seen.unscripted, message)
+	return message
+}
+
+func (w *world) Chat(ctx context.Context, req model.Request) (model.Answer, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var request strings.Builder
+	for _, m := range req.Messages {
+		fmt.Fprintf(&request, "[%s]\n%s\n", m.Role, strings.TrimRight(m.Text, "\n"))
+	}
+	node := nodeOf(ctx)
+	s, before, ok := pick(w, w.scripts.Model, node, func(s modelScript) (cue, bool) {
+		return cue{s.Node, s.Times + len(s.Replies)}, containsAll(request.String(), s.Request)
+	})
+	switch {
+	case !ok:
+		return model.Answer{}, &model.Refused{Reason: w.unscripted(
+			"%s asked the model, and no reply is scripted or left; under model, add {node: %[1]s, reply: ...}. It asked:\n%s", node, quote(request.String()))}
+	case s.Down:
+		return model.Answer{}, &model.Unavailable{Reason: "the test says that no model answers", RetryIn: modelRetry}
+	}
+	if w.seen.modelCalls[node]++; s.Error != "" {
+		return model.Answer{}, errors.New(s.Error)
+	} else if s.Reply == nil {
+		s.Reply = &s.Replies[before]
+	}
+	return model.Answer{Text: s.Reply.text, Model: "scripted"}, nil
+}
+
+func (w *world) program(_ context.Context, node string, args []string, stdin []byte) ([]byte, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	line := strings.Join(args, " ")
+	s, _, ok := pick(w, w.scripts.Programs, node, func(s programScript) (cue, bool) {
+		return s.cue, containsAll(line, s.Args) && containsAll(string(stdin), s.Stdin)
+	})
+	switch {
+	case !ok:
+		return nil, circuit.Permanent(errors.New(w.unscripted(
+			"%s ran `%s`, and no output is scripted or left; under programs, add {node: %[1]s, stdout: ...}. Its input was:\n%[3]s", node, line, quote(string(stdin)))))
+	case s.Echo:
+		return stdin, nil
+	case s.Error != "":
+		return nil, errors.New(s.Error)
+	}
+	return []byte(s.Stdout.text), nil
+}
+
+// A standIn takes the place of an app's command, and holds callers to its schema.
+type standIn struct {
+	*world
+	spec tool.Spec
+}
+
+func (s standIn) Spec() tool.Spec { return s.spec }
+
+func (s standIn) Call(ctx context.Context, c tool.Call) (json.RawMessage, error) {
+	args, err := s.arguments(c.Args)
+	if err != nil {
+		return nil, &tool.Failure{Message: fmt.Sprintf("the arguments do not fit %s: %v", s.spec.Name, err)}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	made := command{s.spec.Name, args}
+	script, _, ok := pick(s.world, s.scripts.Commands, nodeOf(ctx), func(o commandScript) (cue, bool) { return o.cue, o.fits(made) })
+	said := nodes.Result{Action: nodes.Action{Command: made.name, Kwargs: args}, Outcome: nodes.Outcome{Status: nodes.Done}}
+	if text, isReply := said.Said(); isReply && script.Error == "" {
+		s.seen.replies = append(s.seen.replies, text)
+	} else {
+		s.seen.commands = append(s.seen.commands, made)
+	}
+	switch {
+	case !ok:
+		return json.RawMessage("{}"), nil
+	case script.Error != "":
+		return nil, &tool.Failure{Message: script.Error}
+	case json.Valid([]byte(script.Result.text)):
+		return json.RawMessage(script.Result.text), nil
+	}
+	return json.Marshal(script.Result.text)
+}
+
+func (s standIn) arguments(raw json.RawMessage) (args any, err error) {
+	if err := topology.DecodeJSON(raw, &args); err != nil || len(s.spec.Schema) == 0 {
+		return args, err
+	}
+	schema, err := topology.ParseSchema(s.spec.Schema)
+	if err != nil {
+		return nil, err
+	}
+	return args, schema.Validate(args)
+}
+
+// Write reads the circuit's log, which alone tells of every input that was set
+// aside: a file in errors/ can be replaced or tidied away.
+func (w *world) Write(line []byte) (int, error) {
+	var event struct {
+		Message string
+		setAside
+	}
+	if json.Unmarshal(line, &event) == nil && event.Message == "set aside" {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.seen.setAside = append(w.seen.setAside, event.setAside)
+	}
+	return len(line), nil
+}
+
+func containsAll(text string, parts []string) bool {
+	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(text, part) })
+}
