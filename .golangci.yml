@@ -10,6 +10,7 @@ linters:
   settings:
     misspell:
       locale: UK
+      ignore-rules: [humanize, unrecognized] # a package, and a library's message
     revive:
       rules:
         - name: exported

@@ -63,12 +63,11 @@ func (d *decoder) checkTemplates(n *yaml.Node, file string, templates ...*Templa
 }
 
 func (d *decoder) checkTemplateFile(n *yaml.Node, file ProjectFile) {
-	name := filepath.Join(d.dir, string(file))
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+	if info, err := d.stat(string(file)); err == nil && !info.Mode().IsRegular() {
 		d.fail(n, "%q is not a regular file; name the file that holds the template", file)
 		return
 	}
-	content, err := os.ReadFile(name)
+	content, err := os.ReadFile(filepath.Join(d.dir, string(file)))
 	var t *Template
 	if err == nil {
 		t, err = ParseTemplate(File{Content: content}.Text())

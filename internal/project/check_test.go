@@ -55,7 +55,7 @@ func TestErrorsThatStopARun(t *testing.T) {
 		nodeLines(first, second+`type: call, config: {tool: chat.sned}`):                `did you mean "chat.send"?`,
 		nodeLines(`id: x, type: expander, config: {commands: [alarm.set, diary.read]}`): `2:58: error: unknown command "diary.read"; add its app`,
 
-		nodeLines(first, second+`type: call, config: {tool: chat.send, args: {text: "{{.nmae}}"}}`): `did you mean .name?`,
+		nodeLines(first, second+`type: call, config: {tool: chat.send, args: {text: "{{.naem}}"}}`): `did you mean .name?`,
 	} {
 		loaded, findings := toCheck(t, source, "broken.txt", "a\n{{if}}", "slip.txt", "{{.txet}}", rulesFile, "").Load()
 		assert.Nil(t, loaded, source)
