@@ -2,6 +2,7 @@ package circuit
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
 )
@@ -15,7 +16,7 @@ func (c *Circuit) adopt(tx *journal.Tx, w *wiring) {
 			continue
 		}
 		tx.SetMeta(name, watch)
-		c.noteOlder(tx, m)
+		c.noteOlder(tx, m, "")
 	}
 	for _, t := range tx.Tallies() {
 		if w.Node(t.Node) == nil && t.State != journal.Failed && t.WaitFor != string(ForClock) {
@@ -27,11 +28,11 @@ func (c *Circuit) adopt(tx *journal.Tx, w *wiring) {
 	}
 }
 
-// noteOlder says how many files a node watches and was never given.
-func (c *Circuit) noteOlder(tx *journal.Tx, m *member) {
+// noteOlder says how many files under a prefix a node watches and was never given.
+func (c *Circuit) noteOlder(tx *journal.Tx, m *member, prefix string) {
 	n := 0
 	for f := range m.watched(&tx.View) {
-		if (f.Live || f.Head == 0) && !tx.WasGiven(m.ID, f.Head) {
+		if (f.Live || f.Head == 0) && strings.HasPrefix(f.Path, prefix) && !tx.WasGiven(m.ID, f.Head) {
 			n++
 		}
 	}

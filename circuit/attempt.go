@@ -25,6 +25,7 @@ type attempt struct {
 	// gathered is how things stood when the node gathered, if it did.
 	gathered *tally
 	yields   bool // a newer version of its file would take its place
+	unswept  bool // it leaves stale outputs that other work still needs
 
 	// mu guards what parallel steps and reads share.
 	mu       sync.Mutex
@@ -88,7 +89,7 @@ func (a *attempt) run() func(*journal.Tx) {
 	switch cause := context.Cause(ctx); {
 	case err == nil:
 		return a.finished(journal.Done, "", writes)
-	case errors.Is(err, errSkipped):
+	case errors.Is(err, errSkipped), errors.Is(err, errSwept):
 		return a.finished(journal.Skipped, err.Error(), writes)
 	case errors.As(err, &wait):
 		return a.waiting(wait)
@@ -105,7 +106,7 @@ func (a *attempt) run() func(*journal.Tx) {
 // parks one that is too young. It returns nil for one that is to run.
 func (a *attempt) rest() (func(*journal.Tx), error) {
 	quiet, applies := a.node.quietFor(a.work.Input)
-	if !applies || a.node.Gathering != topology.OneByOne {
+	if !applies || a.node.Gathering != topology.OneByOne || a.isSweep() {
 		return nil, nil
 	}
 	var overtaken, begun bool
@@ -139,6 +140,9 @@ func (a *attempt) activate() (writes []write, err error) {
 			err = fmt.Errorf("panic: %v", p)
 		}
 	}()
+	if a.isSweep() {
+		return a.sweep()
+	}
 	in, err := a.activation()
 	if err != nil {
 		return nil, err

@@ -56,8 +56,11 @@ func (c *Circuit) deliverTo(tx *journal.Tx, w watcher, v journal.Version, fresh 
 	if d.Key, starred = w.pattern.Key(v.Path); !starred {
 		d.Key = strconv.FormatInt(v.Number, 10)
 	}
-	if _, overtakes := w.quietFor(v); overtakes && !fresh {
+	if _, overtakes := w.quietFor(v); (overtakes || w.Mirror) && !fresh {
 		tx.WakeWaiting(w.ID, v.Path)
+	}
+	if v.Kind == journal.Delete {
+		tx.WakeResting(w.ID, v.Path)
 	}
 	if w.Spec.Background || w.Spec.Ticks {
 		return tx.Enqueue(d, false)

@@ -2,6 +2,7 @@ package circuit_test
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -49,6 +50,7 @@ type rig struct {
 	t        *testing.T
 	project  string
 	limits   string
+	mounts   string
 	nodes    []string
 	do       map[string]circuit.NodeFunc
 	label    func(string, []byte, time.Time) circuit.Label
@@ -78,7 +80,7 @@ func newRig(t *testing.T, nodes ...string) *rig {
 }
 
 func (r *rig) topology() *topology.Topology {
-	src := "limits: {" + r.limits + "}\nnodes:\n"
+	src := "limits: {" + r.limits + "}\nmounts: {" + r.mounts + "}\nnodes:\n"
 	for _, n := range r.nodes {
 		if !strings.Contains(n, "type: tick") {
 			n = "{type: test, " + n[1:]
@@ -153,6 +155,16 @@ func (r *rig) restart() {
 	r.run()
 }
 
+// reload swaps in the rig's topology as it is now. Only the named nodes are new or changed.
+func (r *rig) reload(ids ...string) {
+	r.t.Helper()
+	o, changed := r.options(), map[string]circuit.Node{}
+	for _, id := range ids {
+		changed[id] = o.Nodes[id]
+	}
+	require.NoError(r.t, r.Reload(o.Topology, changed))
+}
+
 func (r *rig) idle() {
 	r.t.Helper()
 	ctx, cancel := context.WithTimeout(r.t.Context(), patience)
@@ -175,7 +187,23 @@ func (r *rig) until(what string, holds func() bool) {
 
 func (r *rig) stateDir() string { return filepath.Join(r.project, "state") }
 
+// abs takes a path that starts with ../ to the project's folder, where mounts lie.
 func (r *rig) abs(path string) string { return filepath.Join(r.project, "circuit", path) }
+
+func (r *rig) remove(path string) { require.NoError(r.t, os.RemoveAll(r.abs(path))) }
+
+func (r *rig) rename(from, to string) { require.NoError(r.t, os.Rename(r.abs(from), r.abs(to))) }
+
+// carry returns how many things an order concerned, once all that follows is done.
+func (r *rig) carry(o circuit.Order) int64 {
+	r.t.Helper()
+	o.ID = rand.Text()
+	require.NoError(r.t, r.Carry(r.t.Context(), o))
+	r.idle()
+	n, _, err := r.Carried(o)
+	require.NoError(r.t, err)
+	return n
+}
 
 // write changes a file in place. Like save, it may be called from any goroutine.
 func (r *rig) write(path, content string) {

@@ -39,6 +39,7 @@ func (a *attempt) finished(state journal.State, reason string, writes []write) f
 			tx.Count(w.Node, doneCounter, 1)
 		}
 		a.nextBatch(tx)
+		a.nextSweep(tx)
 		var paths []string
 		for _, out := range writes {
 			if out.resend {

@@ -2,7 +2,6 @@ package circuit
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -37,9 +36,7 @@ func (o owner) Unwanted(path string) {
 
 func (o owner) Mounted(tx *journal.Tx, name string) {
 	for _, m := range o.wiring.Load().members {
-		if slices.ContainsFunc(m.Watch, func(p *topology.Pattern) bool { return strings.HasPrefix(p.Prefix(), topology.Fold(name)+"/") }) {
-			o.noteOlder(tx, m)
-		}
+		o.noteOlder(tx, m, name+"/")
 	}
 }
 
@@ -105,9 +102,10 @@ func (o owner) takeDeletion(tx *journal.Tx, change tree.Change) int64 {
 	case !file.Live:
 		return file.Head
 	}
-	v := o.record(tx, file, journal.Version{Kind: journal.Delete})
-	if !change.Old {
-		o.deliver(tx, v)
+	if change.Old { // it left with its mount
+		return o.record(tx, file, journal.Version{Kind: journal.Delete, Node: kernelName}).ID
 	}
+	v := o.record(tx, file, journal.Version{Kind: journal.Delete})
+	o.deliver(tx, v)
 	return v.ID
 }

@@ -23,13 +23,24 @@ func (c *Circuit) Reload(t *topology.Topology, changed map[string]Node) error {
 	}
 	maps.Copy(impls, changed)
 	w := wire(t, impls)
+	_ = c.tree.Sync() // so that the files just seen are counted as older; the tree reports a failure
 	if err := c.journal.Write(func(tx *journal.Tx) {
 		c.adopt(tx, w)
-		tx.After(func() { c.wiring.Store(w) })
+		tx.After(func() { c.rewire(w, changed) })
 	}); err != nil {
 		return err
 	}
 	c.tree.Configure(treeSettings(t))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for id := range changed {
+		c.launch(w.member(id))
+	}
+	return nil
+}
+
+// rewire retires the old nodes first, lest one take what only its successor watches.
+func (c *Circuit) rewire(w *wiring, changed map[string]Node) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for id, r := range c.runners {
@@ -37,10 +48,7 @@ func (c *Circuit) Reload(t *topology.Topology, changed map[string]Node) error {
 			r.retire()
 		}
 	}
-	for id := range changed {
-		c.launch(w.member(id))
-	}
-	return nil
+	c.wiring.Store(w)
 }
 
 // launch gives a node a runner, which follows the one that it had, if any. The

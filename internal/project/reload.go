@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -11,7 +10,6 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/durable"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -22,56 +20,21 @@ const (
 	// reloadRetry is how often a bad file is read again, since the fault may lie
 	// in a file that it names.
 	reloadRetry = 2 * time.Second
+	// reloadSettle caps limits.settle for this file, since events wait behind a reload.
+	reloadSettle = time.Second
+	// reloadPatience is how long a save may stay unfinished before that is reported.
+	reloadPatience = time.Second
 )
 
 // saved is what a session knows of the topology's file.
 type saved struct {
 	info    fs.FileInfo
 	checked time.Time
+	// unfinished is when the file was first found missing, open or changing.
+	unfinished time.Time
 }
 
 func (p *Project) topologyFile() string { return filepath.Join(p.Dir, TopologyFile) }
-
-func (p *Project) lastGoodFile() string { return filepath.Join(p.stateDir(), "last-good.yaml") }
-
-// loadForStart returns the topology to run. With lastGood, a bad file is passed
-// over for the last one that ran, and fault says why.
-func (p *Project) loadForStart(o Options) (t *topology.Topology, fault, err error) {
-	t, findings := p.Load()
-	if fault = findings.Err(); fault == nil {
-		logWarnings(o, findings)
-		return t, nil, nil
-	}
-	source, readErr := os.ReadFile(p.lastGoodFile())
-	switch {
-	case readErr != nil && o.LastGood:
-		return nil, nil, errors.Join(fault, errors.New("no topology has run here yet, so --last-good has none to use"))
-	case readErr != nil:
-		return nil, nil, fault
-	case !o.LastGood:
-		return nil, nil, errors.Join(fault, errors.New("mend it, or run the last topology that worked with --last-good"))
-	}
-	if t, findings = p.parse(source); t == nil {
-		return nil, nil, errors.Join(fault, errors.New("and the last topology that worked no longer does:"), findings.Err())
-	}
-	o.Log.Error().Err(fault).Msg("the topology has errors; running the last one that worked")
-	return t, fault, nil
-}
-
-func logWarnings(o Options, findings topology.Findings) {
-	for _, warning := range findings {
-		o.Log.Warn().Msg(warning.String())
-	}
-}
-
-func (s *Session) keepAsLastGood(t *topology.Topology) {
-	name := s.project.lastGoodFile()
-	if kept, _ := os.ReadFile(name); s.opts.Mode.Core && !bytes.Equal(kept, t.Source) {
-		if err := durable.WriteFile(name, t.Source); err != nil {
-			s.opts.Log.Warn().Err(err).Msg("cannot keep the topology for --last-good")
-		}
-	}
-}
 
 func (s *Session) watchTopology(ctx context.Context) {
 	ticker := time.NewTicker(reloadPoll)
@@ -92,18 +55,20 @@ func (s *Session) reloadIfSaved() {
 	defer s.reloading.Unlock()
 	info, err := os.Stat(s.project.topologyFile())
 	if err != nil { // an editor moves the old file away before it writes the new
+		s.awaitSave(err)
 		return
 	}
 	last, running := s.saved.info, s.Topology()
 	same := last != nil && os.SameFile(last, info) && last.Size() == info.Size() && last.ModTime().Equal(info.ModTime())
-	if same && (s.fault.Load() == nil || time.Since(s.saved.checked) < reloadRetry) {
+	if same && s.saved.unfinished.IsZero() && (s.fault.Load() == nil || time.Since(s.saved.checked) < reloadRetry) {
 		return
 	}
-	source, whole := circuit.Settled(s.project.topologyFile(), max(running.Limits.Settle-time.Since(info.ModTime()).Abs(), 0))
+	source, whole := circuit.Settled(s.project.topologyFile(), max(min(running.Limits.Settle, reloadSettle)-time.Since(info.ModTime()).Abs(), 0))
 	if now, err := os.Stat(s.project.topologyFile()); !whole || err != nil || !now.ModTime().Equal(info.ModTime()) {
+		s.awaitSave(errUnfinished)
 		return
 	}
-	s.saved = saved{info, time.Now()}
+	s.saved = saved{info: info, checked: time.Now()}
 	t, findings := s.project.parse(source)
 	if err = findings.Err(); err == nil {
 		err = s.swap(t)
@@ -111,7 +76,24 @@ func (s *Session) reloadIfSaved() {
 	if err == nil {
 		logWarnings(s.opts, findings)
 		s.fault.Store(nil)
-	} else if before := s.fault.Swap(&err); before == nil || (*before).Error() != err.Error() {
+	} else {
+		s.reportFault(err)
+	}
+}
+
+var errUnfinished = errors.New(TopologyFile + " is held open for writing, keeps changing or cannot be read; it is taken up when that ends")
+
+// awaitSave reports a save that has not ended in the time that saves take.
+func (s *Session) awaitSave(cause error) {
+	if s.saved.unfinished.IsZero() {
+		s.saved.unfinished = time.Now()
+	} else if time.Since(s.saved.unfinished) > reloadPatience {
+		s.reportFault(cause)
+	}
+}
+
+func (s *Session) reportFault(err error) {
+	if before := s.fault.Swap(&err); before == nil || (*before).Error() != err.Error() {
 		s.opts.Log.Error().Err(err).Msg("the saved topology has errors, so nothing has changed")
 	}
 }

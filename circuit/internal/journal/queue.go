@@ -151,9 +151,14 @@ func (tx *Tx) WakeAll(node string) {
 }
 
 // WakeWaiting makes a node's delivery of path due, if it is waiting.
-func (tx *Tx) WakeWaiting(node, path string) {
+func (tx *Tx) WakeWaiting(node, path string) { tx.wakePath(node, path, Waiting) }
+
+// WakeResting makes a node's delivery of path due, if it is resting.
+func (tx *Tx) WakeResting(node, path string) { tx.wakePath(node, path, Resting) }
+
+func (tx *Tx) wakePath(node, path string, state State) {
 	if tx.exec(`UPDATE deliveries INDEXED BY open_by_path SET state = 'queued', due = 0, awaits = 0
-		WHERE node = ? AND path = ? AND due IS NOT NULL AND state = 'waiting'`, node, path) > 0 {
+		WHERE node = ? AND path = ? AND due IS NOT NULL AND state = ?`, node, path, string(state)) > 0 {
 		tx.wake(node)
 	}
 }
@@ -181,7 +186,8 @@ func (v *View) Summoned(node string) bool {
 
 // Awaiting reports whether a version is on its way to a node.
 func (v *View) Awaiting(node string, version int64) bool {
-	return value[bool](v, `SELECT 1 FROM deliveries INDEXED BY deliveries_by_version WHERE version = ? AND node = ? AND due IS NOT NULL`, version, node)
+	return value[bool](v, `SELECT 1 FROM deliveries INDEXED BY deliveries_by_version
+		WHERE version = ? AND node = ? AND pattern != '' AND due IS NOT NULL`, version, node)
 }
 
 // QueuedAfter reports whether d's node has a later delivery that is ready, or is behind d.

@@ -65,7 +65,7 @@ func (t *Tree) look(path string, h hint) (*finding, error) {
 		return nil, nil
 	case c.Stamp == absent:
 		c.Kind = journal.Delete
-		if c.Old, err = t.unmounted(path); err != nil {
+		if err := t.Journal.Read(func(v *journal.View) { c.Old = t.unmounted(v, path, k.Version) }); err != nil {
 			return nil, err
 		}
 	case c.Stamp.Size > t.settings().MaxFile:
@@ -109,7 +109,10 @@ func (t *Tree) lookInside(c Change, k known, h hint) (*finding, error) {
 	}
 	unchanged := false
 	if k.Version != 0 {
-		if err := t.Journal.Read(func(v *journal.View) { unchanged = v.Holds(k.Version, r.data) }); err != nil {
+		if err := t.Journal.Read(func(v *journal.View) {
+			unchanged = v.Holds(k.Version, r.data)
+			c.Old = k.Stamp == absent && remounted(v, k.Version, r.data)
+		}); err != nil {
 			return nil, err
 		}
 	}

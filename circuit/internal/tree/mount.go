@@ -8,58 +8,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
 	"github.com/myelin/myelin/topology"
 )
 
 // suspendedPoll is how often a missing mount is looked for.
 const suspendedPoll = time.Second
 
-// The journal's notes on mounts: that the project has started, and for each name,
-// whether its files have been seen.
-const (
-	startedNote = "started"
-	mountNote   = "mount "
-)
-
-// Settings are what a reload can change.
-type Settings struct {
-	// Settle is how long a file must stay the same, or absent, to be taken.
-	Settle  time.Duration
-	MaxFile int64
-	Mounts  []topology.Mount
-}
-
 type mountState struct {
 	suspended bool
 	scanned   time.Time
-}
-
-func (t *Tree) settings() *Settings { return t.current.Load() }
-
-// Configure changes the settings of a tree that has started.
-func (t *Tree) Configure(s Settings) {
-	old := t.settings()
-	if old.Settle == s.Settle && old.MaxFile == s.MaxFile && slices.Equal(old.Mounts, s.Mounts) {
-		return
-	}
-	for _, m := range old.Mounts {
-		if !slices.Contains(s.Mounts, m) {
-			t.watcher.drop(m.Name)
-			t.mu.Lock()
-			delete(t.mounts, m.Name)
-			t.mu.Unlock()
-		}
-	}
-	t.current.Store(&s)
-	for i, m := range s.Mounts { // at once, since whatever is there by the first scan counts as older
-		if !slices.Contains(old.Mounts, m) {
-			if err := t.scanMount(&s.Mounts[i], m.Name, false); err != nil {
-				t.Log.Error().Err(err).Str("mount", m.Name).Msg("cannot scan the mount")
-			}
-		}
-	}
-	t.Rescan()
 }
 
 func (t *Tree) mountOf(path string) *topology.Mount {
@@ -107,23 +64,11 @@ func (t *Tree) available(m *topology.Mount, present bool) bool {
 	return scanned && !state.suspended && (present || rootOf(m) != nil)
 }
 
+// isOwn reports whether a folder on a mount is one of the circuit's own.
 func (t *Tree) isOwn(folder fs.FileInfo) bool {
 	return slices.ContainsFunc(t.Skip, func(name string) bool {
 		own, err := os.Stat(name)
 		return err == nil && os.SameFile(own, folder)
-	})
-}
-
-// adoptFirstMounts makes all that is in a project's mounts new at its first start.
-func (t *Tree) adoptFirstMounts() error {
-	return t.Journal.Write(func(tx *journal.Tx) {
-		if tx.Meta(startedNote) != "" {
-			return
-		}
-		tx.SetMeta(startedNote, "yes")
-		for _, m := range t.settings().Mounts {
-			tx.SetMeta(mountNote+m.Name, "seen")
-		}
 	})
 }
 
@@ -132,6 +77,9 @@ func (t *Tree) adoptFirstMounts() error {
 func (t *Tree) scanMount(m *topology.Mount, folder string, first bool) error {
 	t.mounting.Lock()
 	defer t.mounting.Unlock()
+	if !slices.Contains(t.settings().Mounts, *m) { // a reload came between
+		return nil
+	}
 	t.mu.Lock()
 	was, scanned := t.mounts[m.Name]
 	t.mu.Unlock()
@@ -157,33 +105,6 @@ func (t *Tree) scanMount(m *topology.Mount, folder string, first bool) error {
 		return nil
 	}
 	return t.scanFolder(folder, first, false)
-}
-
-func (t *Tree) seeIfNew(m *topology.Mount) error {
-	var seen bool
-	if err := t.Journal.Read(func(v *journal.View) { seen = v.Meta(mountNote+m.Name) != "" }); err != nil || seen {
-		return err
-	}
-	if err := t.scanFolder(m.Name, false, true); err != nil {
-		return err
-	}
-	if err := t.Sync(); err != nil {
-		return err
-	}
-	return t.Journal.Write(func(tx *journal.Tx) {
-		tx.SetMeta(mountNote+m.Name, "seen")
-		t.Owner.Mounted(tx, m.Name)
-	})
-}
-
-// unmounted reports whether a path lay in a mount that the topology has no more.
-// Its file was not deleted, and what was made from it stays.
-func (t *Tree) unmounted(path string) (was bool, err error) {
-	top, _, _ := strings.Cut(path, "/")
-	if info, _ := lstat(t.abs(top)); info == nil && t.mountOf(path) == nil {
-		err = t.Journal.Read(func(v *journal.View) { was = v.Meta(mountNote+top) != "" })
-	}
-	return was, err
 }
 
 // duePolls returns the mounts that are to be scanned now, and how long it is

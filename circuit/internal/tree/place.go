@@ -224,6 +224,8 @@ func (t *Tree) makeFolder(folder string) error {
 		return os.MkdirAll(t.abs(folder), 0o777)
 	case !info.IsDir():
 		return fmt.Errorf("%s is a file or a link, and a folder is needed there; move it away", folder)
+	case t.mountOf(folder) != nil && t.isOwn(info):
+		return fmt.Errorf("%s is one of Myelin's own folders; write elsewhere", folder)
 	}
 	return nil
 }

@@ -41,13 +41,17 @@ func lstat(name string) (fs.FileInfo, error) {
 	return info, err
 }
 
-// stat is lstat for a path in the folder. What lies behind a link is not there.
-// A folder that is watched is known not to be one.
+// stat is lstat for a path in the folder. What lies behind a link is not there,
+// nor are the circuit's own folders on a mount. A watched folder is neither.
 func (t *Tree) stat(p string) (fs.FileInfo, error) {
-	if m := t.mountOf(p); m != nil && m.Name == p {
+	m := t.mountOf(p)
+	if m != nil && m.Name == p {
 		return rootOf(m), nil
 	}
 	info, err := lstat(t.abs(p))
+	if m != nil && info != nil && info.IsDir() && t.isOwn(info) {
+		return nil, nil
+	}
 	if dir := path.Dir(p); info != nil && dir != "." && !t.watcher.has(dir) {
 		if parent, err := t.stat(dir); parent == nil || !parent.IsDir() {
 			return nil, err

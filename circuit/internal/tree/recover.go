@@ -21,7 +21,7 @@ func (t *Tree) recover() error {
 		for _, row := range v.Unsynced() {
 			head := v.Version(row.Head)
 			// A mount's own files are its owner's to keep safe: whatever is there now is the truth.
-			if m := t.mountOf(row.Path); m != nil && (!m.Writable || head.Node == "") {
+			if m := t.mountOf(row.Path); m != nil && (!m.Writable || head.Node == "") || t.unmounted(v, row.Path, head.ID) {
 				t.learn(row.Path, holding(head.ID, edited))
 				continue
 			}

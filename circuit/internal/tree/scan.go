@@ -184,7 +184,7 @@ func (s *scanner) walk(folder string, info fs.FileInfo) error {
 			}
 		case info.Mode().IsRegular():
 			key, stamp := maphash.String(s.seed, p), stampOf(info)
-			if _, seen := s.stamps[key]; s.onlySee && !seen {
+			if _, seen := s.stamps[key]; s.onlySee && !seen && !s.hasHistory(p) {
 				s.learn(p, known{OnDisk: journal.OnDisk{Stamp: stamp}})
 			} else if s.stamps[key] != maphash.Comparable(s.seed, stamp) {
 				s.changed = append(s.changed, changedFile{p, stamp.ModTime})
@@ -193,6 +193,12 @@ func (s *scanner) walk(folder string, info fs.FileInfo) error {
 		}
 	}
 	return nil
+}
+
+// hasHistory is true of a file that returns with its mount, and needs a look.
+func (s *scanner) hasHistory(path string) bool {
+	k, err := s.known(path)
+	return k.recorded || err != nil
 }
 
 func (s *scanner) hintAll() {

@@ -2,34 +2,17 @@ package tree
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/myelin/myelin/circuit/internal/disk"
 	"github.com/myelin/myelin/circuit/internal/journal"
 )
 
-const (
-	// tailChunk is the most that one append holds. A longer line is cut.
-	tailChunk = 256 << 10
-	// markLength is how many bytes before a cursor tell its file from another.
-	markLength = 256
-)
-
-// A cursor says how far a log has been read. It is kept by inode, so that it
-// follows the file through a rotation, and is committed with each append.
-type cursor struct {
-	// Path is the name under which the file's lines are delivered: its first.
-	Path   string `json:"path"`
-	Offset int64  `json:"offset"`
-	// Mark is the hash of the bytes before Offset.
-	Mark []byte `json:"mark"`
-}
+// tailChunk is the most that one append holds. A longer line is cut.
+const tailChunk = 256 << 10
 
 // tail records the whole lines that are new in a claimed file of a tailed mount.
 func (t *Tree) tail(path string, now journal.Stamp, k known) error {
@@ -48,7 +31,7 @@ func (t *Tree) tail(path string, now journal.Stamp, k known) error {
 		if info, err := f.Stat(); err != nil || stampOf(info).Inode != now.Inode {
 			return err // it was rotated just now, which gives another hint
 		}
-		if more, err := t.readOn(f, path, now, k); more || err != nil {
+		if more, err := t.follow(f, path, now, k); more || err != nil {
 			t.hint(path, maybe)
 			return err
 		}
@@ -61,75 +44,74 @@ func (t *Tree) tail(path string, now journal.Stamp, k known) error {
 	return nil
 }
 
-// readOn records one chunk, and reports whether there may be another.
-func (t *Tree) readOn(f *os.File, path string, now journal.Stamp, k known) (more bool, err error) {
-	mount, _, _ := strings.Cut(path, "/")
-	byInode, byPath := fmt.Sprint("tail ", mount, " ", now.Inode), "tail "+path
-	if now.Inode == 0 {
-		byInode = byPath
-	}
-	c, found, err := t.findCursor(f, byInode, byPath)
-	switch {
-	case err != nil:
-		return false, err
-	case !found && !t.Owner.Wants(path):
-		return false, nil
-	case !found && k.Version == 0 && k.Stamp.Inode == now.Inode && k.Stamp.Size <= now.Size && c.Path == "":
-		c = cursor{Path: path, Offset: k.Stamp.Size} // it was seen before it was wanted
-	case !found:
-		c = cursor{Path: path}
-	}
-	chunk := make([]byte, max(0, min(now.Size-c.Offset, tailChunk, t.settings().MaxFile)))
-	n, err := f.ReadAt(chunk, c.Offset)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return false, err
-	}
-	more = n == len(chunk) && c.Offset+int64(n) < now.Size
-	lines := chunk[:bytes.LastIndexByte(chunk[:n], '\n')+1]
-	if len(lines) == 0 && more {
-		lines = chunk
-	}
-	if len(lines) == 0 && found {
-		return false, nil
-	}
-	c.Offset += int64(len(lines))
-	c.Mark = markAt(f, c.Offset)
-	note, _ := json.Marshal(c) // it is plain data
-	commit, err := t.Owner.Take(Change{Path: c.Path, Kind: journal.Append, Data: lines})
+// follow reads on from wherever a file's cursor is, and reports whether there may be more.
+func (t *Tree) follow(f *os.File, path string, now journal.Stamp, k known) (more bool, err error) {
+	c, err := t.loadCursor(inodeNote(path, now.Inode))
 	if err != nil {
 		return false, err
 	}
-	return more, t.Journal.Write(func(tx *journal.Tx) {
-		if len(lines) > 0 {
-			commit(tx)
+	if !c.fits(f, path) {
+		if c, err = t.begin(f, path, now, k); err != nil || c.Path == "" {
+			return false, err
 		}
-		tx.SetMeta(byInode, string(note))
-		if c.Path == path {
-			tx.SetMeta(byPath, string(note))
+		c.Inode = now.Inode
+		if err := t.Journal.Write(func(tx *journal.Tx) { c.save(tx, path) }); err != nil {
+			return false, err
 		}
-	})
-}
-
-// findCursor returns the first of the named cursors that fits the file. None does
-// after a truncation, or when an inode is used again; the one by path does when
-// the folder was copied. If none fits, the last that exists is returned.
-func (t *Tree) findCursor(f *os.File, names ...string) (c cursor, fits bool, err error) {
-	err = t.Journal.Read(func(v *journal.View) {
-		for _, name := range names {
-			if note := v.Meta(name); note != "" && !fits {
-				v.Fail(json.Unmarshal([]byte(note), &c))
-				fits = c.Offset > 0 && bytes.Equal(c.Mark, markAt(f, c.Offset)) || c.Offset == 0 && name == names[0]
-			}
-		}
-	})
-	return c, fits, err
-}
-
-// markAt returns nil if the file is shorter than offset.
-func markAt(f *os.File, offset int64) []byte {
-	before := make([]byte, min(offset, markLength))
-	if _, err := f.ReadAt(before, offset-int64(len(before))); err != nil {
-		return nil
 	}
-	return journal.Hash(before)
+	return t.readOn(f, path, now.Size, &c)
+}
+
+// begin returns the cursor for a file that has none, or one with no path if the
+// file is not to be followed.
+func (t *Tree) begin(f *os.File, path string, now journal.Stamp, k known) (cursor, error) {
+	last, err := t.loadCursor(pathNote(path))
+	if err != nil {
+		return cursor{}, err
+	}
+	if last.Path != "" {
+		renamed, err := t.finishRotated(last)
+		if !renamed && last.fits(f, path) { // the folder was copied, or restored
+			return last, err
+		}
+		return cursor{Path: path}, err
+	}
+	if archive, err := t.isArchive(path); archive || err != nil || !t.Owner.Wants(path) {
+		return cursor{}, err
+	}
+	if k.Version == 0 && k.Stamp.Inode == now.Inode && k.Stamp.Size <= now.Size { // it was seen before it was wanted
+		return atLastLine(f, path, k.Stamp.Size), nil
+	}
+	return cursor{Path: path}, nil
+}
+
+// readOn records one chunk and moves the cursor. It reports whether there may be another.
+func (t *Tree) readOn(f *os.File, path string, size int64, c *cursor) (more bool, err error) {
+	// The mark comes in the same read as the lines, since the file can be truncated at any time.
+	marked := min(c.Offset, markLength)
+	data := make([]byte, marked+max(0, min(size-c.Offset, tailChunk, t.settings().MaxFile)))
+	if _, err := f.ReadAt(data, c.Offset-marked); errors.Is(err, io.EOF) {
+		return false, nil // the truncation gives another hint
+	} else if err != nil || marked > 0 && !bytes.Equal(c.Mark, journal.Hash(data[:marked])) {
+		return false, err
+	}
+	chunk := data[marked:]
+	more = c.Offset+int64(len(chunk)) < size
+	lines := chunk[:bytes.LastIndexByte(chunk, '\n')+1]
+	if len(lines) == 0 && more {
+		lines = chunk
+	}
+	if len(lines) == 0 {
+		return false, nil
+	}
+	end := marked + int64(len(lines))
+	c.Offset, c.Mark = c.Offset+int64(len(lines)), journal.Hash(data[max(0, end-markLength):end])
+	commit, err := t.Owner.Take(Change{Path: c.Path, Kind: journal.Append, Data: lines})
+	if err == nil {
+		err = t.Journal.Write(func(tx *journal.Tx) {
+			commit(tx)
+			c.save(tx, path)
+		})
+	}
+	return more && err == nil, err
 }

@@ -111,7 +111,7 @@ func New(o Options, s Settings) *Tree {
 // following until the tree is closed.
 func (t *Tree) Start() error {
 	t.watcher = newWatcher(t)
-	err := t.adoptFirstMounts()
+	err := t.noteMounts(t.settings().Mounts)
 	if err == nil {
 		err = t.recover()
 	}
