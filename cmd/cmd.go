@@ -95,9 +95,11 @@ func (c *cli) root() *cobra.Command {
 	flags.BoolVar(&c.json, "json", false, "report as JSON")
 	flags.BoolVarP(&c.verbose, "verbose", "v", false, "log more")
 	root.AddCommand(
-		c.initCommand(), c.runCommand(), c.sendCommand(), c.checkCommand(), c.graphCommand(),
-		c.statusCommand(), c.whyCommand(), c.historyCommand(), c.retryCommand(), c.versionCommand(),
-		c.chatCommand(), c.doctorCommand(), c.cancelCommand(),
+		c.initCommand(), c.runCommand(), c.sendCommand(), c.checkCommand(), c.testCommand(), c.graphCommand(),
+		c.statusCommand(), c.whyCommand(), c.historyCommand(), c.retryCommand(),
+		c.feedCommand(), c.rollbackCommand(), c.approveCommand(), c.denyCommand(),
+		c.versionCommand(),
+		c.chatCommand(), c.doctorCommand(), c.cancelCommand(), c.nodesCommand(), c.schemaCommand(),
 	)
 	return root
 }
@@ -138,8 +140,8 @@ func (c *cli) inProject(run func(ctx context.Context, p *project.Project, args [
 
 // onFile makes a command's body of a function that asks the journal about the
 // file that its first argument names.
-func (c *cli) onFile(run func(r *circuit.Reader, path string, args []string) error) func(*cobra.Command, []string) error {
-	return c.inProject(func(_ context.Context, p *project.Project, args []string) error {
+func (c *cli) onFile(run func(ctx context.Context, p *project.Project, r *circuit.Reader, path string, args []string) error) func(*cobra.Command, []string) error {
+	return c.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		path, err := p.Path(args[0])
 		if err != nil {
 			return err
@@ -149,6 +151,6 @@ func (c *cli) onFile(run func(r *circuit.Reader, path string, args []string) err
 			return err
 		}
 		defer r.Close()
-		return run(r, path, args[1:])
+		return run(ctx, p, r, path, args[1:])
 	})
 }

@@ -57,12 +57,10 @@ func (s *simulation) idle() {
 }
 
 // pass moves the clock from timer to timer, and lets the circuit finish at each.
-// A node may set its timer just after the circuit is idle, so no step passes a heartbeat.
 func (s *simulation) pass(d time.Duration) {
 	s.t.Helper()
 	for end := s.clock.Now().Add(d); s.clock.Now().Before(end); s.idle() {
-		const beat = 5 * time.Minute
-		stops := []time.Time{end, s.clock.Now().Truncate(beat).Add(beat)}
+		stops := []time.Time{end}
 		if next, ok := s.clock.Next(); ok {
 			stops = append(stops, next)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/project"
+	"github.com/myelin/myelin/internal/virtual"
 )
 
 // A Result is how a case came out.
@@ -49,7 +50,7 @@ func at(line int, err error) failures {
 // A run is one case in progress.
 type run struct {
 	folder  folder
-	clock   *clock
+	clock   *virtual.Clock
 	world   *world
 	tools   tool.Set
 	session *project.Session
@@ -58,7 +59,6 @@ type run struct {
 	serial int
 	// accounted counts the set-aside inputs that an expectation has covered.
 	accounted int
-	untimed   map[string]int
 }
 
 // Run runs the case on a copy of the project in dir.
@@ -87,7 +87,7 @@ func (c Case) runIn(ctx context.Context, f folder, kinds project.Kinds) (unfinis
 		return nil, err
 	}
 	r := &run{
-		folder: f, clock: newClock(start), untimed: map[string]int{},
+		folder: f, clock: virtual.NewClock(start),
 		world: &world{used: map[string]int{}, seen: record{modelCalls: map[string]int{}}},
 	}
 	for _, s := range slices.Backward(c.settings) {

@@ -27,7 +27,7 @@ type Options struct {
 	UntilIdle bool
 	// LastGood runs the last topology that worked if the saved one has errors.
 	LastGood bool
-	Log       zerolog.Logger
+	Log      zerolog.Logger
 	// Adjust, if set, may change each topology before it runs.
 	Adjust func(*topology.Topology)
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
 )
 
 //go:embed expander.txt
@@ -16,8 +17,9 @@ var expanderPrompt string
 
 type expanderConfig struct {
 	mindConfig
-	Commands  []string `yaml:"commands" help:"the commands that it may choose, beside the reply; by default all"`
-	LastRound int      `yaml:"last_round" default:"5" min:"1" help:"the round in which it is offered only the reply"`
+	Commands   []string `yaml:"commands" is:"command" help:"the commands that it may choose, beside the reply; by default all"`
+	MaxActions int      `yaml:"max_actions" default:"1" min:"1" max:"4" help:"how many actions it is offered in one round; small models fill any room with nonsense"`
+	LastRound  int      `yaml:"last_round" default:"5" min:"1" help:"the round in which it is offered only the reply"`
 }
 
 var expanderType = nodes.Type[expanderConfig]{
@@ -25,6 +27,7 @@ var expanderType = nodes.Type[expanderConfig]{
 	Help:  "Turns a plan into actions, each valid for a command that exists.",
 	Watch: []string{"plans/plan_*.json"},
 	Emit:  []string{"actions/action_*.json"},
+	Pace:  func(c expanderConfig) topology.Pace { return topology.Pace{Parts: float64(c.MaxActions)} },
 	New:   func(c expanderConfig, env nodes.Env) (circuit.Node, error) { return expander{c, c.asker(env)}, nil },
 }
 
@@ -70,14 +73,18 @@ func (e expander) question(s situation, from nodes.Conversation) (q question, er
 	if len(all) == 0 {
 		return q, circuit.Permanent(errors.New("there is no command to choose from; add an app, such as chat, under apps in topology.yaml"))
 	}
-	if q.schema, err = all.schema(); err != nil {
+	if q.schema, err = all.schema(mostActions); err != nil {
 		return q, err
 	}
 	round, err := s.in.Round()
-	if err == nil && round >= e.LastRound && all[0].Name == reply {
-		q.offer, err = all[:1].schema()
-	}
 	if err != nil {
+		return q, err
+	}
+	offered := all.without(circling(s.present))
+	if round >= e.LastRound && all[0].Name == reply {
+		offered = all[:1]
+	}
+	if q.offer, err = offered.schema(e.MaxActions); err != nil {
 		return q, err
 	}
 	plan, _ := s.in.Input.Doc()
@@ -88,6 +95,19 @@ func (e expander) question(s situation, from nodes.Conversation) (q question, er
 	q.user = s.tell(lines...)
 	q.system, err = e.system(s.in, fmt.Sprintf(expanderPrompt, reply, all))
 	return q, err
+}
+
+// circling names the last command of a turn if it has succeeded twice running,
+// which is how a small model goes round in circles.
+func circling(turn circuit.Turn) string {
+	if n := len(turn.Effects); n >= 2 {
+		before, _ := nodes.ResultOf(turn.Effects[n-2])
+		last, _ := nodes.ResultOf(turn.Effects[n-1])
+		if last.Status == nodes.Done && before.Status == nodes.Done && last.Command == before.Command {
+			return last.Command
+		}
+	}
+	return ""
 }
 
 // arrange makes the model's choices safe to run. Replies go where the event came

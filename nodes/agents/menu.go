@@ -35,11 +35,19 @@ func newMenu(tools tool.Set, reply string, names []string) (m menu) {
 	return m
 }
 
+// without leaves a command out, unless it is the reply or the only one.
+func (m menu) without(command string) menu {
+	if len(m) == 1 || isReply(command) {
+		return m
+	}
+	return slices.DeleteFunc(slices.Clone(m), func(spec tool.Spec) bool { return spec.Name == command })
+}
+
 func isReply(command string) bool { return strings.HasSuffix(command, ".send") }
 
 // schema describes a list of actions, each valid for one of the commands. It is
 // written as text because a model writes the fields in the schema's order.
-func (m menu) schema() (*topology.Schema, error) {
+func (m menu) schema(most int) (*topology.Schema, error) {
 	choices := make([]string, len(m))
 	for i, spec := range m {
 		arguments := spec.Schema
@@ -52,7 +60,7 @@ func (m menu) schema() (*topology.Schema, error) {
 	}
 	return topology.ParseSchema(fmt.Appendf(nil,
 		`{"type":"object","properties":{"actions":{"type":"array","minItems":1,"maxItems":%d,"items":{"anyOf":[%s]}}},"required":["actions"]}`,
-		mostActions, strings.Join(choices, ",")))
+		most, strings.Join(choices, ",")))
 }
 
 // String lists the commands and their arguments for a prompt.

@@ -1,9 +1,11 @@
 package agents
 
 import (
+	"bytes"
 	"context"
 	_ "embed" // for the prompt and its schema
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,7 +31,8 @@ var plannerType = nodes.Type[mindConfig]{
 	Answers: true,
 	New: func(c mindConfig, env nodes.Env) (circuit.Node, error) {
 		schema, err := topology.ParseSchema(plannerSchema)
-		return planner{c, c.asker(env), schema}, err
+		spokenTo, offerErr := topology.ParseSchema(bytes.Replace(plannerSchema, []byte(`"minimum": 0`), []byte(`"minimum": 1`), 1))
+		return planner{c, c.asker(env), schema, spokenTo}, errors.Join(err, offerErr)
 	},
 }
 
@@ -37,6 +40,8 @@ type planner struct {
 	mindConfig
 	model  asker
 	schema *topology.Schema
+	// spokenTo offers no priority 0, which small models give even to a direct question.
+	spokenTo *topology.Schema
 }
 
 // A plan is the content of plans/plan_*.json.
@@ -78,6 +83,9 @@ func (p planner) Activate(ctx context.Context, in *circuit.Activation) ([]circui
 		}
 	}
 	q.user = s.tell(lines...)
+	if event, _ := s.present.Root.Doc(); nodes.TextField(event, "type") == messageType {
+		q.offer = p.spokenTo
+	}
 
 	var out plan
 	if err := p.model.askFor(ctx, in, q, &out); err != nil {

@@ -16,6 +16,9 @@ import (
 // shown. The present turn is never cut.
 const recalledLength = 600
 
+// messageType is the type of the event for something that a person said.
+const messageType = "message.received"
+
 // mindConfig is what the nodes that think for an assistant share.
 type mindConfig struct {
 	modelConfig
@@ -80,9 +83,9 @@ func describe(f topology.File) string {
 	fields, _ := payload.(map[string]any)
 	kind, text := nodes.TextField(doc, "type"), nodes.TextField(doc, "payload.text")
 	switch {
-	case text != "" && (kind == "" || kind == "message.received") && len(fields) == 1:
+	case text != "" && (kind == "" || kind == messageType) && len(fields) == 1:
 		return "User: " + text
-	case text != "" && (kind == "" || kind == "message.received"):
+	case text != "" && (kind == "" || kind == messageType):
 		return "User: " + text + "\nDetails: " + compact(payload)
 	case kind != "" && len(fields) > 0:
 		return strings.Join(strings.Fields(fmt.Sprintf("Event %s from %s: %s", kind,

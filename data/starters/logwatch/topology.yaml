@@ -68,3 +68,10 @@ nodes:
     config:
       tool: chat.send
       args: {text: "{{.text}}"}
+
+  # The reports stay. The single lines go after a day.
+  - id: tidy
+    type: terminal
+    watch: ["lines/*.txt", "new/*.txt"]
+    config:
+      ttl_sec: 86400
