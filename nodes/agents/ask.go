@@ -50,7 +50,7 @@ func (e *invalid) Error() string {
 // ask returns the answer to q. An invalid one is asked for again, with its fault.
 // Every try is the same step, so that a valid answer is found again at once.
 func (a asker) ask(ctx context.Context, in *circuit.Activation, q question) (answer []byte, err error) {
-	first := model.Request{Messages: []model.Message{{Role: model.User, Text: q.user}}, Queued: in.Pause}
+	first := model.Request{Messages: []model.Message{{Role: model.User, Text: q.user}}, Caller: model.Caller{Queued: in.Pause}}
 	if q.system != "" {
 		first.Messages = slices.Insert(first.Messages, 0, model.Message{Role: model.System, Text: q.system})
 	}

@@ -16,6 +16,19 @@ type Model interface {
 	Chat(ctx context.Context, req Request) (Answer, error)
 }
 
+// An Identifier is a [Model] that can say what its answers depend on, so that
+// they may be reused.
+type Identifier interface {
+	// Identity covers the weights, as by a digest, and the options. It holds no
+	// secret. The error is as for Chat.
+	Identity(ctx context.Context) (string, error)
+}
+
+// An Embedder is a [Model] that turns texts into vectors.
+type Embedder interface {
+	Embed(ctx context.Context, caller Caller, texts []string) (vectors [][]float32, tokens int64, err error)
+}
+
 // Default is the name of the model that a node uses when it names none.
 const Default = "default"
 
@@ -30,12 +43,40 @@ const (
 	System    Role = "system"
 	User      Role = "user"
 	Assistant Role = "assistant"
+	// ToolResult is a tool that answers a [ToolCall].
+	ToolResult Role = "tool"
 )
 
 // A Message is one turn of a conversation.
 type Message struct {
-	Role Role   `json:"role"`
-	Text string `json:"text"`
+	Role   Role    `json:"role"`
+	Text   string  `json:"text"`
+	Images []Image `json:"images,omitempty"`
+	// ToolCalls are what the assistant asked for, and Answers is the one that a
+	// tool's result is for.
+	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
+	Answers   *ToolCall  `json:"answers,omitempty"`
+}
+
+// An Image is a picture for a model that can see.
+type Image struct {
+	// MediaType is such as image/png.
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
+// A Tool is something that a model may ask to have called.
+type Tool struct {
+	Name   string          `json:"name"`
+	Help   string          `json:"help"`
+	Schema json.RawMessage `json:"schema"`
+}
+
+// A ToolCall is a model's request for a tool. The caller validates its arguments.
+type ToolCall struct {
+	ID   string          `json:"id"`
+	Name string          `json:"name"`
+	Args json.RawMessage `json:"args"`
 }
 
 // A Request is all that an answer depends on, apart from the model itself.
@@ -44,18 +85,48 @@ type Request struct {
 	// Schema is a JSON Schema that constrains the answer. The caller still
 	// validates, since a server may enforce only a part of it.
 	Schema json.RawMessage `json:"schema,omitempty"`
+	Tools  []Tool          `json:"tools,omitempty"`
+
+	Caller `json:"-"`
+	// Stream, if set, is given the answer's text piece by piece, as it comes.
+	Stream func(piece string) `json:"-"`
+}
+
+// A Caller is who asks. It decides when a call is made, and not what it answers.
+type Caller struct {
+	// Node shares the model fairly with other nodes, by its Priority from 0 to 100.
+	Node     string
+	Priority int
 	// Queued, if set, is called when the call has to wait its turn. The
 	// function that it returns is called when the turn has come.
-	Queued func(reason string) (done func()) `json:"-"`
+	Queued func(reason string) (done func())
+	// Reserve, if set, is called just before a server is asked, and its error ends
+	// the call. It returns how many output tokens the call may make.
+	Reserve func(Claim) (output int64, settle func(used int64), err error)
+}
+
+// A Claim is the most that one call can cost.
+type Claim struct {
+	// Model is the name under `models` of the one that is about to be asked, and
+	// PerDay its budget in tokens, or 0 for none.
+	Model  string
+	PerDay int64
+	// Input is an upper bound.
+	Input, Output int64
 }
 
 // An Answer is a model's finished reply, without its reasoning.
 type Answer struct {
 	Text string `json:"text"`
 	// Model is the provider's name for the model that answered.
-	Model        string `json:"model"`
-	InputTokens  int64  `json:"input_tokens"`
-	OutputTokens int64  `json:"output_tokens"`
+	Model        string     `json:"model"`
+	InputTokens  int64      `json:"input_tokens"`
+	OutputTokens int64      `json:"output_tokens"`
+	ToolCalls    []ToolCall `json:"tool_calls,omitempty"`
+	// Name is the model's name under `models`, which is a fallback's if that answered.
+	Name string `json:"name"`
+	// Cost is in millionths of the currency of the model's price.
+	Cost int64 `json:"cost"`
 }
 
 // Unavailable says that no model can answer now, through no fault of the
