@@ -1,4 +1,4 @@
-package gateway
+package provider
 
 import (
 	"context"
@@ -16,23 +16,32 @@ import (
 type ollama struct {
 	settings
 	client *api.Client
-	slot   slot
 
 	// The slot guards these.
 	profile *profile
 	retryIn time.Duration
 }
 
-func newOllama(s settings, turn slot) *ollama {
-	return &ollama{settings: s, client: api.NewClient(s.address.url, newHTTPClient()), slot: turn}
+func newOllama(s settings) *ollama {
+	return &ollama{settings: s, client: api.NewClient(s.address.url, newHTTPClient())}
 }
 
-// Chat implements [model.Model].
-func (o *ollama) Chat(ctx context.Context, req model.Request) (model.Answer, error) {
-	if err := o.slot.acquire(ctx, fmt.Sprintf("Ollama at %s is answering another call", o.address), req.Queued); err != nil {
-		return model.Answer{}, err
-	}
-	defer o.slot.release()
+func (o *ollama) Address() string { return o.address.server() }
+
+func (o *ollama) Describe(ctx context.Context) (Info, error) {
+	p, err := o.resolve(ctx)
+	return Info{Name: p.name, Identity: p.name, MaxOutput: defaultPredict}, err
+}
+
+func (o *ollama) Embed(context.Context, []string) ([][]float32, int64, error) {
+	return nil, 0, &model.Refused{Reason: "no embeddings"}
+}
+
+func (o *ollama) Pull(context.Context, func(string, int64, int64)) error {
+	return &model.Refused{Reason: "cannot pull"}
+}
+
+func (o *ollama) Chat(ctx context.Context, req model.Request, _ int64) (model.Answer, error) {
 	answer, err := o.chat(ctx, req)
 	return answer, o.finish(ctx, err)
 }
