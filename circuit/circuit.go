@@ -70,6 +70,10 @@ type Circuit struct {
 	mu      sync.Mutex
 	runners map[string]*runner
 
+	// flights holds, by their names for reuse, the steps that are being done.
+	flights  sync.Map
+	reserved reservations
+
 	// busy counts the deliveries that are taken and not committed, and
 	// finished those that have been.
 	busy, finished atomic.Int64
@@ -93,6 +97,7 @@ func Open(o Options) (*Circuit, error) {
 	c.stopping, c.stop = context.WithCancel(context.Background())
 	c.working, c.cutOff = context.WithCancel(context.Background())
 	c.closed = sync.OnceValue(c.shutDown)
+	c.reserved.open = map[string]map[chan struct{}]bool{}
 	c.wiring.Store(wire(o.Topology, o.Nodes))
 	j.OnReady(c.wake)
 	c.tree = tree.New(tree.Options{

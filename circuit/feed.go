@@ -42,7 +42,11 @@ func (c *Circuit) prepareFeed(ctx context.Context, o Order) (act, error) {
 		for _, head := range heads {
 			if v := tx.Version(head); v.Node != m.ID {
 				p, _ := m.Match(v.Path)
-				if d := c.deliverTo(tx, watcher{m, p}, v, false); v.Kind == journal.Append {
+				d := c.deliverTo(tx, watcher{m, p}, v, false)
+				if o.Fresh {
+					tx.Freshen(d.ID)
+				}
+				if v.Kind == journal.Append {
 					tx.StandFor(d.ID, 1) // the whole file, and not only its last addition
 				}
 				fed++

@@ -31,11 +31,13 @@ const (
 // disk for a circuit that is not running.
 type Order struct {
 	// ID makes sure that the order is carried out once.
-	ID       string `json:"id"`
-	Verb     Verb   `json:"verb"`
-	Node     string `json:"node,omitempty"`
-	Path     string `json:"path,omitempty"`
-	Version  int64  `json:"version,omitempty"`
+	ID      string `json:"id"`
+	Verb    Verb   `json:"verb"`
+	Node    string `json:"node,omitempty"`
+	Path    string `json:"path,omitempty"`
+	Version int64  `json:"version,omitempty"`
+	// Fresh makes the work that is fed reuse no result.
+	Fresh    bool   `json:"fresh,omitempty"`
 	Approval string `json:"approval,omitempty"`
 }
 

@@ -26,6 +26,9 @@ type Step struct {
 	// Idempotent says that an effect that was cut off may be made again with
 	// the same key. Otherwise its outcome is unknown.
 	Idempotent bool
+	// Identity, if set, lets the result serve any activation with the same request,
+	// as the node's `cache` allows. It returns all else that the result depends on.
+	Identity func(ctx context.Context) (string, error)
 	// Do does the step. A result that comes with an error is recorded as
 	// rejected: its meters count, and it is never returned again.
 	Do func(ctx context.Context, key string) (Result, error)
@@ -35,6 +38,10 @@ type Step struct {
 type Result struct {
 	Value  []byte
 	Meters Meters
+	// By names what gave it, such as a model.
+	By string
+	// Makeshift keeps a result from being reused, as when a stand-in gave it.
+	Makeshift bool
 }
 
 // Meters are amounts by name. They are summed for each node.
@@ -44,6 +51,13 @@ type Meters map[string]int64
 const (
 	MeterModelCalls = "model_calls"
 	MeterTokens     = "tokens"
+)
+
+// A step that reuses a result has the meter MeterReused, and the meters of that
+// result behind SavedPrefix.
+const (
+	MeterReused = "reused"
+	SavedPrefix = "saved_"
 )
 
 // Step returns what s gave before, or does it and returns once its result is durable.
@@ -60,7 +74,17 @@ func (in *Activation) Step(ctx context.Context, s Step) ([]byte, error) {
 		return nil, a.unknown(record, errors.New("it was cut off"))
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case s.Effect && record.ID == 0:
+	case record.ID == 0:
+		record.Reuse = a.reuseKey(ctx, s, record.Fingerprint)
+	}
+	if record.ID == 0 && record.Reuse != "" {
+		value, landed, err := in.reuse(ctx, &record)
+		if landed == nil {
+			return value, err
+		}
+		defer landed()
+	}
+	if s.Effect && record.ID == 0 {
 		record.State = journal.Intended
 		if err := a.save(&record, nil); err != nil {
 			return nil, err
@@ -72,7 +96,9 @@ func (in *Activation) Step(ctx context.Context, s Step) ([]byte, error) {
 	if err != nil {
 		return nil, a.stepFailed(ctx, s, record, result, err)
 	}
-	record.State = journal.Finished
+	if record.State = journal.Finished; result.Makeshift {
+		record.Reuse = ""
+	}
 	return result.Value, a.save(&record, &result)
 }
 
@@ -150,7 +176,7 @@ func (a *attempt) save(record *journal.Step, result *Result) (err error) {
 			return err
 		}
 		text, _ := json.Marshal(result.Meters) // strings and numbers always encode
-		record.Meters, meters = string(text), result.Meters
+		record.Meters, record.By, meters = string(text), result.By, result.Meters
 	}
 	a.mu.Lock()
 	d := a.work.Delivery

@@ -97,7 +97,7 @@ func (c *cli) root() *cobra.Command {
 	root.AddCommand(
 		c.initCommand(), c.runCommand(), c.sendCommand(), c.checkCommand(), c.testCommand(), c.graphCommand(),
 		c.statusCommand(), c.whyCommand(), c.historyCommand(), c.retryCommand(),
-		c.feedCommand(), c.rollbackCommand(), c.approveCommand(), c.denyCommand(),
+		c.feedCommand(), c.usageCommand(), c.rollbackCommand(), c.approveCommand(), c.denyCommand(),
 		c.versionCommand(),
 		c.chatCommand(), c.doctorCommand(), c.cancelCommand(), c.nodesCommand(), c.schemaCommand(),
 	)

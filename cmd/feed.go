@@ -11,12 +11,13 @@ import (
 )
 
 func (c *cli) feedCommand() *cobra.Command {
-	return &cobra.Command{
+	var fresh bool
+	cmd := &cobra.Command{
 		Use:   "feed NODE [GLOB]",
 		Short: "Give a node the existing files that it watches",
 		Args:  cobra.RangeArgs(1, 2),
 		RunE: c.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			order := circuit.Order{Verb: circuit.Feed, Node: args[0]}
+			order := circuit.Order{Verb: circuit.Feed, Node: args[0], Fresh: fresh}
 			if len(args) > 1 {
 				if _, err := topology.ParsePattern(args[1]); err != nil {
 					return exit{exitUsage, err}
@@ -41,4 +42,6 @@ func (c *cli) feedCommand() *cobra.Command {
 			return c.show(map[string]int64{"fed": fed}, func() { c.say("Queued %s for %s.", count(fed, "file"), order.Node) })
 		}),
 	}
+	cmd.Flags().BoolVar(&fresh, "fresh", false, "do the work anew, and reuse no result")
+	return cmd
 }

@@ -62,6 +62,12 @@ func (c *cli) sayLink(depth int, link circuit.Link, what string) {
 		if tokens := step.Meters[circuit.MeterTokens]; tokens > 0 {
 			facts = append(facts, count(tokens, "token"))
 		}
+		if step.Meters[circuit.MeterReused] > 0 {
+			facts = []string{"reused"}
+			if saved := step.Meters[circuit.SavedPrefix+circuit.MeterTokens]; saved > 0 {
+				facts = append(facts, "saving "+count(saved, "token"))
+			}
+		}
 		if step.State != "finished" {
 			facts = append(facts, strings.TrimSuffix(step.State+": "+step.Error, ": "))
 		}

@@ -49,6 +49,8 @@ func (d *decoder) compiled(n *yaml.Node, v reflect.Value, at place) bool {
 		}
 	case *ModelName:
 		*to = fromText(d, n, at, d.modelName)
+	case **Cache:
+		*to = d.cache(n, at)
 	case **Schema:
 		*to = d.schema(n, at)
 	case *Values:

@@ -48,7 +48,7 @@ const (
 )
 
 var kinds = map[reflect.Type]Kind{
-	reflect.TypeFor[*yaml.Node](): KindAny, reflect.TypeFor[Values](): KindAny,
+	reflect.TypeFor[*yaml.Node](): KindAny, reflect.TypeFor[Values](): KindAny, reflect.TypeFor[*Cache](): KindAny,
 	reflect.TypeFor[*Pattern](): KindPattern, reflect.TypeFor[*Emit](): KindEmit,
 	reflect.TypeFor[*Expr](): KindExpression, reflect.TypeFor[*Template](): KindTemplate,
 	reflect.TypeFor[ProjectFile](): KindFile, reflect.TypeFor[ModelName](): KindModel,

@@ -27,6 +27,8 @@ type nodeKeys struct {
 	Retries      int            `yaml:"retries" default:"2" min:"0" help:"further attempts after a failure"`
 	Quiet        *time.Duration `yaml:"quiet" help:"take only a file's newest version, once it has rested this long"`
 	Mirror       bool           `yaml:"mirror" help:"when an input is deleted or renamed, delete what the node made from it"`
+	Cache        *Cache         `yaml:"cache" help:"reuse a result when all that it depended on is unchanged: true, false or {ttl: 1h}; on by default for model calls"`
+	TokensPerDay int64          `yaml:"tokens_per_day" min:"0" help:"the node's own budget; 0 is none"`
 	InputSchema  *Schema        `yaml:"input_schema" help:"a JSON Schema that each input must meet"`
 	OutputSchema *Schema        `yaml:"output_schema" help:"a JSON Schema that each output must meet"`
 }
@@ -68,6 +70,7 @@ func (d *decoder) node(src *yaml.Node) (n *Node, enabled bool) {
 		ID: k.ID, Type: k.Type, Watch: k.Watch, Emit: k.Emit, When: k.When,
 		Concurrency: k.Concurrency, Priority: k.Priority, Retries: k.Retries, Timeout: k.Timeout, Quiet: k.Quiet,
 		InputSchema: k.InputSchema, OutputSchema: k.OutputSchema, Mirror: k.Mirror,
+		Cache: k.Cache, TokensPerDay: k.TokensPerDay,
 		source: src, places: d.places,
 	}
 	if n.ID != "" || d.errors == before {

@@ -87,6 +87,8 @@ type Node struct {
 
 	InputSchema, OutputSchema *Schema
 	Mirror                    bool
+	Cache                     *Cache // nil when not given
+	TokensPerDay              int64
 
 	// Gathering and SeesDeletions are for a type's Wire to set. With the second,
 	// the node is also woken when a file that it watches is deleted.

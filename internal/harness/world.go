@@ -189,3 +189,6 @@ func (w *world) Write(line []byte) (int, error) {
 func containsAll(text string, parts []string) bool {
 	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(text, part) })
 }
+
+// Identity lets answers be reused in a test as they are in a run.
+func (*world) Identity(context.Context) (string, error) { return "scripted", nil }

@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,6 +33,7 @@ func (c modelConfig) asker(env nodes.Env) asker { return asker{env, string(c.Mod
 // A question is a request, and the schema that its answer must meet, if any.
 type question struct {
 	system, user string
+	images       []model.Image
 	schema       *topology.Schema
 	// offer, if set, is a narrower schema that the server is asked to hold the model to.
 	offer *topology.Schema
@@ -50,17 +52,21 @@ func (e *invalid) Error() string {
 // ask returns the answer to q. An invalid one is asked for again, with its fault.
 // Every try is the same step, so that a valid answer is found again at once.
 func (a asker) ask(ctx context.Context, in *circuit.Activation, q question) (answer []byte, err error) {
-	first := model.Request{Messages: []model.Message{{Role: model.User, Text: q.user}}, Caller: model.Caller{Queued: in.Pause}}
+	first := model.Request{Messages: []model.Message{{Role: model.User, Text: q.user, Images: q.images}}, Caller: a.caller(ctx, in)}
 	if q.system != "" {
 		first.Messages = slices.Insert(first.Messages, 0, model.Message{Role: model.System, Text: q.system})
 	}
 	if q.schema != nil {
 		first.Schema = cmp.Or(q.offer, q.schema).JSON()
 	}
+	var identity func(context.Context) (string, error)
+	if m, ok := a.Models[a.name].(model.Identifier); ok {
+		identity = m.Identity
+	}
 	request := first
 	for range asksPerAttempt {
 		answer, err = in.Step(ctx, circuit.Step{
-			Name: "ask " + a.name, Kind: "model", Request: first,
+			Name: "ask " + a.name, Kind: "model", Request: recorded(first), Identity: identity,
 			Do: func(ctx context.Context, _ string) (circuit.Result, error) { return a.call(ctx, request, q.schema) },
 		})
 		bad, ok := errors.AsType[*invalid](err)
@@ -72,6 +78,19 @@ func (a asker) ask(ctx context.Context, in *circuit.Activation, q question) (ans
 			model.Message{Role: model.User, Text: fmt.Sprintf("That answer is not valid: %v\nAnswer again, with the corrected JSON only.", bad.fault)})
 	}
 	return answer, err
+}
+
+// recorded is a request with hashes for its images, which the journal has already.
+func recorded(request model.Request) model.Request {
+	request.Messages = slices.Clone(request.Messages)
+	for i, m := range request.Messages {
+		request.Messages[i].Images = nil
+		for _, image := range m.Images {
+			sum := sha256.Sum256(image.Data)
+			request.Messages[i].Images = append(request.Messages[i].Images, model.Image{MediaType: image.MediaType, Data: sum[:]})
+		}
+	}
+	return request
 }
 
 // askFor is ask for an answer that is decoded into v.
@@ -86,8 +105,8 @@ func (a asker) askFor(ctx context.Context, in *circuit.Activation, q question, v
 func (a asker) call(ctx context.Context, request model.Request, schema *topology.Schema) (result circuit.Result, err error) {
 	answer, err := a.Models[a.name].Chat(ctx, request)
 	if tokens := answer.InputTokens + answer.OutputTokens; err == nil || tokens > 0 {
-		result = circuit.Result{Value: []byte(answer.Text), Meters: circuit.Meters{
-			circuit.MeterModelCalls: 1, circuit.MeterTokens: tokens, "output_tokens": answer.OutputTokens,
+		result = circuit.Result{Value: []byte(answer.Text), By: cmp.Or(answer.Name, a.name), Makeshift: answer.Fallback, Meters: circuit.Meters{
+			circuit.MeterModelCalls: 1, circuit.MeterTokens: tokens, nodes.MeterOutputTokens: answer.OutputTokens, nodes.MeterCost: answer.Cost,
 		}}
 	}
 	if down, ok := errors.AsType[*model.Unavailable](err); ok {

@@ -6,11 +6,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -36,6 +39,9 @@ var promptType = nodes.Type[promptConfig]{
 	},
 	New: func(c promptConfig, env nodes.Env) (circuit.Node, error) { return prompt{c, c.asker(env)}, nil },
 }
+
+// imageTypes are the pictures that every provider takes.
+var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 
 type prompt struct {
 	promptConfig
@@ -74,6 +80,9 @@ func (p prompt) question(in *circuit.Activation) (q question, err error) {
 	}
 	if err == nil && p.System != nil {
 		q.system, err = p.System.Render(in.Scope())
+	}
+	if kind := http.DetectContentType(in.Content()); slices.Contains(imageTypes, kind) {
+		q.images = []model.Image{{MediaType: kind, Data: in.Content()}}
 	}
 	// A server holds the model to the schema, but does not show it what the fields mean.
 	if q.schema = p.Schema; q.schema != nil {

@@ -125,6 +125,8 @@ type Answer struct {
 	ToolCalls    []ToolCall `json:"tool_calls,omitempty"`
 	// Name is the model's name under `models`, which is a fallback's if that answered.
 	Name string `json:"name"`
+	// Fallback is set if it is not the model that was asked.
+	Fallback bool `json:"fallback"`
 	// Cost is in millionths of the currency of the model's price.
 	Cost int64 `json:"cost"`
 }

@@ -17,6 +17,7 @@ var callType = nodes.Type[callConfig]{
 	Name: "call",
 	Help: "Calls one command for each file, once, and writes the result as executor does.",
 	Emit: []string{"results/result_*.json"},
+	Wire: neverCached[callConfig],
 	New: func(c callConfig, env nodes.Env) (circuit.Node, error) {
 		if env.Tools[c.Tool] == nil {
 			return nil, fmt.Errorf("tool: %w", topology.UnknownCommand(c.Tool, env.Tools.Names()))

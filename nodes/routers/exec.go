@@ -2,6 +2,7 @@ package routers
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -90,7 +91,13 @@ func (e *execNode) Activate(ctx context.Context, in *circuit.Activation) ([]circ
 	// even when the program had not yet been given its input.
 	output, err := in.Step(context.WithoutCancel(ctx), circuit.Step{
 		Name: programStep, Kind: programStep, Effect: true, Idempotent: e.Idempotent,
-		Request: map[string]any{"command": args, "path": in.Input.Path, "version": in.Version},
+		Request: map[string]any{"command": args, "input": fmt.Sprintf("sha256:%x", sha256.Sum256(in.Content()))},
+		Identity: func(context.Context) (string, error) {
+			if e.env.Programs != nil {
+				return "", nil
+			}
+			return e.host.Identity(args)
+		},
 		Do: func(_ context.Context, key string) (circuit.Result, error) {
 			output, err := e.run(ctx, in, args, program.Request{ID: key, Input: in.Input})
 			return circuit.Result{Value: output}, e.judge(err)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
 )
 
 var executorType = nodes.Type[struct{}]{
@@ -13,6 +14,7 @@ var executorType = nodes.Type[struct{}]{
 	Help:  "Runs an action's command with its kwargs, once, and writes the result.",
 	Watch: []string{"actions/action_*.json"},
 	Emit:  []string{"results/result_*.json"},
+	Wire:  neverCached[struct{}],
 	New: func(_ struct{}, env nodes.Env) (circuit.Node, error) {
 		return caller{env, readAction}, nil
 	},
@@ -49,4 +51,11 @@ func readAction(in *circuit.Activation) (nodes.Action, error) {
 	goOn, _ := nodes.Field(doc, "continue")
 	action.Continue, action.Confirm = goOn == true, nodes.TextField(doc, "confirm")
 	return action, nil
+}
+
+func neverCached[C any](_ *C, n *topology.Node) error {
+	if n.Cache != nil && !n.Cache.Off {
+		return topology.KeyError("cache", "a command has an outside effect, which is never skipped; remove cache, or put a dedupe before this node")
+	}
+	return nil
 }

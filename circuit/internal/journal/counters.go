@@ -15,3 +15,13 @@ func (tx *Tx) saveCounts() {
 func (v *View) Counter(node, name string) int64 {
 	return value[int64](v, `SELECT value FROM counters WHERE node = ? AND name = ?`, node, name)
 }
+
+// Spent returns how much of a budget is used on a day.
+func (v *View) Spent(budget, day string) int64 {
+	return value[int64](v, `SELECT amount FROM spent WHERE budget = ? AND day = ?`, budget, day)
+}
+
+// Spend adds to that. Unlike a count, it is seen within its own transaction.
+func (tx *Tx) Spend(budget, day string, amount int64) {
+	tx.exec(`INSERT INTO spent VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET amount = amount + excluded.amount`, budget, day, amount)
+}

@@ -42,6 +42,7 @@ type Delivery struct {
 	State   State
 	Due     int64
 
+	Fresh    bool
 	First    int64
 	Attempts int
 	Started  int64
@@ -54,12 +55,12 @@ type Delivery struct {
 }
 
 const deliveryColumns = `d.id, d.node, d.version, d.path, d.pattern, d.key, d.root, d.thread, d.repeats, d.state, ifnull(d.due, 0),
-	d.first, d.attempts, d.started, d.ended, d.reason, d.wait_for, d.line, d.awaits, d.pins`
+	d.fresh, d.first, d.attempts, d.started, d.ended, d.reason, d.wait_for, d.line, d.awaits, d.pins`
 
 func (d *Delivery) fields() []any {
 	return []any{
 		&d.ID, &d.Node, &d.Version, &d.Path, &d.Pattern, &d.Key, &d.Root, &d.Thread, &d.Repeats, (*string)(&d.State), &d.Due,
-		&d.First, &d.Attempts, &d.Started, &d.Ended, &d.Reason, &d.WaitFor, &d.Line, &d.Awaits, &d.Pins,
+		&d.Fresh, &d.First, &d.Attempts, &d.Started, &d.Ended, &d.Reason, &d.WaitFor, &d.Line, &d.Awaits, &d.Pins,
 	}
 }
 

@@ -139,6 +139,11 @@ func (tx *Tx) Cancel(id, now int64) {
 	tx.exec(`UPDATE steps SET state = 'unknown', error = 'it was cancelled' WHERE delivery = ? AND state = 'intended'`, id)
 }
 
+// Freshen makes a delivery reuse no result.
+func (tx *Tx) Freshen(delivery int64) {
+	tx.exec(`UPDATE deliveries SET fresh = 1 WHERE id = ?`, delivery)
+}
+
 // StandFor makes a delivery carry the skipped versions from first on, too.
 func (tx *Tx) StandFor(delivery, first int64) {
 	tx.exec(`UPDATE deliveries SET first = ? WHERE id = ?`, first, delivery)

@@ -50,6 +50,7 @@ CREATE TABLE deliveries (
   repeats  INTEGER NOT NULL,         -- the node is already in the version's ancestry
   state    TEXT NOT NULL,
   due      INTEGER,                  -- NULL once it is closed
+  fresh    INTEGER NOT NULL DEFAULT 0, -- it is to reuse no result
   first    INTEGER NOT NULL DEFAULT 0, -- the oldest skipped version that it stands for
   attempts INTEGER NOT NULL DEFAULT 0,
   started  INTEGER NOT NULL DEFAULT 0,
@@ -82,10 +83,14 @@ CREATE TABLE steps (
   took        INTEGER NOT NULL,
   error       TEXT NOT NULL,
   meters      TEXT NOT NULL,         -- JSON
+  reuse       TEXT NOT NULL,         -- the name under which others may find its result
+  source      INTEGER NOT NULL,      -- the step whose result it reused
+  given_by    TEXT NOT NULL,
   request_size INTEGER NOT NULL, request_hash BLOB, request BLOB,
   result_size  INTEGER NOT NULL, result_hash  BLOB, result  BLOB
 );
 CREATE INDEX steps_by_delivery ON steps (delivery);
+CREATE INDEX steps_reusable ON steps (reuse) WHERE reuse != '' AND state = 'finished';
 CREATE INDEX steps_intended ON steps (key) WHERE state = 'intended';
 
 -- Running sums for each node, which outlive the history that they count.
@@ -96,3 +101,8 @@ CREATE TABLE counters (
 
 -- Events, orders and refusals that must happen only once.
 CREATE TABLE seen (identity TEXT PRIMARY KEY, time INTEGER NOT NULL, version INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE spent (
+  budget TEXT NOT NULL, day TEXT NOT NULL, amount INTEGER NOT NULL,
+  PRIMARY KEY (budget, day)
+) WITHOUT ROWID;

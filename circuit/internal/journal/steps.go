@@ -25,6 +25,9 @@ type Step struct {
 	Took        int64
 	Error       string
 	Meters      string
+	Reuse       string
+	Source      int64
+	By          string
 	Request     Content
 	Result      Content
 }
@@ -32,7 +35,7 @@ type Step struct {
 func (s *Step) fields() []any {
 	return []any{
 		&s.ID, &s.Delivery, &s.Name, &s.Kind, &s.Effect, &s.Fingerprint, &s.Key, (*string)(&s.State), &s.Time, &s.Took, &s.Error, &s.Meters,
-		&s.Request.Size, &s.Request.Hash, &s.Request.Body, &s.Result.Size, &s.Result.Hash, &s.Result.Body,
+		&s.Reuse, &s.Source, &s.By, &s.Request.Size, &s.Request.Hash, &s.Request.Body, &s.Result.Size, &s.Result.Hash, &s.Result.Body,
 	}
 }
 
@@ -59,15 +62,36 @@ func (v *View) Intended(kind string) []Step {
 
 // SaveStep adds s, or replaces the step with its id, and returns that id.
 func (tx *Tx) SaveStep(s Step) int64 {
-	return value[int64](&tx.View, `INSERT OR REPLACE INTO steps VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+	return value[int64](&tx.View, `INSERT OR REPLACE INTO steps VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
 		s.ID, s.Delivery, s.Name, s.Kind, s.Effect, s.Fingerprint, s.Key, string(s.State), s.Time, s.Took, s.Error, s.Meters,
-		s.Request.Size, s.Request.Hash, s.Request.Body, s.Result.Size, s.Result.Hash, s.Result.Body)
+		s.Reuse, s.Source, s.By, s.Request.Size, s.Request.Hash, s.Request.Body, s.Result.Size, s.Result.Hash, s.Result.Body)
 }
 
 // DropStep forgets an intent that came to nothing.
 func (tx *Tx) DropStep(id int64) { tx.exec(`DELETE FROM steps WHERE id = ?`, id) }
 
-// RejectStep marks a finished step's result as no good.
+// RejectStep marks a finished step's result as no good, also where it came from.
 func (tx *Tx) RejectStep(id int64, reason string) {
-	tx.exec(`UPDATE steps SET state = 'rejected', error = ? WHERE id = ?`, reason, id)
+	tx.exec(`UPDATE steps SET state = 'rejected', error = ?1 WHERE id IN (?2, (SELECT source FROM steps WHERE id = ?2))`, reason, id)
+}
+
+// Reusable returns the newest finished step with this name for reuse that was
+// made at or after since, or the zero one.
+func (v *View) Reusable(reuse string, since int64) Step {
+	return one(v, (*Step).fields, `SELECT * FROM steps INDEXED BY steps_reusable
+		WHERE reuse = ? AND reuse != '' AND state = 'finished' AND time >= ? ORDER BY id DESC LIMIT 1`, reuse, since)
+}
+
+// Metered is the cost of a step, and what it was for.
+type Metered struct {
+	Time                   int64
+	Node, By, Root, Meters string
+}
+
+// Metered shows visit the steps since a time that have meters.
+func (v *View) Metered(since int64, visit func(*Metered)) {
+	each(v, func(m *Metered) []any { return []any{&m.Time, &m.Node, &m.By, &m.Root, &m.Meters} }, visit,
+		`SELECT s.time, d.node, s.given_by, r.path || iif(r.number > 1, ' v' || r.number, ''), s.meters FROM steps s
+		JOIN deliveries d ON d.id = s.delivery JOIN versions r ON r.id = d.root
+		WHERE s.time >= ? AND s.meters NOT IN ('', 'null') ORDER BY s.id`, since)
 }

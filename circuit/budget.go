@@ -1,0 +1,120 @@
+package circuit
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+)
+
+// A Budget is an amount that may be spent each local day.
+type Budget struct {
+	// Name says whose it is, in words, such as "model default".
+	Name string
+	// PerDay is 0 for a budget that is only counted.
+	PerDay int64
+}
+
+// OverBudget is the error for an amount that does not fit what is left today.
+type OverBudget struct {
+	Budget
+	Used, Needed int64
+	// Renewed is the coming midnight.
+	Renewed time.Time
+}
+
+func (e *OverBudget) Error() string {
+	return fmt.Sprintf("the budget of %s is %d a day; %d are used, and this needs %d", e.Name, e.PerDay, e.Used, e.Needed)
+}
+
+// reservations holds, for each budget, the amounts that are not settled yet.
+type reservations struct {
+	mu   sync.Mutex
+	open map[string]map[chan struct{}]bool
+}
+
+func (r *reservations) mark(budgets []Budget, settled chan struct{}, open bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, b := range budgets {
+		if r.open[b.Name] == nil {
+			r.open[b.Name] = map[chan struct{}]bool{}
+		}
+		if r.open[b.Name][settled] = true; !open {
+			delete(r.open[b.Name], settled)
+		}
+	}
+}
+
+// any returns a reservation of the budget other than mine, or nil.
+func (r *reservations) any(name string, mine chan struct{}) chan struct{} {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for settled := range r.open[name] {
+		if settled != mine {
+			return settled
+		}
+	}
+	return nil
+}
+
+// Reserve durably takes most from every budget, or if that much is not left, as
+// much as is, down to least. Once the true amount is known, settle gives back the
+// rest. After a crash in between, the whole reservation stays spent. The error is
+// an [*OverBudget] if least does not fit.
+func (in *Activation) Reserve(ctx context.Context, least, most int64, budgets ...Budget) (granted int64, settle func(used int64), err error) {
+	c, settled := in.attempt.runner.Circuit, make(chan struct{})
+	for {
+		now := c.opts.Clock.Now()
+		day := now.Format(time.DateOnly)
+		var tightest *OverBudget
+		var pending chan struct{}
+		if err := c.journal.Write(func(tx *journal.Tx) {
+			granted, tightest, pending = most, nil, nil
+			for _, b := range budgets {
+				if used := tx.Spent(b.Name, day); b.PerDay > 0 && b.PerDay-used < granted {
+					midnight := time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, now.Location())
+					granted, tightest, pending = b.PerDay-used, &OverBudget{b, used, least, midnight}, c.reserved.any(b.Name, settled)
+				}
+			}
+			// What others hold may yet come back, so nothing is cut or refused on its account.
+			if granted >= least && pending == nil {
+				spend(tx, budgets, day, granted)
+				c.reserved.mark(budgets, settled, true)
+			}
+		}); err != nil {
+			c.reserved.mark(budgets, settled, false)
+			close(settled)
+			return 0, nil, err
+		}
+		switch {
+		case pending != nil:
+			if err := in.await(ctx, "the rest of the budget of "+tightest.Name+" is reserved for calls that are under way", pending); err != nil {
+				return 0, nil, err
+			}
+		case granted < least:
+			return 0, nil, tightest
+		default:
+			return granted, func(used int64) {
+				// If this fails, too much stays counted, which is the safe side.
+				_ = c.journal.Write(func(tx *journal.Tx) { spend(tx, budgets, day, used-granted) })
+				c.reserved.mark(budgets, settled, false)
+				close(settled)
+			}, nil
+		}
+	}
+}
+
+func spend(tx *journal.Tx, budgets []Budget, day string, amount int64) {
+	for _, b := range budgets {
+		tx.Spend(b.Name, day, amount)
+	}
+}
+
+// Spent returns how much of a budget is used or reserved on a local day.
+func (r *Reader) Spent(budget string, day time.Time) (spent int64, err error) {
+	err = r.read(func(v *journal.View) { spent = v.Spent(budget, day.Format(time.DateOnly)) })
+	return spent, err
+}

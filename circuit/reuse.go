@@ -1,0 +1,82 @@
+package circuit
+
+import (
+	"context"
+	"encoding/hex"
+	"encoding/json"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+)
+
+// reuseKey returns the name under which the result of s may be found again, or
+// "" if it may not. An effect is reused only if the author has asked for that.
+func (a *attempt) reuseKey(ctx context.Context, s Step, fingerprint string) string {
+	if cache := a.node.Cache; s.Identity == nil || cache == nil && s.Effect || cache != nil && cache.Off {
+		return ""
+	}
+	identity, err := s.Identity(ctx)
+	if err != nil { // doing the step meets the same trouble, and knows what to make of it
+		return ""
+	}
+	return hex.EncodeToString(journal.Hash([]byte(fingerprint + "\n" + identity)))
+}
+
+// reuse finishes record with an earlier result, if there is one or one is under
+// way. Otherwise the step is the caller's to do, and others wait until landed.
+func (in *Activation) reuse(ctx context.Context, record *journal.Step) (value []byte, landed func(), err error) {
+	a, c := in.attempt, in.attempt.runner.Circuit
+	if a.work.Fresh {
+		return nil, func() {}, nil
+	}
+	if landed, err = in.takeOff(ctx, record.Reuse); err != nil {
+		return nil, nil, err
+	}
+	var since int64
+	if cache := a.node.Cache; cache != nil && cache.TTL > 0 {
+		since = c.now() - int64(cache.TTL)
+	}
+	var source journal.Step
+	if err = c.journal.Read(func(v *journal.View) {
+		source = v.Reusable(record.Reuse, since)
+		value = v.Load(source.Result)
+	}); err == nil && source.ID == 0 {
+		return nil, landed, nil
+	}
+	if landed(); err != nil {
+		return nil, nil, err
+	}
+	var spent Meters
+	_ = json.Unmarshal([]byte(source.Meters), &spent) // a step with no meters saved none
+	saved := Meters{MeterReused: 1}
+	for name, n := range spent {
+		saved[SavedPrefix+name] = n
+	}
+	// The copy is not found again itself, or a ttl would never run out.
+	record.State, record.Reuse, record.Source = journal.Finished, "", source.ID
+	return value, nil, a.save(record, &Result{Value: value, By: source.By, Meters: saved})
+}
+
+// takeOff waits until no other activation is doing the step with this key.
+func (in *Activation) takeOff(ctx context.Context, key string) (landed func(), err error) {
+	c, mine := in.attempt.runner.Circuit, make(chan struct{})
+	for {
+		other, taken := c.flights.LoadOrStore(key, mine)
+		if !taken {
+			return func() { c.flights.Delete(key); close(mine) }, nil
+		}
+		if err := in.await(ctx, "the same request is under way for another input", other.(chan struct{})); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// await pauses the activation until done is closed.
+func (in *Activation) await(ctx context.Context, reason string, done <-chan struct{}) error {
+	defer in.Pause(reason)()
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

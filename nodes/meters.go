@@ -1,0 +1,14 @@
+package nodes
+
+// The meters of a model call, beside those that the kernel names.
+const (
+	MeterOutputTokens = "output_tokens"
+	// MeterCost is in millionths of the currency of the model's price.
+	MeterCost = "cost"
+)
+
+// NodeBudget names the budget that a node's tokens count against.
+func NodeBudget(id string) string { return "node " + id }
+
+// ModelBudget names the budget that a model's tokens count against.
+func ModelBudget(name string) string { return "model " + name }

@@ -1,0 +1,26 @@
+package topology
+
+import (
+	"reflect"
+	"time"
+
+	"gopkg.in/yaml.v3"
+)
+
+// Cache is a node's cache key: true, false, or a map with a ttl.
+type Cache struct {
+	Off bool `yaml:"-"`
+	// TTL is 0 for results that never expire.
+	TTL time.Duration `yaml:"ttl" required:"true" min:"1ms" help:"how long a result may be reused"`
+}
+
+func (d *decoder) cache(n *yaml.Node, at place) *Cache {
+	c, on := new(Cache), true
+	if n.Kind == yaml.MappingNode {
+		d.object(n, reflect.ValueOf(c).Elem(), at)
+	} else if d.expect(n, yaml.ScalarNode, at, "true, false or {ttl: 1h}") {
+		d.value(n, reflect.ValueOf(&on).Elem(), at)
+	}
+	c.Off = !on
+	return c
+}
