@@ -6,5 +6,5 @@ import "github.com/myelin/myelin/nodes"
 
 // All returns every node type that uses a model.
 func All() nodes.Registry {
-	return nodes.Registry{promptType, plannerType, expanderType, goalGeneratorType}
+	return nodes.Registry{promptType, plannerType, expanderType, goalGeneratorType, reflexLearnerType}
 }

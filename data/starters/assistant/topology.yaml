@@ -62,6 +62,10 @@ nodes:
     config:
       persona_file: persona.md
 
+  # Once an hour, turns requests that keep going the long way into reflex rules.
+  - id: learner
+    type: reflex_learner
+
   # Files are cleared away after an hour, and reports after a week. `why` still knows them.
   - id: tidy
     type: terminal

@@ -43,12 +43,14 @@ type rule struct {
 	written
 	number     int
 	confidence float64
+	learned    bool // and not edited since
 	match      *regexp.Regexp
 	response   *topology.Template // or the confirmation of its command
 	kwargs     topology.Values
 }
 
-// A Set is rules in the order in which they are tried: the surest first.
+// A Set is rules in the order in which they are tried: a person's before the
+// learned ones, and within each the surest first.
 type Set []rule
 
 // Parse reads a rules file. An empty one has no rules.
@@ -62,8 +64,15 @@ func Parse(content []byte) (Set, error) {
 			return nil, fmt.Errorf("rule %d: %w", i+1, fault)
 		}
 	}
-	slices.SortStableFunc(set, func(a, b rule) int { return cmp.Compare(b.confidence, a.confidence) })
+	slices.SortStableFunc(set, func(a, b rule) int { return cmp.Compare(b.rank(), a.rank()) })
 	return set, nil
+}
+
+func (r rule) rank() float64 {
+	if r.learned {
+		return r.confidence - 2 // below any confidence that a person can give
+	}
+	return r.confidence
 }
 
 // read returns the rules in the file's order, and beside each its fault or nil.
@@ -77,7 +86,7 @@ func read(content []byte) (set Set, faults []error, err error) {
 		return nil, nil, err
 	}
 	for i, w := range all {
-		r := rule{written: w, number: i + 1}
+		r := rule{written: w, number: i + 1, learned: sealed(fields[i])}
 		faults = append(faults, cmp.Or(misspelt(fields[i]), r.compile()))
 		set = append(set, r)
 	}
@@ -131,28 +140,35 @@ func (r *rule) compile() (err error) {
 
 var noBreakSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ")
 
+// TextOf returns an event's text as patterns see it.
+func TextOf(event any) string {
+	return strings.TrimSpace(plain(nodes.TextField(event, "payload.text")))
+}
+
 // plain evens out what looks the same and is typed or pasted differently.
 func plain(text string) string { return noBreakSpaces.Replace(norm.NFC.String(text)) }
 
-// Answer returns the action of the surest rule that fits the event in scope.
+// Answer returns the action of the first rule that fits the event in scope.
 func (s Set) Answer(scope *topology.Scope, minConfidence float64, tools tool.Set) (action nodes.Action, ok bool, err error) {
 	event, err := scope.Doc()
 	if err != nil {
 		return action, false, err
 	}
-	text := strings.TrimSpace(plain(nodes.TextField(event, "payload.text")))
+	text := TextOf(event)
 	for _, r := range s {
 		if r.confidence < minConfidence || r.Type != "" && !strings.EqualFold(r.Type, nodes.TextField(event, "type")) {
 			continue
 		}
 		if match := r.match.FindStringSubmatch(text); match != nil {
-			if action, err = r.action(*scope, match, nodes.ConversationOf(event), tools); err != nil {
+			if action, err = r.action(*scope, match, nodes.ConversationOf(event), tools); errors.Is(err, errNoNumber) {
+				continue
+			} else if err != nil {
 				err = fmt.Errorf("rule %d: %w", r.number, err)
 			}
 			return action, true, err
 		}
 	}
-	return action, false, nil
+	return nodes.Action{}, false, nil
 }
 
 func (r rule) action(scope topology.Scope, match []string, from nodes.Conversation, tools tool.Set) (nodes.Action, error) {
@@ -168,5 +184,8 @@ func (r rule) action(scope topology.Scope, match []string, from nodes.Conversati
 		return from.Reply(tools, text), err
 	}
 	kwargs, err := r.kwargs.Render(&scope)
+	if err == nil {
+		kwargs, err = withNumbers(kwargs)
+	}
 	return nodes.Action{Command: r.Command, Kwargs: kwargs, Conversation: from, Continue: r.Continue, Confirm: text}, err
 }

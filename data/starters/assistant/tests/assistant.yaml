@@ -46,3 +46,32 @@ cases:
       - expect:
           model_calls: 3
           replies: []
+
+  - name: after three of a kind, the fourth needs no model
+    model:
+      - node: planner
+        reply: {reasoning: They asked., goal: Write it down., priority: 60}
+      - node: expander
+        request: Ran diary.write
+        reply: {actions: [{command: chat.send, kwargs: {text: Noted.}}]}
+      - node: expander
+        request: jot down apples
+        reply: {actions: [{command: diary.write, kwargs: {text: apples}}]}
+      - node: expander
+        request: jot down pears
+        reply: {actions: [{command: diary.write, kwargs: {text: pears}}]}
+      - node: expander
+        request: jot down plums
+        reply: {actions: [{command: diary.write, kwargs: {text: plums}}]}
+      - node: muse
+        reply: {reasoning: Nothing needs doing., act: false, goal: "", priority: 0}
+    steps:
+      - send: {text: jot down apples, session: first}
+      - send: {text: jot down pears, session: second}
+      - send: {text: jot down plums, session: third}
+      - advance: 1h
+      - send: jot down ripe figs
+      - expect:
+          commands: [diary.write, diary.write, diary.write, {name: diary.write, args: {text: ripe figs}}]
+          replies: [Noted., Noted., Noted., Noted.]
+          model_calls: {planner: 6, expander: 6, learner: 0}
