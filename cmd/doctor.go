@@ -10,12 +10,19 @@ import (
 )
 
 func (c *cli) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var pull bool
+	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what is wrong with this set-up, and how to cure it",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			checks := project.Diagnose(cmd.Context(), c.dir, c.kinds)
+			var checks []project.Diagnosis
+			if pull {
+				bar := &progressBar{out: c.errOut, live: isTerminal(c.errOut)}
+				checks = project.PullModels(cmd.Context(), c.dir, c.kinds, bar.show)
+				bar.finish()
+			}
+			checks = append(checks, project.Diagnose(cmd.Context(), c.dir, c.kinds)...)
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
@@ -26,6 +33,8 @@ func (c *cli) doctorCommand() *cobra.Command {
 			return outcome(failed, false)
 		},
 	}
+	command.Flags().BoolVar(&pull, "pull", false, "first fetch the Ollama models that are missing")
+	return command
 }
 
 func (c *cli) sayChecks(checks []project.Diagnosis) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -103,25 +102,6 @@ func draft(src []byte, dir string, c Catalog) (*Topology, Findings) {
 	t.Nodes = d.decodeNodes(doc.Nodes)
 	t.Partial = d.errors > 0
 	return t, slices.Concat(d.findings, t.checkMounts(), t.checkTimers(), t.checkChains()).Sorted()
-}
-
-func (d *decoder) decodeModels(n *yaml.Node) map[string]Model {
-	models := map[string]Model{}
-	if n != nil {
-		d.value(d.expand(n), reflect.ValueOf(&models).Elem(), place{name: "models"})
-	}
-	for name, m := range models {
-		if d.catalog.CheckModel != nil && d.errors == 0 {
-			d.report(cmp.Or(child(n, name), n), d.catalog.CheckModel(m))
-		}
-	}
-	if d.models = slices.Sorted(maps.Keys(models)); len(models) == 1 {
-		models[defaultModel] = models[d.models[0]]
-	}
-	if len(d.models) <= 1 {
-		d.models = slices.Compact(append(d.models, defaultModel))
-	}
-	return models
 }
 
 func (d *decoder) decodeApps(n *yaml.Node) (apps []App) {

@@ -40,15 +40,6 @@ func (t *Topology) Node(id string) *Node {
 	return nil
 }
 
-// A Model is one entry under models.
-type Model struct {
-	Provider string         `yaml:"provider" default:"ollama" enum:"ollama" help:"the kind of server"`
-	Model    string         `yaml:"model" help:"the model's name on that server"`
-	URL      string         `yaml:"url" help:"the server's address"`
-	Context  int            `yaml:"context" min:"0" help:"the context length, in tokens"`
-	Options  map[string]any `yaml:"options" help:"passed to the server as they are"`
-}
-
 // An App is one entry under apps. Config has the type of its Spec's Config.
 type App struct {
 	Name   string

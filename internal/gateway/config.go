@@ -4,87 +4,105 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"strconv"
-	"strings"
+	"math"
+	"slices"
+
+	"github.com/myelin/myelin/internal/gateway/provider"
 )
 
 const (
-	defaultContext = 8192
-	defaultPredict = 2048
+	// ollamaContext is what the provider asks Ollama for when `context` is not set.
+	ollamaContext = 8192
+	// remoteParallel and remotePerDay are the defaults of every other provider.
+	remoteParallel = 4
+	remotePerDay   = 2_000_000
 )
 
 // A Config is one entry under `models`. Every field is optional.
 type Config struct {
-	// Provider is "ollama", which is also the default.
-	Provider string
-	// Model falls back to MYELIN_MODEL, then to the server's smallest chat model.
-	Model string
-	// URL falls back to OLLAMA_HOST, then to Ollama's own default.
-	URL string
-	// Context is the room for prompt and answer, in tokens. It is capped by
-	// what the model was trained for.
+	// Name is set if the entry is known by several names, which then share a budget.
+	Name            string
+	Provider, Model string
+	// URLs is a pool of servers that have the same model.
+	URLs   []string
+	APIKey string
+	// Context is the room for prompt and answer, in tokens.
 	Context int
-	// Options go to the provider as they are.
-	Options map[string]any
+	// Parallel is how many calls each server takes at once.
+	Parallel int
+	Options  map[string]any
+	// Fallback names the config that answers when this one cannot.
+	Fallback string
+	Price    Price
+	// TokensPerDay is nil for the provider's default, and 0 for no budget.
+	TokensPerDay *int64
+	// FIFO serves calls in the order of their arrival, and not fairly.
+	FIFO bool
 }
 
-// settings are a checked Config with its fallbacks filled in.
-type settings struct {
-	address address
-	// model is empty when the server's list decides.
-	model   string
-	context int
-	options map[string]any
+// A Price is for a million tokens.
+type Price struct{ Input, Output float64 }
+
+// cost is in millionths, as the price is for a million.
+func (p Price) cost(input, output int64) int64 {
+	return int64(math.Round(float64(input)*p.Input + float64(output)*p.Output))
 }
 
-func (c Config) settle(env func(string) (string, bool)) (settings, error) {
-	if c.Provider != "" && c.Provider != "ollama" {
-		return settings{}, fmt.Errorf(`unknown provider %q; use "ollama"`, c.Provider)
+// IsOllama reports whether the provider is Ollama, as it is by default.
+func (c Config) IsOllama() bool { return cmp.Or(c.Provider, provider.Ollama) == provider.Ollama }
+
+// PerDay is the budget in tokens, or 0 for none.
+func (c Config) PerDay() int64 {
+	switch {
+	case c.TokensPerDay != nil:
+		return *c.TokensPerDay
+	case c.IsOllama():
+		return 0
 	}
-	if c.Context < 0 {
-		return settings{}, fmt.Errorf("context is %d; give a number of tokens, such as %d", c.Context, defaultContext)
-	}
-	if err := checkOptions(c.Options); err != nil {
-		return settings{}, err
-	}
-	source, host := "url", c.URL
-	if host == "" {
-		source, host = "OLLAMA_HOST", lookup(env, "OLLAMA_HOST")
-	}
-	addr, err := parseAddress(host, source)
-	if err != nil {
-		return settings{}, err
-	}
-	s := settings{
-		address: addr,
-		model:   cmp.Or(c.Model, lookup(env, "MYELIN_MODEL")),
-		context: cmp.Or(c.Context, defaultContext),
-		options: map[string]any{},
-	}
-	maps.Copy(s.options, c.Options)
-	return s, nil
+	return remotePerDay
 }
 
-func checkOptions(options map[string]any) error {
-	if _, ok := options["num_ctx"]; ok {
-		return errors.New("options cannot hold num_ctx; set `context` instead")
+// Check says what is wrong with c itself, and asks no server.
+func (c Config) Check(env func(string) (string, bool)) error {
+	_, err := c.connect(provider.New, env)
+	return err
+}
+
+// Split returns a config for each server of the pool.
+func (c Config) Split() (each []Config) {
+	if len(c.URLs) <= 1 {
+		return []Config{c}
 	}
-	if value, ok := options["num_predict"]; ok {
-		_, isText := value.(string)
-		n, err := strconv.Atoi(fmt.Sprint(value))
-		if isText || err != nil || (n < 1 && n != -1) {
-			return fmt.Errorf("num_predict is %#v; give a whole number of tokens, or -1 for all that the context holds", value)
+	for one := range slices.Chunk(c.URLs, 1) {
+		c.URLs = one
+		each = append(each, c)
+	}
+	return each
+}
+
+// A connector is [provider.New].
+type connector func(provider.Config, func(string) (string, bool)) (provider.Server, error)
+
+// connect makes the pool's servers, and opens no connection.
+func (c Config) connect(to connector, env func(string) (string, bool)) (servers []provider.Server, err error) {
+	if len(c.URLs) > 1 && slices.Contains(c.URLs, "") {
+		return nil, errors.New("url has an empty item; give each server's address, or remove the item")
+	}
+	urls := c.URLs
+	if len(urls) == 0 {
+		urls = []string{""}
+	}
+	for _, url := range urls {
+		s, err := to(provider.Config{
+			Provider: c.Provider, Model: c.Model, URL: url, APIKey: c.APIKey, Context: c.Context, Options: c.Options,
+		}, env)
+		if err != nil {
+			return nil, hide(err, c.key(env))
 		}
+		if slices.ContainsFunc(servers, func(o provider.Server) bool { return o.Address() == s.Address() }) {
+			return nil, fmt.Errorf("url lists %s twice; list it once, and set `parallel` to send it more calls", s.Address())
+		}
+		servers = append(servers, s)
 	}
-	return nil
-}
-
-// lookup drops the quotes that Ollama itself tolerates around a value.
-func lookup(env func(string) (string, bool), name string) string {
-	if env == nil {
-		return ""
-	}
-	value, _ := env(name)
-	return strings.Trim(value, "\"' \t\r\n")
+	return servers, nil
 }

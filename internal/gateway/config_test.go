@@ -6,27 +6,28 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/myelin/myelin/internal/gateway/provider"
 	"github.com/myelin/myelin/nodes/model"
 )
 
 func TestHostForms(t *testing.T) {
 	for host, want := range map[string]string{
-		"":                         "http://127.0.0.1:11434",
-		"box":                      "http://box:11434",
-		"box:9":                    "http://box:9",
-		":9":                       "http://127.0.0.1:9",
-		"0.0.0.0":                  "http://127.0.0.1:11434",
-		"http://0.0.0.0:9/":        "http://127.0.0.1:9",
-		"::1":                      "http://[::1]:11434",
-		"[::]":                     "http://[::1]:11434",
-		"[::1]:9":                  "http://[::1]:9",
-		` "box:9" `:                "http://box:9",
-		"http://box":               "http://box:80",
-		"https://me:pw@box/ollama": "https://box:443/ollama",
+		"":                         "localhost:11434",
+		"box":                      "box:11434",
+		"box:9":                    "box:9",
+		":9":                       "localhost:9",
+		"0.0.0.0":                  "localhost:11434",
+		"http://0.0.0.0:9/":        "localhost:9",
+		"::1":                      "localhost:11434",
+		"[::]":                     "localhost:11434",
+		"[::1]:9":                  "localhost:9",
+		` "box:9" `:                "box:9",
+		"http://box":               "box:80",
+		"https://me:pw@box/ollama": "box:443/ollama",
 	} {
-		s, err := Config{}.settle(envOf(map[string]string{"OLLAMA_HOST": host}))
+		servers, err := Config{}.connect(provider.New, envOf(map[string]string{"OLLAMA_HOST": host}))
 		require.NoError(t, err, host)
-		assert.Equal(t, want, s.address.String(), host)
+		assert.Equal(t, want, servers[0].Address(), host)
 	}
 }
 
@@ -41,10 +42,14 @@ func TestBadConfigs(t *testing.T) {
 		{Config{Options: map[string]any{"num_predict": "9"}}, "whole number"},
 		{Config{Options: map[string]any{"num_predict": 1.5}}, "whole number"},
 		{Config{Options: map[string]any{"stop": map[any]any{1: 2}}}, "cannot be sent"},
-		{Config{URL: "ftp://box"}, "url is not"},
-		{Config{URL: "box:99999"}, "url is not"},
-		{Config{URL: "http://me:secret@box:port"}, "url is not"},
-		{Config{URL: "http://me:12/secret@box"}, "percent-encode"},
+		{Config{URLs: []string{"ftp://box"}}, "url is not"},
+		{Config{URLs: []string{"box:99999"}}, "url is not"},
+		{Config{URLs: []string{"http://me:secret@box:port"}}, "url is not"},
+		{Config{URLs: []string{"http://me:12/secret@box"}}, "percent-encode"},
+		{Config{URLs: []string{"127.0.0.1:9", "localhost:9"}}, "twice"},
+		{Config{URLs: []string{"box", ""}}, "empty item"},
+		{Config{Fallback: "slow"}, "unknown fallback"},
+		{Config{Fallback: "fast"}, "lead back"},
 	} {
 		_, err := New(map[string]Config{"fast": tc.config}, nil)
 		require.ErrorContains(t, err, `model "fast": `)
@@ -64,10 +69,10 @@ func TestEnvironmentFillsTheGaps(t *testing.T) {
 
 	set, err = New(map[string]Config{
 		"empty":   {},
-		"spelled": {Provider: "ollama", Model: "e", URL: s.URL, Context: 8192},
+		"spelled": {Provider: "ollama", Model: "e", URLs: []string{s.URL}, Context: 8192},
 		"other":   {Model: "o"},
 	}, env)
 	require.NoError(t, err)
-	assert.Same(t, set["empty"], set["spelled"])
+	assert.Equal(t, s.sent(t, set["empty"], hello), s.sent(t, set["spelled"], hello))
 	assert.Equal(t, "o", s.sent(t, set["other"], hello)["model"])
 }

@@ -18,7 +18,7 @@ func realConfig(t *testing.T) Config {
 	t.Helper()
 	host := os.Getenv("OLLAMA_HOST")
 	require.NotEmpty(t, host, "OLLAMA_HOST is not set; run scripts/with-model go test -tags model ./...")
-	return Config{URL: host, Model: os.Getenv("MYELIN_MODEL"), Options: map[string]any{"temperature": 0}}
+	return Config{URLs: []string{host}, Model: os.Getenv("MYELIN_MODEL"), Options: map[string]any{"temperature": 0}}
 }
 
 func ask(t *testing.T, c Config, prompt, schema string) (model.Answer, error) {
@@ -70,11 +70,35 @@ func TestRealCutOffAnswerIsAnError(t *testing.T) {
 }
 
 func TestRealSmallestChatModelIsFound(t *testing.T) {
-	c := Config{URL: realConfig(t).URL}
+	c := Config{URLs: realConfig(t).URLs}
 	name, err := Probe(t.Context(), c, nil)
 	require.NoError(t, err)
 	answer, err := ask(t, c, "Is snow cold?", `{"type":"boolean"}`)
 	require.NoError(t, err)
 	assert.NotEmpty(t, name)
 	assert.Equal(t, name, answer.Model)
+}
+
+func open(t *testing.T, c Config) model.Model {
+	t.Helper()
+	require.NotEmpty(t, c.URLs, "a test must never reach the default port")
+	set, err := New(map[string]Config{model.Default: c}, nil)
+	require.NoError(t, err)
+	return set[model.Default]
+}
+
+// outcome names what a caller would do about err.
+func outcome(err error) string {
+	switch e := err.(type) { //nolint:errorlint // the gateway returns these unwrapped
+	case nil:
+		return "answer"
+	case *model.Refused:
+		return "refuse"
+	case *model.Unavailable:
+		if e.NeedsPerson {
+			return "person"
+		}
+		return "wait"
+	}
+	return "retry"
 }

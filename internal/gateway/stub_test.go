@@ -18,9 +18,7 @@ var hello = model.Request{Messages: []model.Message{{Role: model.User, Text: "he
 
 const (
 	finished  = `{"message":{"content":"hi"},"done":true,"done_reason":"stop","prompt_eval_count":7,"eval_count":3}`
-	piece     = `{"message":{"content":"a "}}` + "\n"
 	chatModel = `{"capabilities":["completion"]}`
-	noModel   = `{"error":"model 'm' not found"}`
 )
 
 // A stub is a server whose routes a test sets byte for byte.
@@ -57,13 +55,6 @@ func newStub(t *testing.T) *stub {
 	return s
 }
 
-func (s *stub) on(call string, h http.HandlerFunc) *stub {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.routes["/api/"+call] = h
-	return s
-}
-
 // sent makes a call that must succeed, and returns what the server got.
 func (s *stub) sent(t *testing.T, m model.Model, req model.Request) map[string]any {
 	t.Helper()
@@ -81,41 +72,9 @@ func says(status int, body string) http.HandlerFunc {
 	}
 }
 
-func cutsAfter(body string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, body)
-		_ = http.NewResponseController(w).Flush()
-		panic(http.ErrAbortHandler)
-	}
-}
-
 func envOf(vars map[string]string) func(string) (string, bool) {
 	return func(name string) (string, bool) {
 		value, ok := vars[name]
 		return value, ok
 	}
-}
-
-func open(t *testing.T, c Config) model.Model {
-	t.Helper()
-	require.NotEmpty(t, c.URL, "a test must never reach the default port")
-	set, err := New(map[string]Config{model.Default: c}, nil)
-	require.NoError(t, err)
-	return set[model.Default]
-}
-
-// outcome names what a caller would do about err.
-func outcome(err error) string {
-	switch e := err.(type) { //nolint:errorlint // the gateway returns these unwrapped
-	case nil:
-		return "answer"
-	case *model.Refused:
-		return "refuse"
-	case *model.Unavailable:
-		if e.NeedsPerson {
-			return "person"
-		}
-		return "wait"
-	}
-	return "retry"
 }

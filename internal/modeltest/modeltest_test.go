@@ -19,7 +19,7 @@ var request = model.Request{
 
 func connect(t *testing.T, s *modeltest.Server) model.Model {
 	t.Helper()
-	set, err := gateway.New(map[string]gateway.Config{model.Default: {URL: s.URL}}, nil)
+	set, err := gateway.New(map[string]gateway.Config{model.Default: {URLs: []string{s.URL}}}, nil)
 	require.NoError(t, err)
 	return set[model.Default]
 }
@@ -28,20 +28,20 @@ func TestAnswersAndRecords(t *testing.T) {
 	s := modeltest.New(t, func(c modeltest.Call) string { return `"` + c.Last() + ` you"` })
 	answer, err := connect(t, s).Chat(t.Context(), request)
 	require.NoError(t, err)
-	assert.Equal(t, model.Answer{Text: `"hello you"`, Model: modeltest.Model, InputTokens: 3, OutputTokens: 2}, answer)
+	assert.Equal(t, model.Answer{Text: `"hello you"`, Model: modeltest.Model, InputTokens: 3, OutputTokens: 2, Name: model.Default}, answer)
 	require.Equal(t, []modeltest.Call{{Messages: request.Messages, Schema: request.Schema}}, s.Calls())
 	assert.Equal(t, "be brief\nhello", s.Calls()[0].Text())
 }
 
 func TestStopsAndStartsAtOneURL(t *testing.T) {
 	s := modeltest.New(t, func(modeltest.Call) string { return "yes" })
-	m := connect(t, s)
 	for range 10 {
 		s.Stop()
-		_, err := m.Chat(t.Context(), request)
+		// A model that has met a dead server would not ask it again so soon.
+		_, err := connect(t, s).Chat(t.Context(), request)
 		require.ErrorAs(t, err, new(*model.Unavailable))
 		s.Start()
-		_, err = m.Chat(t.Context(), request)
+		_, err = connect(t, s).Chat(t.Context(), request)
 		require.NoError(t, err)
 	}
 	assert.Len(t, s.Calls(), 10)

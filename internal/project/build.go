@@ -56,10 +56,18 @@ func (p *Project) newHost(t *topology.Topology, spool *bridge.Spool, o Options) 
 	return host, poll, nil
 }
 
+func modelConfig(m topology.Model) gateway.Config {
+	return gateway.Config{
+		Name: m.Name, Provider: m.Provider, Model: m.Model, URLs: m.URL, APIKey: m.APIKey,
+		Context: m.Context, Parallel: m.Parallel, Options: m.Options, Fallback: m.Fallback,
+		Price: gateway.Price(m.Price), TokensPerDay: m.TokensPerDay, FIFO: m.Scheduling == "fifo",
+	}
+}
+
 func modelConfigs(t *topology.Topology) map[string]gateway.Config {
 	configs := map[string]gateway.Config{}
 	for name, m := range t.Models {
-		configs[name] = gateway.Config(m)
+		configs[name] = modelConfig(m)
 	}
 	return configs
 }
@@ -94,7 +102,7 @@ func (s *Session) build(a, old *assembly) (map[string]circuit.Node, error) {
 	p, o := s.project, s.opts
 	env := nodes.Env{
 		Clock: o.Clock, Models: a.models, Tools: o.Tools, Programs: o.Programs, Log: o.Log,
-		Dir: p.Dir, Environ: p.environ(), Limits: a.Limits,
+		Dir: p.Dir, Environ: p.environ(a.Topology), Limits: a.Limits,
 	}
 	if env.Tools == nil {
 		env.Tools = a.host.Tools(func() bool { return o.Mode.Apps || p.held(appLock) })

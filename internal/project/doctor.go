@@ -65,8 +65,7 @@ type exam struct {
 	found   []Diagnosis
 }
 
-// Diagnose runs every check on dir, which need not hold a project.
-func Diagnose(ctx context.Context, dir string, kinds Kinds) []Diagnosis {
+func newExam(dir string, kinds Kinds) *exam {
 	e := new(exam)
 	if e.Project, e.dotenvErr = Open(dir, kinds); e.Project != nil {
 		e.topology, e.findings = e.Load()
@@ -77,6 +76,12 @@ func Diagnose(ctx context.Context, dir string, kinds Kinds) []Diagnosis {
 		e.Project, e.outside = &Project{Dir: dir, kinds: kinds}, true
 		e.dotenvErr = e.readDotenv()
 	}
+	return e
+}
+
+// Diagnose runs every check on dir, which need not hold a project.
+func Diagnose(ctx context.Context, dir string, kinds Kinds) []Diagnosis {
+	e := newExam(dir, kinds)
 	for _, c := range checks {
 		if e.current = c.name; c.anywhere || !e.outside {
 			c.run(e, ctx)

@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -16,36 +17,64 @@ import (
 
 const probePatience = 3 * time.Second
 
-func (e *exam) checkModels(ctx context.Context) {
-	if e.outside {
-		e.probe(ctx, model.Default, gateway.Config{})
-		return
-	} else if e.topology == nil {
-		e.report(Doubtful, "mend "+TopologyFile+" first", "not checked")
-		return
+// A modelUse is a model that the project needs, on one of its servers.
+type modelUse struct {
+	label string
+	gateway.Config
+}
+
+// modelUses lists the models that nodes name, and their fallbacks. With no
+// topology it is the default model.
+func modelUses(t *topology.Topology) (uses []modelUse) {
+	if t == nil {
+		return []modelUse{{label: model.Default}}
 	}
 	users := map[string][]string{}
-	for _, n := range e.topology.Nodes {
+	for _, n := range t.Nodes {
 		for _, name := range modelNames(reflect.ValueOf(n.Config)) {
-			users[name] = append(users[name], n.ID)
+			for ; name != ""; name = t.Models[name].Fallback {
+				users[name] = append(users[name], n.ID)
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(users)) {
-		e.probe(ctx, name+" (for "+strings.Join(slices.Compact(users[name]), ", ")+")", gateway.Config(e.topology.Models[name]))
+		servers := modelConfig(t.Models[name]).Split()
+		for i, config := range servers {
+			label := name + " (for " + strings.Join(slices.Compact(users[name]), ", ") + ")"
+			if len(servers) > 1 {
+				label += fmt.Sprintf(", server %d", i+1)
+			}
+			uses = append(uses, modelUse{label, config})
+		}
+	}
+	return uses
+}
+
+func (e *exam) checkModels(ctx context.Context) {
+	if !e.outside && e.topology == nil {
+		e.report(Doubtful, "mend "+TopologyFile+" first", "not checked")
+		return
+	}
+	for _, use := range modelUses(e.topology) {
+		e.probe(ctx, use)
 	}
 	e.otherwiseOK("no node uses a model")
 }
 
-func (e *exam) probe(ctx context.Context, label string, config gateway.Config) {
+func (e *exam) probe(ctx context.Context, use modelUse) {
 	ctx, cancel := context.WithTimeout(ctx, probePatience)
 	defer cancel()
-	switch name, err := gateway.Probe(ctx, config, e.Env); {
+	state, cure := "is set up", "check the network, or correct the model's url"
+	if use.IsOllama() {
+		state, cure = "is pulled, and its server answers", "restart `ollama serve`, or correct OLLAMA_HOST or the model's url"
+	}
+	switch name, err := gateway.Probe(ctx, use.Config, e.Env); {
 	case err == nil:
-		e.report(Healthy, "", "%s: %s is pulled, and its server answers", label, name)
+		e.report(Healthy, "", "%s: %s %s", use.label, name, state)
 	case ctx.Err() != nil:
-		e.report(Broken, "restart `ollama serve`, or correct OLLAMA_HOST or the model's url", "%s: its server did not answer in %s", label, probePatience)
+		e.report(Broken, cure, "%s: its server did not answer in %s", use.label, probePatience)
 	default:
-		e.report(Broken, "", "%s: %v", label, err)
+		e.report(Broken, "", "%s: %v", use.label, err)
 	}
 }
 

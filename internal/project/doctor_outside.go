@@ -18,7 +18,7 @@ func (e *exam) checkPrograms(context.Context) {
 	}
 	for _, n := range e.topology.Nodes {
 		if p, ok := n.Config.(prober); ok {
-			if err := p.Probe(e.Dir, e.environ()); err != nil {
+			if err := p.Probe(e.Dir, e.environ(e.topology)); err != nil {
 				e.report(Broken, "", "node %s: %v", n.ID, err)
 			} else {
 				e.report(Healthy, "", "node %s has its program", n.ID)

@@ -46,7 +46,7 @@ func BuiltIn() Kinds {
 // Catalog describes the kinds to the topology.
 func (k Kinds) Catalog(env func(string) (string, bool)) topology.Catalog {
 	c := topology.Catalog{Nodes: k.Nodes.Specs(), DefaultApps: []string{"chat", "alarm"}, Env: env, Commands: k.commands}
-	c.CheckModel = func(m topology.Model) error { return gateway.Config(m).Check(env) }
+	c.CheckModel = func(m topology.Model) error { return modelConfig(m).Check(env) }
 	for _, app := range k.Apps {
 		c.Apps = append(c.Apps, app.Spec())
 	}
@@ -102,12 +102,14 @@ func (p *Project) Env(name string) (string, bool) {
 	return value, ok
 }
 
-// environ is all that [Project.Env] can find. The last value of a name counts.
-func (p *Project) environ() (all []string) {
+// environ is all that [Project.Env] can find, less the keys of t's models. It is
+// for child processes. The last value of a name counts.
+func (p *Project) environ(t *topology.Topology) []string {
+	var all []string
 	for name, value := range p.dotenv {
 		all = append(all, name+"="+value)
 	}
-	return append(all, os.Environ()...)
+	return gateway.WithoutKeys(append(all, os.Environ()...), modelConfigs(t), p.Env)
 }
 
 // Load reads and checks the topology, which is nil if a finding is an error.

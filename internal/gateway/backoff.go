@@ -1,0 +1,67 @@
+package gateway
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/myelin/myelin/nodes/model"
+)
+
+// A pace is the first and the longest of the waits after failures in a row.
+type pace struct{ first, longest time.Duration }
+
+var (
+	// A server nearby is cheap to ask, and a person may be waiting for it to start.
+	brisk = pace{500 * time.Millisecond, 5 * time.Second}
+	// A service may count every request against a limit.
+	gentle = pace{2 * time.Second, time.Minute}
+)
+
+// rateLimited finds a 429 in a reason, which quotes the server's status.
+var rateLimited = regexp.MustCompile(`(?i)\b429\b|too many requests|rate.?limit`)
+
+// A backoff is a time during which no request is sent.
+type backoff struct {
+	cause model.Unavailable
+	until time.Time
+	// step is the last wait, and 0 if the last call was answered.
+	step time.Duration
+}
+
+func (b *backoff) holds(now time.Time) bool { return now.Before(b.until) }
+
+func (b *backoff) fail(cause *model.Unavailable, p pace, now time.Time) {
+	// Calls that were under way together are one failure, with one message.
+	if !b.holds(now) {
+		b.cause, b.step = *cause, min(max(2*b.step, p.first), p.longest)
+		if cause.RetryIn <= 0 {
+			b.until = now.Add(b.step)
+		}
+	}
+	if asked := now.Add(cause.RetryIn); asked.After(b.until) {
+		b.until = asked
+	}
+}
+
+// mend leaves a backoff that still holds, since the answer was to an earlier call.
+func (b *backoff) mend(now time.Time) {
+	if !b.holds(now) {
+		b.step = 0
+	}
+}
+
+// merge says why none of several can answer, and when the first of them may.
+func merge(causes ...model.Unavailable) *model.Unavailable {
+	all := causes[0]
+	var reasons []string
+	for _, c := range causes {
+		all.RetryIn, all.NeedsPerson = min(all.RetryIn, c.RetryIn), all.NeedsPerson && c.NeedsPerson
+		if !slices.Contains(reasons, c.Reason) {
+			reasons = append(reasons, c.Reason)
+		}
+	}
+	all.Reason = strings.Join(reasons, "; and ")
+	return &all
+}

@@ -1,0 +1,85 @@
+package gateway
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/myelin/myelin/nodes/model"
+)
+
+// A token is at least a byte. These allow for the tokens that have no bytes in a request.
+const (
+	// perRequest and perMessage are for the model's chat template.
+	perRequest = 48
+	perMessage = 8
+	// perToolbox is for the instructions that a server adds when there are tools.
+	perToolbox = 640
+	// perImage is generous for a picture, which costs by its pixels and not its bytes.
+	perImage = 8192
+)
+
+func (p *pool) claim(input, output int64) model.Claim {
+	return model.Claim{Model: p.Name, PerDay: p.PerDay(), Input: input, Output: output}
+}
+
+func (p *pool) promptBound(req model.Request) int64 {
+	size := perRequest + len(req.Schema)
+	for _, m := range req.Messages {
+		size += perMessage + len(m.Text) + perImage*len(m.Images)
+		for _, c := range m.ToolCalls {
+			size += perMessage + 2*len(c.ID) + 2*len(c.Name) + len(c.Args) // its result names it again
+		}
+	}
+	if len(req.Tools) > 0 {
+		size += perToolbox
+	}
+	for _, t := range req.Tools {
+		size += perMessage + len(t.Name) + len(t.Help) + len(t.Schema)
+	}
+	if p.Context > 0 {
+		size = min(size, p.Context)
+	}
+	return int64(size)
+}
+
+func textsBound(texts []string) (size int64) {
+	for _, text := range texts {
+		size += perMessage + int64(len(text))
+	}
+	return size
+}
+
+// spend runs ask inside the caller's budget.
+func (c *call) spend(claim model.Claim, ask func(output int64) (model.Answer, error)) (model.Answer, error) {
+	if c.Reserve == nil {
+		return ask(claim.Output)
+	}
+	output, settle, err := c.Reserve(claim)
+	if err != nil {
+		c.denials = append(c.denials, err)
+		return model.Answer{}, err
+	}
+	answer, err := ask(output)
+	if settle != nil {
+		settle(used(answer, err, claim.Input+output))
+	}
+	return answer, err
+}
+
+func (c *call) denied(err error) bool {
+	return slices.ContainsFunc(c.denials, func(denial error) bool { return errors.Is(err, denial) })
+}
+
+// used is what a call cost. Where the server may have worked and did not say how
+// much, that is the whole claim, so that a budget errs on the safe side.
+func used(answer model.Answer, err error, claimed int64) int64 {
+	if answer.InputTokens > 0 {
+		return answer.InputTokens + answer.OutputTokens
+	}
+	_, down := errors.AsType[*model.Unavailable](err)
+	_, refused := errors.AsType[*model.Refused](err)
+	if (down || refused) && answer.OutputTokens == 0 {
+		return 0
+	}
+	return claimed
+}

@@ -1,0 +1,91 @@
+package topology
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// A Model is one entry under models.
+type Model struct {
+	// Name is the one that the file gives it. A lone entry is also found as "default".
+	Name string
+
+	Provider     string         `yaml:"provider" default:"ollama" enum:"ollama openai anthropic" help:"the protocol that the server speaks"`
+	Model        string         `yaml:"model" help:"the model's name on that server"`
+	URL          []string       `yaml:"url" help:"the server's address, or several for a pool"`
+	APIKey       string         `yaml:"api_key" help:"the server's key, best taken from a variable"`
+	Context      int            `yaml:"context" min:"0" help:"the context length, in tokens"`
+	Parallel     int            `yaml:"parallel" min:"1" help:"calls at once on each server; 1 for Ollama, else 4"`
+	Options      map[string]any `yaml:"options" help:"passed to the server as they are"`
+	Fallback     string         `yaml:"fallback" help:"the name under models of one to ask when this one is down or over budget"`
+	Price        Price          `yaml:"price" help:"what a million tokens cost"`
+	TokensPerDay *int64         `yaml:"tokens_per_day" min:"0" help:"the daily budget, or 0 for none; none for Ollama, else 2,000,000"`
+	Scheduling   string         `yaml:"scheduling" default:"fair" enum:"fair fifo" help:"the order in which waiting calls start"`
+}
+
+// A Price is for a million tokens, in any one currency.
+type Price struct {
+	Input  float64 `yaml:"input" min:"0" help:"for a million tokens of prompt"`
+	Output float64 `yaml:"output" min:"0" help:"for a million tokens of answer"`
+}
+
+func (d *decoder) decodeModels(n *yaml.Node) map[string]Model {
+	models := map[string]Model{}
+	if n != nil {
+		before := len(d.findings)
+		d.value(d.expand(n), reflect.ValueOf(&models).Elem(), place{name: "models"})
+		hideKeys(d.findings[before:])
+	}
+	d.models = slices.Sorted(maps.Keys(models))
+	for name, m := range models {
+		m.Name = name
+		models[name] = m
+	}
+	decoded := d.errors == 0
+	for _, name := range d.models {
+		at := resolve(cmp.Or(child(resolve(n), name), n))
+		if d.catalog.CheckModel != nil && decoded {
+			d.report(at, d.catalog.CheckModel(models[name]))
+		}
+		d.checkFallback(cmp.Or(child(at, "fallback"), at), name, models)
+	}
+	if len(models) == 1 {
+		models[defaultModel] = models[d.models[0]]
+	}
+	if len(d.models) <= 1 {
+		d.models = slices.Compact(append(d.models, defaultModel))
+	}
+	return models
+}
+
+func (d *decoder) checkFallback(at *yaml.Node, name string, models map[string]Model) {
+	next := models[name].Fallback
+	if _, known := models[next]; next != "" && !known {
+		others := slices.DeleteFunc(slices.Clone(d.models), func(other string) bool { return other == name })
+		d.fail(at, "unknown fallback %q; it must be another name under models: %s", next, suggest(next, others))
+		return
+	}
+	chain := []string{name}
+	for ; next != "" && !slices.Contains(chain, next); next = models[next].Fallback {
+		chain = append(chain, next)
+	}
+	// A circle is one finding, at its first name.
+	if next != "" && next == name && name == slices.Min(chain) {
+		d.fail(at, "the fallbacks go round in a circle, %s -> %s; remove one of them", strings.Join(chain, " -> "), name)
+	}
+}
+
+// gluedKey is an api_key with no space after its colon, which YAML reads as one word.
+var gluedKey = regexp.MustCompile(`(?i)(api[_-]?key: ?)[^\s"]+`)
+
+func hideKeys(findings Findings) {
+	for i := range findings {
+		findings[i].Message = gluedKey.ReplaceAllString(findings[i].Message, "${1}...")
+	}
+}
