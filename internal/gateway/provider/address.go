@@ -67,5 +67,15 @@ func (a address) server() string {
 	if host == "127.0.0.1" || host == "::1" {
 		host = "localhost"
 	}
-	return net.JoinHostPort(host, a.url.Port()) + a.url.Path
+	return net.JoinHostPort(host, a.url.Port()) + strings.TrimSuffix(a.url.Path, "/v1")
+}
+
+// base is what an SDK appends its routes to, so the transport adds the query.
+func (a address) base() string {
+	u := *a.url
+	u.RawQuery, u.Fragment = "", ""
+	if u.Scheme == "https" {
+		u.Host = strings.TrimSuffix(u.Host, ":443")
+	}
+	return u.String()
 }

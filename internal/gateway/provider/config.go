@@ -2,29 +2,35 @@ package provider
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 const (
 	defaultContext = 8192
 	defaultPredict = 2048
+	// defaultRemoteOutput leaves room for reasoning, which counts as output.
+	defaultRemoteOutput = 4096
 )
 
-// A Config is one entry under `models`. Every field is optional.
+// A Config names one model on one server.
 type Config struct {
-	// Provider is "ollama", which is also the default.
+	// Provider is [Ollama], which is also the default, [OpenAI] or [Anthropic].
 	Provider string
-	// Model falls back to MYELIN_MODEL, then to the server's smallest chat model.
+	// Model falls back, for Ollama, to MYELIN_MODEL and then to the smallest chat
+	// model, and for a server like OpenAI's to the only one that it serves.
 	Model string
-	// URL falls back to OLLAMA_HOST, then to Ollama's own default.
-	URL    string
+	// URL falls back to the provider's own, which OLLAMA_HOST sets for Ollama.
+	URL string
+	// APIKey falls back to the provider's variable, but only for its own URL.
 	APIKey string
-	// Context is the room for prompt and answer, in tokens. It is capped by
-	// what the model was trained for.
+	// Context is the room for prompt and answer, in tokens. Ollama is told it,
+	// capped by what the model was trained for. Other servers have their own.
 	Context int
 	// Options go to the provider as they are.
 	Options map[string]any
@@ -32,53 +38,141 @@ type Config struct {
 
 // settings are a checked Config with its fallbacks filled in.
 type settings struct {
-	address address
+	provider string
+	address  address
+	// official is set for the provider's own service.
+	official bool
+	key      string
 	// model is empty when the server's list decides.
-	model   string
+	model string
+	// context is 0 when only the server knows it.
 	context int
-	options map[string]any
+	// options lack the limit on output, which a caller may lower. That is 0 when
+	// they had none, and -1 for all that the context holds.
+	options   map[string]any
+	maxOutput int64
+}
+
+// A service is where a remote provider itself answers.
+type service struct{ url, keyVariable string }
+
+func serviceOf(provider string) service {
+	if provider == Anthropic {
+		return service{"https://api.anthropic.com", "ANTHROPIC_API_KEY"}
+	}
+	return service{"https://api.openai.com/v1", "OPENAI_API_KEY"}
 }
 
 func (c Config) settle(env func(string) (string, bool)) (settings, error) {
-	if c.Provider != "" && c.Provider != "ollama" {
-		return settings{}, fmt.Errorf(`unknown provider %q; use "ollama"`, c.Provider)
-	}
+	s := settings{provider: cmp.Or(c.Provider, Ollama), key: strings.TrimSpace(c.APIKey), model: c.Model, context: c.Context}
 	if c.Context < 0 {
 		return settings{}, fmt.Errorf("context is %d; give a number of tokens, such as %d", c.Context, defaultContext)
 	}
-	if err := checkOptions(c.Options); err != nil {
-		return settings{}, err
+	var err error
+	switch s.provider {
+	case Ollama:
+		err = s.findOllama(c.URL, env)
+	case OpenAI, Anthropic:
+		err = s.findRemote(c.URL, env)
+	default:
+		err = fmt.Errorf("unknown provider %q; use %q, %q or %q", c.Provider, Ollama, OpenAI, Anthropic)
 	}
-	source, host := "url", c.URL
-	if host == "" {
-		source, host = "OLLAMA_HOST", lookup(env, "OLLAMA_HOST")
-	}
-	addr, err := parseAddress(host, source)
 	if err != nil {
 		return settings{}, err
 	}
-	s := settings{
-		address: addr,
-		model:   cmp.Or(c.Model, lookup(env, "MYELIN_MODEL")),
-		context: cmp.Or(c.Context, defaultContext),
-		options: map[string]any{},
+	if strings.ContainsFunc(s.key, unicode.IsControl) {
+		return settings{}, errors.New("api_key holds a line break or another control character; give the key alone")
 	}
-	maps.Copy(s.options, c.Options)
-	return s, nil
+	return s, s.takeOptions(c.Options)
 }
 
-func checkOptions(options map[string]any) error {
+func (s *settings) findOllama(host string, env func(string) (string, bool)) (err error) {
+	source := "url"
+	if host == "" {
+		source, host = "OLLAMA_HOST", lookup(env, "OLLAMA_HOST")
+	}
+	s.model = cmp.Or(s.model, lookup(env, "MYELIN_MODEL"))
+	s.context = cmp.Or(s.context, defaultContext)
+	s.address, err = parseAddress(host, source)
+	return err
+}
+
+func (s *settings) findRemote(url string, env func(string) (string, bool)) (err error) {
+	own := serviceOf(s.provider)
+	url = cmp.Or(url, own.url)
+	// A guess of http would send the key in the clear.
+	if !strings.Contains(url, "://") {
+		return fmt.Errorf("url has no scheme; write it in full, such as %s", own.url)
+	}
+	if s.address, err = parseAddress(url, "url"); err != nil {
+		return err
+	}
+	if u := s.address.url; s.provider == Anthropic {
+		u.Path = strings.TrimSuffix(u.Path, "/v1")
+	} else if u.Path == "" {
+		u.Path = "/v1"
+	}
+	if s.official = s.address.base() == own.url; s.official {
+		s.key = cmp.Or(s.key, lookup(env, own.keyVariable))
+	}
+	if s.model == "" && (s.official || s.provider == Anthropic) {
+		return fmt.Errorf("model is missing; give the name that %s has for it", s.provider)
+	}
+	return nil
+}
+
+func (s *settings) takeOptions(options map[string]any) error {
+	if _, err := json.Marshal(options); err != nil {
+		return fmt.Errorf("options cannot be sent (%w); use numbers, text and lists", err)
+	}
 	if _, ok := options["num_ctx"]; ok {
 		return errors.New("options cannot hold num_ctx; set `context` instead")
 	}
-	if value, ok := options["num_predict"]; ok {
-		_, isText := value.(string)
-		n, err := strconv.Atoi(fmt.Sprint(value))
-		if isText || err != nil || (n < 1 && n != -1) {
-			return fmt.Errorf("num_predict is %#v; give a whole number of tokens, or -1 for all that the context holds", value)
+	limits := []string{"num_predict"}
+	if s.provider != Ollama {
+		limits = []string{"max_tokens", "max_completion_tokens"}
+		for _, name := range []string{"model", "messages", "system", "tools", "response_format", "stream", "stream_options", "n", "input"} {
+			if _, ok := options[name]; ok {
+				return fmt.Errorf("options cannot hold %s, which each call sets; remove it", name)
+			}
 		}
 	}
+	s.options = map[string]any{}
+	maps.Copy(s.options, options)
+	for _, name := range limits {
+		value, ok := options[name]
+		if !ok {
+			continue
+		}
+		_, isText := value.(string)
+		n, err := strconv.ParseInt(fmt.Sprint(value), 10, 64)
+		if isText || err != nil || (n < 1 && (n != -1 || s.provider != Ollama)) {
+			cure := "give a whole number of tokens"
+			if s.provider == Ollama {
+				cure += ", or -1 for all that the context holds"
+			}
+			return fmt.Errorf("%s is %#v; %s", name, value, cure)
+		}
+		s.maxOutput = n
+		delete(s.options, name)
+	}
 	return nil
+}
+
+func (s settings) outputLimit(p profile) int64 {
+	limit := int64(defaultRemoteOutput)
+	switch {
+	case s.maxOutput > 0:
+		return s.maxOutput
+	case s.maxOutput < 0:
+		return int64(p.context)
+	case s.provider == Ollama:
+		limit = defaultPredict
+	}
+	if p.context > 0 {
+		limit = min(limit, int64(p.context/2))
+	}
+	return max(1, limit)
 }
 
 // lookup drops the quotes that Ollama itself tolerates around a value.

@@ -5,12 +5,9 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/myelin/myelin/nodes/model"
 )
 
 func TestFailures(t *testing.T) {
@@ -23,8 +20,8 @@ func TestFailures(t *testing.T) {
 		"rate limit":      {says(429, ""), "wait", "busy", 0},
 		"bad gateway":     {says(502, "<html>\n</html>"), "wait", "ollama serve", 0},
 		"gateway timeout": {says(504, ""), "wait", "install Ollama", 0},
-		"cut":             {cutsAfter(piece), "wait", "ollama serve", 1},
-		"cut in mid-line": {cutsAfter(piece + `{"mess`), "wait", "ollama serve", 1},
+		"cut":             {cutsAfter(piece), "wait", "ollama serve", 7},
+		"cut in mid-line": {cutsAfter(piece + `{"mess`), "wait", "ollama serve", 7},
 		"missing model":   {says(404, noModel), "person", "ollama pull m", 0},
 		"missing route":   {http.NotFound, "person", "without /v1", 0},
 		"unauthorized":    {says(401, ""), "person", "password", 0},
@@ -35,15 +32,15 @@ func TestFailures(t *testing.T) {
 		"bad schema":      {says(500, `{"error":"invalid JSON schema in format"}`), "refuse", "schema", 0},
 		"bad request":     {says(400, `{"error":"odd"}`), "refuse", "odd", 0},
 		"crash":           {says(500, `{"error":"runner stopped"}`), "retry", "runner stopped", 0},
-		"mid-stream":      {says(200, piece+piece+`{"error":"oops"}`), "retry", "oops", 2},
-		"never done":      {says(200, piece), "retry", "before it finished", 1},
+		"mid-stream":      {says(200, piece+piece+`{"error":"oops"}`), "retry", "oops", 8},
+		"never done":      {says(200, piece), "retry", "before it finished", 7},
 		"cut off":         {says(200, strings.Replace(finished, "stop", "length", 1)), "retry", "num_predict", 10},
 		"empty":           {says(200, strings.Replace(finished, "hi", " ", 1)), "retry", "empty", 10},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStub(t).on("chat", tc.chat)
 			url := strings.Replace(s.URL, "//", "//alice:secret@", 1)
-			answer, err := open(t, Config{URL: url, Model: "m"}).Chat(t.Context(), hello)
+			answer, err := open(t, Config{URL: url, Model: "m"}).Chat(t.Context(), hello, 0)
 			require.ErrorContains(t, err, tc.says)
 			assert.Equal(t, tc.outcome, outcome(err))
 			assert.NotRegexp(t, "alice|secret", err.Error())
@@ -65,7 +62,7 @@ func TestCredentialsReachTheServer(t *testing.T) {
 func TestDeadServerNamesTheCure(t *testing.T) {
 	s := newStub(t)
 	s.Close()
-	_, err := Probe(t.Context(), Config{}, envOf(map[string]string{"OLLAMA_HOST": s.URL}))
+	_, err := probe(t, Config{}, envOf(map[string]string{"OLLAMA_HOST": s.URL}))
 	require.Equal(t, "wait", outcome(err))
 	for _, want := range []string{s.URL, "install Ollama", "`ollama serve`", "OLLAMA_HOST"} {
 		assert.Contains(t, err.Error(), want)
@@ -75,21 +72,6 @@ func TestDeadServerNamesTheCure(t *testing.T) {
 func TestUntrustedCertificateNeedsAPerson(t *testing.T) {
 	s := httptest.NewTLSServer(http.NotFoundHandler())
 	defer s.Close()
-	_, err := Probe(t.Context(), Config{URL: s.URL}, nil)
+	_, err := probe(t, Config{URL: s.URL}, nil)
 	assert.Equal(t, "person", outcome(err))
-}
-
-func TestBackoffGrowsAndResets(t *testing.T) {
-	s := newStub(t)
-	m := open(t, Config{URL: s.URL, Model: "m"})
-	for range 2 {
-		s.on("chat", says(503, ""))
-		for _, ms := range []time.Duration{500, 1000, 2000, 4000, 5000, 5000} {
-			_, err := m.Chat(t.Context(), hello)
-			var unavailable *model.Unavailable
-			require.ErrorAs(t, err, &unavailable)
-			assert.Equal(t, ms*time.Millisecond, unavailable.RetryIn)
-		}
-		s.on("chat", says(200, finished)).sent(t, m, hello)
-	}
 }

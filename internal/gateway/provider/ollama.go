@@ -1,114 +1,125 @@
 package provider
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
-	"strings"
-	"time"
+	"sync/atomic"
 
 	"github.com/ollama/ollama/api"
 
 	"github.com/myelin/myelin/nodes/model"
 )
 
-// ollama is one model on one Ollama server.
+// ollama speaks Ollama's native protocol.
 type ollama struct {
 	settings
-	client *api.Client
-
-	// The slot guards these.
-	profile *profile
-	retryIn time.Duration
+	client   *api.Client
+	resolved cached[profile]
+	listed   cached[[]api.ListModelResponse]
+	digest   atomic.Pointer[string]
 }
 
 func newOllama(s settings) *ollama {
-	return &ollama{settings: s, client: api.NewClient(s.address.url, newHTTPClient())}
+	o := &ollama{settings: s, client: api.NewClient(s.address.url, newHTTPClient(s))}
+	o.listed.life = digestLife
+	return o
 }
 
-func (o *ollama) Address() string { return o.address.server() }
-
-func (o *ollama) Describe(ctx context.Context) (Info, error) {
-	p, err := o.resolve(ctx)
-	return Info{Name: p.name, Identity: p.name, MaxOutput: defaultPredict}, err
-}
-
-func (o *ollama) Embed(context.Context, []string) ([][]float32, int64, error) {
-	return nil, 0, &model.Refused{Reason: "no embeddings"}
-}
-
-func (o *ollama) Pull(context.Context, func(string, int64, int64)) error {
-	return &model.Refused{Reason: "cannot pull"}
-}
-
-func (o *ollama) Chat(ctx context.Context, req model.Request, _ int64) (model.Answer, error) {
-	answer, err := o.chat(ctx, req)
-	return answer, o.finish(ctx, err)
-}
-
-func (o *ollama) chat(ctx context.Context, req model.Request) (model.Answer, error) {
-	if o.profile == nil {
-		p, err := o.resolve(ctx)
-		if err != nil {
-			return model.Answer{}, err
-		}
-		o.profile = &p
+func (o *ollama) chat(ctx context.Context, c *call, r *reply) error {
+	request, err := o.request(c)
+	if err != nil {
+		return err
 	}
-	p := *o.profile
-	request := o.request(p, req)
+	return o.client.Chat(ctx, request, func(piece api.ChatResponse) error {
+		r.write(piece.Message.Content, piece.Message.Thinking)
+		for _, call := range piece.Message.ToolCalls {
+			args, err := json.Marshal(call.Function.Arguments)
+			if err != nil {
+				return err
+			}
+			r.toolCalls = append(r.toolCalls, model.ToolCall{ID: call.ID, Name: call.Function.Name, Args: args})
+		}
+		if piece.Done {
+			r.ending, r.input, r.output = complete, int64(piece.PromptEvalCount), int64(piece.EvalCount)
+			if piece.DoneReason == "length" {
+				r.ending = cutOff
+			}
+		}
+		return nil
+	})
+}
 
-	var (
-		answer            = model.Answer{Model: p.name}
-		content, thinking strings.Builder
-		done              bool
-		doneReason        string
-	)
-	err := o.client.Chat(ctx, request, func(r api.ChatResponse) error {
-		content.WriteString(r.Message.Content)
-		thinking.WriteString(r.Message.Thinking)
-		if r.Done {
-			done, doneReason = true, r.DoneReason
-			answer.InputTokens, answer.OutputTokens = int64(r.PromptEvalCount), int64(r.EvalCount)
-		} else {
-			// Only the last piece has counts. Until it comes, a piece is about a token.
-			answer.OutputTokens++
+func (o *ollama) request(c *call) (*api.ChatRequest, error) {
+	r := &api.ChatRequest{
+		Model:  c.name,
+		Format: c.schema,
+		// Without these two, Ollama silently drops what does not fit.
+		Truncate: new(false),
+		Shift:    new(false),
+		Options:  map[string]any{"num_ctx": c.context, "num_predict": c.maxOutput},
+	}
+	maps.Copy(r.Options, o.options)
+	if c.canSkipThinking {
+		r.Think = &api.ThinkValue{Value: false}
+	}
+	for _, tool := range c.tools {
+		function := api.ToolFunction{Name: tool.Name, Description: tool.Help}
+		// Ollama's type for a schema has no place for a reference.
+		if err := json.Unmarshal(inlineRefs(tool.Schema), &function.Parameters); err != nil {
+			return nil, refused("Ollama cannot take the schema of the tool %s (%v); make it simpler", c.names[tool.Name], err)
+		}
+		r.Tools = append(r.Tools, api.Tool{Type: "function", Function: function})
+	}
+	for _, m := range c.messages {
+		message := api.Message{Role: string(m.Role), Content: m.Text}
+		for _, image := range m.Images {
+			message.Images = append(message.Images, image.Data)
+		}
+		for i, call := range m.ToolCalls {
+			function := api.ToolCallFunction{Index: i, Name: call.Name}
+			if json.Unmarshal(call.Args, &function.Arguments) != nil {
+				// The tool's result tells the model that they were no object.
+				function.Arguments = api.ToolCallFunctionArguments{}
+			}
+			message.ToolCalls = append(message.ToolCalls, api.ToolCall{ID: call.ID, Function: function})
+		}
+		if m.Answers != nil {
+			message.ToolName, message.ToolCallID = m.Answers.Name, m.Answers.ID
+		}
+		r.Messages = append(r.Messages, message)
+	}
+	return r, nil
+}
+
+func (o *ollama) embed(ctx context.Context, p profile, texts []string) ([][]float32, int64, error) {
+	request := &api.EmbedRequest{Model: p.name, Input: texts, Truncate: new(false), Options: map[string]any{"num_ctx": p.context}}
+	maps.Copy(request.Options, o.options)
+	resp, err := o.client.Embed(ctx, request)
+	if err != nil {
+		return nil, 0, err
+	}
+	return resp.Embeddings, int64(resp.PromptEvalCount), nil
+}
+
+func (o *ollama) pull(ctx context.Context, progress func(status string, done, total int64)) error {
+	defer o.forget()
+	name, last := cmp.Or(o.model, Suggested), ""
+	err := o.client.Pull(ctx, &api.PullRequest{Model: name}, func(p api.ProgressResponse) error {
+		if last = p.Status; progress != nil {
+			progress(p.Status, p.Completed, p.Total)
 		}
 		return nil
 	})
 	switch {
+	case isDown(err), isDenied(statusOf(err)):
+		return o.explain(err, profile{name: name}, 0)
 	case err != nil:
-		return answer, o.explain(err, p)
-	case !done:
-		return answer, fmt.Errorf("%s stopped before it finished its answer; see the log of Ollama at %s", p.name, o.address)
-	case doneReason == "length":
-		return answer, fmt.Errorf("the answer of %s was cut off after %d tokens; ask for less, or raise `options.num_predict` (%v) or `context` (%d) under `models`",
-			p.name, answer.OutputTokens, request.Options["num_predict"], p.context)
+		return fmt.Errorf("cannot pull %s (%w); check its name, and the network and disk of Ollama at %s", name, withoutURL(err), o.address)
+	case last != "success":
+		return fmt.Errorf("the pull of %s stopped before it finished; pull again to resume", name)
 	}
-	answer.Text = answerText(content.String(), thinking.String(), req.Schema)
-	if answer.Text == "" {
-		return answer, fmt.Errorf("%s gave an empty answer; if it does so again, reword the prompt or use another model", p.name)
-	}
-	return answer, nil
-}
-
-func (o *ollama) request(p profile, req model.Request) *api.ChatRequest {
-	r := &api.ChatRequest{
-		Model:  p.name,
-		Format: req.Schema,
-		// Without these two, Ollama silently drops what does not fit.
-		Truncate: new(false),
-		Shift:    new(false),
-		Options: map[string]any{
-			"num_ctx":     p.context,
-			"num_predict": max(1, min(defaultPredict, p.context/2)),
-		},
-	}
-	maps.Copy(r.Options, o.options)
-	if p.canSkipThinking {
-		r.Think = &api.ThinkValue{Value: false}
-	}
-	for _, m := range req.Messages {
-		r.Messages = append(r.Messages, api.Message{Role: string(m.Role), Content: m.Text})
-	}
-	return r
+	return nil
 }

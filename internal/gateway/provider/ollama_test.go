@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -70,57 +69,7 @@ func TestThinkingIsOffOnlyWhereSafe(t *testing.T) {
 
 func TestPiecesAreJoinedAndCleaned(t *testing.T) {
 	s := newStub(t).on("chat", says(200, `{"message":{"content":"hm</thi"}}`+"\n"+`{"message":{"content":"nk>"}}`+"\n"+piece+finished))
-	answer, err := open(t, Config{URL: s.URL, Model: "m"}).Chat(t.Context(), hello)
+	answer, err := open(t, Config{URL: s.URL, Model: "m"}).Chat(t.Context(), hello, 0)
 	require.NoError(t, err)
 	assert.Equal(t, model.Answer{Text: "a hi", Model: "m", InputTokens: 7, OutputTokens: 3}, answer)
-}
-
-func TestCallsToOneServerTakeTurns(t *testing.T) {
-	entered, release := make(chan struct{}, 3), make(chan struct{})
-	s := newStub(t).on("chat", func(w http.ResponseWriter, r *http.Request) {
-		entered <- struct{}{}
-		select {
-		case <-release:
-			says(200, finished)(w, r)
-		case <-r.Context().Done():
-		}
-	})
-	set, err := New(map[string]Config{"a": {URL: s.URL, Model: "a"}, "b": {URL: s.URL + "/", Model: "b"}}, nil)
-	require.NoError(t, err)
-
-	events, results := make(chan string, 8), make(chan error, 3)
-	req := hello
-	req.Queued = func(reason string) func() {
-		assert.Contains(t, reason, s.URL)
-		events <- "queued"
-		return func() { events <- "done" }
-	}
-	start := func(name string) context.CancelFunc {
-		ctx, cancel := context.WithCancel(t.Context())
-		t.Cleanup(cancel)
-		go func() {
-			_, err := set[name].Chat(ctx, req)
-			results <- err
-		}()
-		return cancel
-	}
-
-	cancelRunning := start("a")
-	<-entered
-	require.Empty(t, events)
-
-	cancelWaiting := start("b")
-	require.Equal(t, "queued", <-events)
-	cancelWaiting()
-	require.Equal(t, context.Canceled, <-results)
-	require.Equal(t, "done", <-events)
-
-	start("b")
-	require.Equal(t, "queued", <-events)
-	require.Empty(t, entered)
-	cancelRunning()
-	require.Equal(t, context.Canceled, <-results)
-	require.Equal(t, "done", <-events)
-	close(release)
-	require.NoError(t, <-results)
 }

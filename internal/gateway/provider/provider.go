@@ -27,7 +27,8 @@ type Server interface {
 	// Address is the same for the usual spellings of one server, and holds no
 	// credentials.
 	Address() string
-	// Describe loads no model and spends no token. Only Ollama is asked at all.
+	// Describe loads no model and spends no token. It asks only Ollama, and a
+	// server that is left to name its model.
 	Describe(ctx context.Context) (Info, error)
 	// Chat asks for one answer of at most maxOutput tokens, where 0 means
 	// [Info.MaxOutput]. The answer that comes with an error counts what was spent.
@@ -47,6 +48,8 @@ type Info struct {
 	Identity string
 	// MaxOutput is the most tokens that one answer may have.
 	MaxOutput int64
+	// CannotChat is the error that Chat gives, for a model that only embeds.
+	CannotChat error
 }
 
 // New checks c and opens no connection. An error names the key that is wrong.
@@ -55,5 +58,11 @@ func New(c Config, env func(string) (string, bool)) (Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newOllama(s), nil
+	switch s.provider {
+	case OpenAI:
+		return &server{settings: s, protocol: newOpenAI(s)}, nil
+	case Anthropic:
+		return &server{settings: s, protocol: newClaude(s)}, nil
+	}
+	return &server{settings: s, protocol: newOllama(s)}, nil
 }

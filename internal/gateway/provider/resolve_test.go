@@ -29,7 +29,7 @@ func TestSmallestLocalChatModel(t *testing.T) {
 			says(200, chatModel)(w, r)
 		},
 	} {
-		name, err := Probe(t.Context(), Config{URL: s.on("show", show).URL}, nil)
+		name, err := probe(t, Config{URL: s.on("show", show).URL}, nil)
 		require.NoError(t, err)
 		assert.Equal(t, "small", name)
 	}
@@ -38,7 +38,7 @@ func TestSmallestLocalChatModel(t *testing.T) {
 func TestModelIsResolvedAgainUntilThereIsOne(t *testing.T) {
 	s := newStub(t).on("tags", says(200, `{"models":[]}`))
 	m := open(t, Config{URL: s.URL})
-	_, err := m.Chat(t.Context(), hello)
+	_, err := m.Chat(t.Context(), hello, 0)
 	require.ErrorContains(t, err, "`ollama pull "+Suggested+"`")
 	assert.Equal(t, "person", outcome(err))
 
@@ -46,7 +46,7 @@ func TestModelIsResolvedAgainUntilThereIsOne(t *testing.T) {
 	assert.Equal(t, "first", s.sent(t, m, hello)["model"])
 
 	s.on("tags", says(200, `{"models":[{"name":"second"}]}`)).on("chat", says(404, noModel))
-	_, err = m.Chat(t.Context(), hello)
+	_, err = m.Chat(t.Context(), hello, 0)
 	assert.Equal(t, "person", outcome(err))
 	assert.Equal(t, "second", s.on("chat", says(200, finished)).sent(t, m, hello)["model"])
 }
@@ -67,8 +67,8 @@ func TestProbeAgreesWithChat(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := Config{URL: newStub(t).on("show", tc.show).on("chat", tc.chat).URL + tc.path, Model: tc.model}
-			_, probed := Probe(t.Context(), c, nil)
-			_, asked := open(t, c).Chat(t.Context(), hello)
+			_, probed := probe(t, c, nil)
+			_, asked := open(t, c).Chat(t.Context(), hello, 0)
 			assert.Equal(t, tc.outcome, outcome(probed))
 			assert.Equal(t, asked, probed)
 		})

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -40,9 +41,10 @@ func newStub(t *testing.T) *stub {
 	}}
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var chat map[string]any
-		if r.URL.Path == "/api/chat" {
+		if r.Method == http.MethodPost && r.URL.Path != "/api/show" {
 			body, _ := io.ReadAll(r.Body)
 			assert.NoError(t, json.Unmarshal(body, &chat))
+			r.Body = io.NopCloser(bytes.NewReader(body))
 		}
 		s.mu.Lock()
 		route := s.routes[r.URL.Path]
@@ -60,14 +62,17 @@ func newStub(t *testing.T) *stub {
 func (s *stub) on(call string, h http.HandlerFunc) *stub {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.routes["/api/"+call] = h
+	if call[0] != '/' {
+		call = "/api/" + call
+	}
+	s.routes[call] = h
 	return s
 }
 
 // sent makes a call that must succeed, and returns what the server got.
-func (s *stub) sent(t *testing.T, m model.Model, req model.Request) map[string]any {
+func (s *stub) sent(t *testing.T, m Server, req model.Request) map[string]any {
 	t.Helper()
-	_, err := m.Chat(t.Context(), req)
+	_, err := m.Chat(t.Context(), req, 0)
 	require.NoError(t, err)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -96,12 +101,24 @@ func envOf(vars map[string]string) func(string) (string, bool) {
 	}
 }
 
-func open(t *testing.T, c Config) model.Model {
+func open(t *testing.T, c Config) Server {
 	t.Helper()
 	require.NotEmpty(t, c.URL, "a test must never reach the default port")
-	set, err := New(map[string]Config{model.Default: c}, nil)
+	s, err := New(c, nil)
 	require.NoError(t, err)
-	return set[model.Default]
+	return s
+}
+
+// probe says what a call would meet, without making one.
+func probe(t *testing.T, c Config, env func(string) (string, bool)) (string, error) {
+	t.Helper()
+	s, err := New(c, env)
+	require.NoError(t, err)
+	info, err := s.Describe(t.Context())
+	if err == nil {
+		err = info.CannotChat
+	}
+	return info.Name, err
 }
 
 // outcome names what a caller would do about err.

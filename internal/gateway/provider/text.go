@@ -75,10 +75,8 @@ func findJSON(text string, schema json.RawMessage) (string, bool) {
 		}
 	}
 	// The schema's type keeps a footnote such as [1] from passing for the answer.
-	var root struct{ Type string }
-	_ = json.Unmarshal(schema, &root)
 	openers := "{["
-	switch root.Type {
+	switch rootType(schema) {
 	case "object":
 		openers = "{"
 	case "array":

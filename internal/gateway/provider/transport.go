@@ -2,27 +2,21 @@ package provider
 
 import (
 	"bufio"
-	"encoding/json"
+	"bytes"
 	"errors"
 	"io"
 	"net"
 	"net/http"
-	"strings"
 	"time"
-
-	"github.com/ollama/ollama/api"
 )
 
-const (
-	connectTimeout = 5 * time.Second
-	maxErrorBody   = 1024
-)
+const connectTimeout = 5 * time.Second
 
 // newHTTPClient limits only the connecting, since an answer can take minutes.
 // A connection costs nothing beside a model call, and one that is not kept can
-// neither go stale nor outlive a set, which has no Close.
-func newHTTPClient() *http.Client {
-	return &http.Client{Transport: transport{&http.Transport{
+// neither go stale nor outlive a server, which has no Close.
+func newHTTPClient(s settings) *http.Client {
+	return &http.Client{Transport: transport{s, &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
@@ -30,29 +24,42 @@ func newHTTPClient() *http.Client {
 	}}}
 }
 
-// transport keeps two facts that Ollama's streaming client loses: the status
-// of a failure with an empty body, and that a connection broke in mid-line.
-type transport struct{ next http.RoundTripper }
+// transport gives the three clients one kind of failure, and keeps facts that
+// they lose: Retry-After, the status of a failure with an empty body, and that
+// a connection broke in mid-line.
+type transport struct {
+	settings
+	next http.RoundTripper
+}
 
 func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	if t.provider == Ollama && t.key != "" {
+		req.Header.Set("Authorization", "Bearer "+t.key)
+	}
+	if req.URL.RawQuery == "" {
+		req.URL.RawQuery = t.address.url.RawQuery
+	}
 	resp, err := t.next.RoundTrip(req)
 	if err != nil {
 		return nil, &linkError{err}
 	}
-	if resp.StatusCode < http.StatusBadRequest {
-		resp.Body = &wholeLines{Closer: resp.Body, from: bufio.NewReader(resp.Body)}
+	if resp.StatusCode < http.StatusBadRequest && !leadsAway(req, resp) {
+		resp.Body = &wholeLines{Closer: resp.Body, from: bufio.NewReader(resp.Body), dataOnly: t.provider == OpenAI}
 		return resp, nil
 	}
 	defer func() { _ = resp.Body.Close() }()
+	return nil, readFailure(resp, t.secrets())
+}
 
-	// The status says enough when the body cannot be read.
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody))
-	var failure api.StatusError
-	if json.Unmarshal(body, &failure) != nil && !strings.Contains(resp.Header.Get("Content-Type"), "html") {
-		failure.ErrorMessage = strings.Join(strings.Fields(string(body)), " ")
+// leadsAway finds a redirect that would hand the key and the prompt to a server
+// that nobody named.
+func leadsAway(req *http.Request, resp *http.Response) bool {
+	if !isRedirect(resp.StatusCode) {
+		return false
 	}
-	failure.StatusCode, failure.Status = resp.StatusCode, resp.Status
-	return nil, failure
+	to, err := resp.Location()
+	return err != nil || to.Host != req.URL.Host || to.Scheme != req.URL.Scheme
 }
 
 // A linkError is a connection that could not be made, or that broke.
@@ -66,10 +73,13 @@ type wholeLines struct {
 	io.Closer
 	from *bufio.Reader
 	line []byte
+	// dataOnly drops an event stream's comments and names, after which go-openai
+	// cannot read an error.
+	dataOnly bool
 }
 
 func (w *wholeLines) Read(p []byte) (int, error) {
-	if len(w.line) == 0 {
+	for len(w.line) == 0 {
 		line, err := w.from.ReadBytes('\n')
 		if err != nil && !errors.Is(err, io.EOF) {
 			return 0, &linkError{err}
@@ -77,7 +87,9 @@ func (w *wholeLines) Read(p []byte) (int, error) {
 		if len(line) == 0 {
 			return 0, io.EOF
 		}
-		w.line = line
+		if !w.dataOnly || (line[0] != ':' && !bytes.HasPrefix(line, []byte("event:"))) {
+			w.line = line
+		}
 	}
 	n := copy(p, w.line)
 	w.line = w.line[n:]

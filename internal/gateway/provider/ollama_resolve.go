@@ -15,16 +15,44 @@ import (
 // accepts a connection and says nothing counts as down.
 const lookTimeout = 20 * time.Second
 
-// A profile is what every call to a model shares. It is kept between calls,
-// because Ollama loads a model again whenever the context changes.
-type profile struct {
-	name    string
-	context int
-	// atLimit is set when the model has no more context to give.
-	atLimit         bool
-	canSkipThinking bool
-	// shown is set when the server described the model.
-	shown bool
+// digestLife is how long a pull can go unnoticed.
+const digestLife = 3 * time.Second
+
+// profile is kept between calls, because Ollama loads a model again whenever
+// the context changes.
+func (o *ollama) profile(ctx context.Context) (profile, error) {
+	return o.resolved.get(ctx, o.resolve)
+}
+
+func (o *ollama) forget() {
+	o.resolved.forget()
+	o.listed.forget()
+}
+
+func (o *ollama) identify(ctx context.Context) (profile, string, error) {
+	p, err := o.profile(ctx)
+	if err != nil {
+		return profile{}, "", err
+	}
+	models, err := o.listed.get(ctx, o.list)
+	if err != nil {
+		return profile{}, "", err
+	}
+	at := slices.IndexFunc(models, func(m api.ListModelResponse) bool {
+		return strings.EqualFold(m.Name, p.name) || strings.EqualFold(m.Name, p.name+":latest")
+	})
+	digest := ""
+	if at >= 0 {
+		digest = models[at].Digest
+	} else if !p.shown {
+		return profile{}, "", o.missing(p.name)
+	}
+	if last := o.digest.Swap(&digest); last != nil && *last != digest {
+		// Other weights may have another context, and other abilities.
+		o.resolved.forget()
+		p, err = o.profile(ctx)
+	}
+	return p, digest, err
 }
 
 func (o *ollama) resolve(ctx context.Context) (profile, error) {
@@ -33,10 +61,7 @@ func (o *ollama) resolve(ctx context.Context) (profile, error) {
 	}
 	shown, err := o.show(ctx, o.model)
 	if err != nil {
-		return profile{}, o.explain(err, profile{name: o.model})
-	}
-	if shown != nil && len(shown.Capabilities) > 0 && !slices.Contains(shown.Capabilities, "completion") {
-		return profile{}, cannotChat(o.model)
+		return profile{}, o.explain(err, profile{name: o.model}, 0)
 	}
 	return o.describe(o.model, shown), nil
 }
@@ -56,27 +81,13 @@ func (o *ollama) smallest(ctx context.Context) (profile, error) {
 			continue
 		}
 		if err != nil {
-			return profile{}, o.explain(err, profile{name: m.Name})
+			return profile{}, o.explain(err, profile{name: m.Name}, 0)
 		}
 		if isLocalChat(m, shown) {
 			return o.describe(m.Name, shown), nil
 		}
 	}
 	return profile{}, needsPerson("Ollama at %s has no local chat model; run `ollama pull %s`", o.address, Suggested)
-}
-
-// confirm looks in the list for a model that the server would not describe.
-func (o *ollama) confirm(ctx context.Context, name string) error {
-	models, err := o.list(ctx)
-	if err != nil {
-		return err
-	}
-	for _, m := range models {
-		if strings.EqualFold(m.Name, name) || strings.EqualFold(m.Name, name+":latest") {
-			return nil
-		}
-	}
-	return o.missing(name)
 }
 
 func (o *ollama) list(ctx context.Context) ([]api.ListModelResponse, error) {
@@ -87,7 +98,7 @@ func (o *ollama) list(ctx context.Context) ([]api.ListModelResponse, error) {
 		return list.Models, nil
 	}
 	if status := statusOf(err); isDown(err) || isDenied(status) {
-		return nil, o.explain(err, profile{})
+		return nil, o.explain(err, profile{}, 0)
 	}
 	return nil, o.notOllama(err)
 }
@@ -110,6 +121,11 @@ func (o *ollama) describe(name string, shown *api.ShowResponse) profile {
 		return p
 	}
 	p.shown, p.canSkipThinking = true, canSkipThinking(shown)
+	if can := shown.Capabilities; len(can) > 0 {
+		p.noChat = !slices.Contains(can, "completion")
+		p.noTools = !slices.Contains(can, "tools")
+		p.noImages = !slices.Contains(can, "vision")
+	}
 	architecture, _ := shown.ModelInfo["general.architecture"].(string)
 	if limit, _ := shown.ModelInfo[architecture+".context_length"].(float64); limit >= 1 && limit <= float64(p.context) {
 		p.context, p.atLimit = int(limit), true

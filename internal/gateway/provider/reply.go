@@ -1,0 +1,114 @@
+package provider
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/myelin/myelin/nodes/model"
+)
+
+// An ending is why a server stopped writing.
+type ending int
+
+const (
+	unfinished ending = iota
+	complete
+	cutOff
+	declined
+)
+
+// A reply gathers what a server sends.
+type reply struct {
+	content, thinking strings.Builder
+	toolCalls         []model.ToolCall
+	ending            ending
+	// input and output are 0 unless the server counted.
+	input, output int64
+	pieces        int64
+	fromOllama    bool
+	stream        *stream
+}
+
+func (r *reply) write(content, thinking string) {
+	if content == "" && thinking == "" {
+		return
+	}
+	r.pieces++
+	r.content.WriteString(content)
+	r.thinking.WriteString(thinking)
+	r.stream.offer(r.content.String())
+}
+
+// spent estimates what the server did not count, or a budget would never end.
+func (r *reply) spent(c *call) model.Answer {
+	answer := model.Answer{Model: c.name, InputTokens: r.input, OutputTokens: r.output}
+	if r.pieces == 0 && len(r.toolCalls) == 0 && r.ending == unfinished {
+		return answer
+	}
+	if answer.InputTokens <= 0 {
+		answer.InputTokens = c.size().tokens
+	}
+	if answer.OutputTokens <= 0 || r.ending == unfinished {
+		written := sizeOf(r.content.String() + r.thinking.String())
+		for _, call := range r.toolCalls {
+			written.add(call.Name + string(call.Args))
+		}
+		answer.OutputTokens = max(r.output, min(max(r.pieces, written.tokens, 1), c.maxOutput))
+	}
+	return answer
+}
+
+func (s *server) answer(req model.Request, c *call, r *reply) (model.Answer, error) {
+	answer := r.spent(c)
+	switch {
+	case s.looksCut(c, r):
+		return answer, s.wasCut(c.profile, c.size(), r.input)
+	case r.ending == unfinished:
+		return answer, fmt.Errorf("%s stopped before it finished its answer; see the log of the server at %s", c.name, s.address)
+	case r.ending == cutOff:
+		return answer, s.cutOff(c, answer.OutputTokens)
+	case r.ending == declined:
+		return answer, refused("%s declined to answer, or its provider's filter did; reword the prompt or use another model", c.name)
+	}
+
+	content, thinking, calls := r.content.String(), r.thinking.String(), r.toolCalls
+	var (
+		text string
+		err  error
+	)
+	switch {
+	case c.toolsInSchema:
+		text, calls, err = readChoice(content, thinking, req.Schema)
+	case len(calls) > 0:
+		text = withoutReasoning(content)
+	default:
+		if calls = c.callsInText(withoutReasoning(content)); len(calls) == 0 {
+			text = answerText(content, thinking, req.Schema)
+		}
+	}
+	if err == nil {
+		calls, err = c.names.restore(calls, len(req.Messages))
+	}
+	if err != nil {
+		return answer, fmt.Errorf("%s %w; if it does so again, use a model that is better with tools", c.name, err)
+	}
+	if text == "" && len(calls) == 0 {
+		return answer, fmt.Errorf("%s gave an empty answer; if it does so again, reword the prompt or use another model", c.name)
+	}
+	answer.Text, answer.ToolCalls = text, calls
+	r.stream.end(text)
+	return answer, nil
+}
+
+func (s *server) cutOff(c *call, tokens int64) error {
+	limit := s.outputLimit(c.profile)
+	cure := fmt.Sprintf("`options.max_tokens` (%d)", limit)
+	if s.provider == Ollama {
+		cure = fmt.Sprintf("`options.num_predict` (%d) or `context` (%d)", cmp.Or(s.maxOutput, limit), c.context)
+	}
+	if c.maxOutput < limit {
+		return fmt.Errorf("the answer of %s was cut off after %d tokens, as the budget left room for %d; ask for less, or raise the budget", c.name, tokens, c.maxOutput)
+	}
+	return fmt.Errorf("the answer of %s was cut off after %d tokens; ask for less, or raise %s under `models`", c.name, tokens, cure)
+}

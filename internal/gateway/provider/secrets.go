@@ -1,0 +1,58 @@
+package provider
+
+import (
+	"encoding/base64"
+	"errors"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/myelin/myelin/nodes/model"
+)
+
+const redacted = "[redacted]"
+
+// secrets are the spellings in which a server might echo a credential.
+type secrets []string
+
+func (s settings) secrets() secrets {
+	var all secrets
+	password, _ := s.address.url.User.Password()
+	if password != "" {
+		all = append(all, base64.StdEncoding.EncodeToString([]byte(s.address.url.User.Username()+":"+password)))
+	}
+	for _, secret := range []string{s.key, password, s.address.url.RawQuery} {
+		if secret != "" {
+			all = append(all, secret, url.QueryEscape(secret), strings.ReplaceAll(secret, "/", "\\/"))
+		}
+	}
+	return all
+}
+
+// masked is a key as OpenAI and DeepSeek quote it, with its ends showing.
+var masked = regexp.MustCompile(`[\w-]*\*{4,}[\w-]*`)
+
+func (s secrets) remove(text string) string {
+	for _, secret := range s {
+		if len(secret) >= 8 {
+			text = strings.ReplaceAll(text, secret, redacted)
+			continue
+		}
+		// Local servers take a stand-in such as "x", which is also a part of other words.
+		word := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(secret, "?")) + `($|\W)`)
+		text = word.ReplaceAllString(text, "${1}"+redacted+"${2}")
+	}
+	return masked.ReplaceAllString(text, redacted)
+}
+
+// clean keeps the kind of err, and drops its causes, which hold the request.
+func (s secrets) clean(err error) error {
+	text := s.remove(err.Error())
+	if e, ok := errors.AsType[*model.Unavailable](err); ok {
+		return &model.Unavailable{Reason: text, RetryIn: e.RetryIn, NeedsPerson: e.NeedsPerson}
+	}
+	if _, ok := errors.AsType[*model.Refused](err); ok {
+		return &model.Refused{Reason: text}
+	}
+	return errors.New(text)
+}
