@@ -37,6 +37,7 @@ func (p *pool) Chat(ctx context.Context, req model.Request) (model.Answer, error
 		})
 	}
 	err := c.withFallbacks(ctx, p)
+	c.answer.Fallback = c.answer.Name != "" && c.answer.Name != p.Name
 	return c.answer, err
 }
 

@@ -153,6 +153,7 @@ func TestOverBudgetTriesTheFallback(t *testing.T) {
 	answer, err := r.ask("m", caller)
 	require.NoError(t, err)
 	assert.Equal(t, "spare", answer.Name)
+	assert.True(t, answer.Fallback)
 
 	spent["spare"] = &model.Unavailable{Reason: "spent too", RetryIn: time.Hour}
 	_, err = r.ask("m", caller)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/nodes"
-	"github.com/myelin/myelin/topology"
 )
 
 // A Budget is a model's or a node's tokens for a day.
@@ -25,8 +24,8 @@ func (p *Project) Budgets(r *circuit.Reader, day time.Time) (budgets []Budget, e
 		for _, n := range t.Nodes {
 			limits[nodes.NodeBudget(n.ID)] = n.TokensPerDay
 		}
-		for name, perDay := range modelBudgets(t) {
-			limits[nodes.ModelBudget(name)] = perDay
+		for _, m := range t.Models {
+			limits[nodes.ModelBudget(m.Name)] = modelConfig(m).PerDay()
 		}
 	}
 	budgets = []Budget{}
@@ -38,5 +37,3 @@ func (p *Project) Budgets(r *circuit.Reader, day time.Time) (budgets []Budget, e
 	}
 	return budgets, err
 }
-
-func modelBudgets(*topology.Topology) map[string]int64 { return nil }
