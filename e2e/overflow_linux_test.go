@@ -1,0 +1,54 @@
+package e2e_test
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestFilesThatOverflowTheQueueOfEventsAllArriveOnce(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes 50,000 files")
+	}
+	t.Parallel()
+	const each = 25_000
+	limit, err := os.ReadFile("/proc/sys/fs/inotify/max_queued_events")
+	require.NoError(t, err)
+	if n, _ := strconv.Atoi(strings.TrimSpace(string(limit))); n > each {
+		t.Skip("this system's queue is too long to overflow")
+	}
+	p := newProject(t, "mounts: {top: vault}\n"+`nodes: [{id: count, type: fanout, watch: ["in/*", "top/*"], emit: out/, concurrency: 4}]`)
+	folders := []string{p.path("in"), filepath.Join(p.dir, "vault")}
+	for _, folder := range folders {
+		require.NoError(t, os.MkdirAll(folder, 0o700))
+	}
+	myelin := p.spawn("run", "--verbose")
+	myelin.awaitLog(`"message":"ready`)
+	myelin.signal(syscall.SIGSTOP) // so that nothing empties the queue
+	for i := range 2 * each {
+		name := "f" + strconv.Itoa(i)
+		require.NoError(t, os.WriteFile(filepath.Join(folders[i%2], name), []byte(name), 0o600))
+	}
+	began := time.Now()
+	myelin.signal(syscall.SIGCONT)
+	myelin.awaitLog("file events were lost")
+	for tick := time.Tick(time.Second); p.node("count").Done < 2*each; <-tick {
+		require.Less(t, time.Since(began), patience)
+	}
+	myelin.stop()
+	t.Logf("%d files took %s", 2*each, time.Since(began))
+
+	n := p.node("count")
+	assert.Equal(t, []int64{2 * each, 0}, []int64{n.Done, n.Pending})
+	for i := range 2 * each {
+		name := "f" + strconv.Itoa(i)
+		require.Equal(t, name, p.read("out/"+name))
+	}
+}
