@@ -24,17 +24,19 @@ func TestFilesThatOverflowTheQueueOfEventsAllArriveOnce(t *testing.T) {
 	if n, _ := strconv.Atoi(strings.TrimSpace(string(limit))); n > each {
 		t.Skip("this system's queue is too long to overflow")
 	}
-	p := newProject(t, "mounts: {top: vault}\n"+`nodes: [{id: count, type: fanout, watch: ["in/*", "top/*"], emit: out/, concurrency: 4}]`)
+	// The files are hard links and the node writes nothing, or most of the time is the disk's.
+	p := newProject(t, "mounts: {top: vault}\n"+
+		`nodes: [{id: count, type: split, watch: ["in/*", "top/*"], when: "text == 'whole'", emit: "out/*", config: {items: "[]"}}]`)
 	folders := []string{p.path("in"), filepath.Join(p.dir, "vault")}
 	for _, folder := range folders {
 		require.NoError(t, os.MkdirAll(folder, 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(folder, ".original"), []byte("whole"), 0o600))
 	}
 	myelin := p.spawn("run", "--verbose")
 	myelin.awaitLog(`"message":"ready`)
 	myelin.signal(syscall.SIGSTOP) // so that nothing empties the queue
 	for i := range 2 * each {
-		name := "f" + strconv.Itoa(i)
-		require.NoError(t, os.WriteFile(filepath.Join(folders[i%2], name), []byte(name), 0o600))
+		require.NoError(t, os.Link(filepath.Join(folders[i%2], ".original"), filepath.Join(folders[i%2], "f"+strconv.Itoa(i))))
 	}
 	began := time.Now()
 	myelin.signal(syscall.SIGCONT)
@@ -47,8 +49,10 @@ func TestFilesThatOverflowTheQueueOfEventsAllArriveOnce(t *testing.T) {
 
 	n := p.node("count")
 	assert.Equal(t, []int64{2 * each, 0}, []int64{n.Done, n.Pending})
+	journal := p.journal()
 	for i := range 2 * each {
-		name := "f" + strconv.Itoa(i)
-		require.Equal(t, name, p.read("out/"+name))
+		history, err := journal.History([]string{"in/f", "top/f"}[i%2] + strconv.Itoa(i))
+		require.NoError(t, err)
+		require.Len(t, history, 1)
 	}
 }
