@@ -23,9 +23,9 @@ func mountedRig(t *testing.T, options string, nodes ...string) *rig {
 	return r
 }
 
-// listing names all that is in a folder, hidden or not, with its time of change.
-func (r *rig) listing(folder string) (entries []string) {
-	require.NoError(r.t, filepath.WalkDir(r.abs(folder), func(name string, _ fs.DirEntry, _ error) error {
+// listing names all that is in the vault, hidden or not, with its time of change.
+func (r *rig) listing() (entries []string) {
+	require.NoError(r.t, filepath.WalkDir(r.abs("../vault"), func(name string, _ fs.DirEntry, _ error) error {
 		info, err := os.Lstat(name)
 		if err == nil {
 			entries = append(entries, fmt.Sprint(name, info.ModTime()))
@@ -43,13 +43,13 @@ func TestAMountIsFollowedAndItsOtherFilesAreNotCopied(t *testing.T) {
 	r.write("../vault/film.mp4", "larger")
 	r.write("../vault/deep/a.md", "second")
 	r.until("the edit is heard of", func() bool { return r.file("out/deep/a.md") == "second" })
-	before := r.listing("../vault")
+	before := r.listing()
 	r.restart()
 	assert.Equal(t, []string{"in/deep/a.md=first", "in/deep/a.md=second"}, r.got("n"))
 	assert.Empty(t, r.versions("in/photo.jpg"))
 	assert.Empty(t, r.versions("in/film.mp4"))
 	assert.NoDirExists(t, r.abs("in"))
-	assert.Equal(t, before, r.listing("../vault"))
+	assert.Equal(t, before, r.listing())
 }
 
 func TestAReadOnlyMountRefusesEveryWrite(t *testing.T) {
@@ -57,7 +57,7 @@ func TestAReadOnlyMountRefusesEveryWrite(t *testing.T) {
 	r.write("../vault/a", "one")
 	r.run()
 	r.drop("../vault/a", "two")
-	before := r.listing("../vault")
+	before := r.listing()
 	r.drop("go/b", "in")
 	r.put("in/c", "event")
 	r.idle()
@@ -65,7 +65,7 @@ func TestAReadOnlyMountRefusesEveryWrite(t *testing.T) {
 	assert.Contains(t, r.only("errors/kernel/*"), "read-only mount")
 	assert.ErrorContains(t, r.Carry(t.Context(), circuit.Order{Verb: circuit.Rollback, Path: "in/a", Version: 1}), "read-only mount")
 	r.restart()
-	assert.Equal(t, before, r.listing("../vault"))
+	assert.Equal(t, before, r.listing())
 }
 
 func TestAWritableMountIsWrittenAndMirrored(t *testing.T) {

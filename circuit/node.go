@@ -63,7 +63,7 @@ const (
 	ForPerson WaitFor = "person"
 )
 
-// A Wait, returned as an error, parks the activation in the journal. It frees
+// A Wait is an error that parks the activation in the journal. It frees
 // its slot, uses up no attempt, and runs again from its beginning at Until or
 // at the next start, whichever is first.
 type Wait struct {

@@ -46,7 +46,7 @@ func TestFeedHandsOverTheOlderFilesOfAMount(t *testing.T) {
 		assert.False(p.t, p.exists("out/b.txt"))
 		assert.JSONEq(p.t, `{"fed": 2}`, p.run("feed", "copy", "--json"))
 		settle(func() bool { return p.node("copy").Done == 3 })
-		assert.NotZero(p.t, p.spawn("feed", "cpoy").wait())
+		assert.NotZero(p.t, p.spawn("feed", "nobody").wait())
 	})
 }
 

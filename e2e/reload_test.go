@@ -219,6 +219,7 @@ func TestAReloadChangesTheApps(t *testing.T) {
 	p.releaseDoor()
 	myelin.awaitReloads(2)
 	p.askToOpen("2")
+	p.awaitOpenings(2)
 	p.eventually("both are done", func() bool { return p.node("executor").Done == 2 })
 	myelin.stop()
 	assert.Equal(t, 2, p.openings())

@@ -3,6 +3,7 @@ package project
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -30,7 +31,7 @@ func (p *Project) loadForStart(o Options) (t *topology.Topology, fault, err erro
 		return nil, nil, errors.Join(fault, errors.New("mend it, or run the last topology that worked with --last-good"))
 	}
 	if t, findings = p.parse(source); t == nil {
-		return nil, nil, errors.Join(fault, errors.New("and the last topology that worked no longer does:"), findings.Err())
+		return nil, nil, errors.Join(fault, fmt.Errorf("and the last topology that worked no longer does:\n%w", findings.Err()))
 	}
 	o.Log.Error().Err(fault).Msg("the topology has errors; running the last one that worked")
 	return t, fault, nil
