@@ -95,7 +95,7 @@ func (a *attempt) run() func(*journal.Tx) {
 		return a.waiting(wait)
 	case errors.Is(cause, context.Canceled):
 		return nil
-	case cause != nil && !isPermanent(err):
+	case cause != nil && !isPermanent(err) && !errors.Is(err, cause):
 		return a.failed(cause)
 	default:
 		return a.failed(err)

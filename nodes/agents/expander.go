@@ -92,22 +92,31 @@ func (e expander) question(s situation, from nodes.Conversation) (q question, er
 	if s.present.Root.Path == s.in.Input.Path || nodes.TextField(plan, "goal") == "" { // a plan that no planner made
 		lines = []string{describe(s.in.Input)}
 	}
+	if last := lastResult(s.present, 1); last.Status == nodes.Done && !isReply(last.Command) {
+		lines = append(lines, fmt.Sprintf("%s is done. If nothing else was asked for, tell the user exactly what it gave, with %s.", last.Command, reply))
+	}
 	q.user = s.tell(lines...)
 	q.system, err = e.system(s.in, fmt.Sprintf(expanderPrompt, reply, all))
 	return q, err
 }
 
-// circling names the last command of a turn if it has succeeded twice running,
-// which is how a small model goes round in circles.
+// circling names the last command of a turn if running it again would be going
+// round in circles, as small models do: it has succeeded with no arguments, or
+// twice running.
 func circling(turn circuit.Turn) string {
-	if n := len(turn.Effects); n >= 2 {
-		before, _ := nodes.ResultOf(turn.Effects[n-2])
-		last, _ := nodes.ResultOf(turn.Effects[n-1])
-		if last.Status == nodes.Done && before.Status == nodes.Done && last.Command == before.Command {
-			return last.Command
-		}
+	last, before := lastResult(turn, 1), lastResult(turn, 2)
+	if last.Status == nodes.Done && (compact(last.Kwargs) == "{}" || before.Status == nodes.Done && before.Command == last.Command) {
+		return last.Command
 	}
 	return ""
+}
+
+// lastResult returns a turn's nth result from its end, which is empty if there is none.
+func lastResult(turn circuit.Turn, n int) (r nodes.Result) {
+	if n <= len(turn.Effects) {
+		r, _ = nodes.ResultOf(turn.Effects[len(turn.Effects)-n])
+	}
+	return r
 }
 
 // arrange makes the model's choices safe to run. Replies go where the event came
