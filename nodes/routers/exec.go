@@ -118,13 +118,11 @@ func (e *execNode) run(ctx context.Context, in *circuit.Activation, args []strin
 
 // judge tells the kernel whether a failed run may be made again.
 func (e *execNode) judge(err error) error {
-	switch cut := errors.Is(err, program.ErrCutOff); {
-	case cut && !e.Idempotent:
+	switch {
+	case errors.Is(err, program.ErrCutOff) && !e.Idempotent:
 		return unknownRun{err}
 	case errors.Is(err, program.ErrLasting):
 		return circuit.Permanent(err)
-	case cut: // of a timeout the kernel reports its own words, without the stderr
-		e.env.Log.Warn().Err(err).Msg("the program was cut off")
 	}
 	return err
 }
