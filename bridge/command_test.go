@@ -58,8 +58,8 @@ func (d *door) ask(t *testing.T, key string) error {
 	return err
 }
 
-func (d *door) submit(t *testing.T, key string) {
-	require.ErrorAs(t, d.ask(t, key), new(*tool.Pending))
+func (d *door) submit(t *testing.T) {
+	require.ErrorAs(t, d.ask(t, "k"), new(*tool.Pending))
 }
 
 // restart serves all that waits, as a new process would.
@@ -176,7 +176,7 @@ func TestOnlyTroubleIsTriedAgain(t *testing.T) {
 	} {
 		d := newDoor(t, false)
 		d.act = func(context.Context) error { return test.err }
-		d.submit(t, "k")
+		d.submit(t)
 		d.restart(t)
 		require.EqualError(t, d.ask(t, "k"), test.err.Error())
 		require.Error(t, d.ask(t, "k"))
@@ -189,9 +189,9 @@ func TestKilledAfterTheClaim(t *testing.T) {
 	eitherKind(t, func(t *testing.T, d *door, idempotent bool) {
 		files := d.spool.filesOf("door", "k")
 		d.restart(t)
-		d.submit(t, "k")
+		d.submit(t)
 		require.NoError(t, os.Rename(files.waiting, files.claimed))
-		d.submit(t, "k")
+		d.submit(t)
 		assert.NoFileExists(t, files.waiting)
 		d.restart(t)
 		if idempotent {
@@ -207,7 +207,7 @@ func TestKilledAfterTheClaim(t *testing.T) {
 func TestKilledAfterTheResult(t *testing.T) {
 	eitherKind(t, func(t *testing.T, d *door, _ bool) {
 		files := d.spool.filesOf("door", "k")
-		d.submit(t, "k")
+		d.submit(t)
 		call, err := os.ReadFile(files.waiting)
 		require.NoError(t, err)
 		d.restart(t)
@@ -223,7 +223,7 @@ func TestKilledAfterTheResult(t *testing.T) {
 
 func TestAResultThatCannotBeWrittenIsKept(t *testing.T) {
 	d := newDoor(t, false)
-	d.submit(t, "k")
+	d.submit(t)
 	require.NoError(t, os.Remove(d.spool.path(resultsDir)))
 	desk := d.desk()
 	_, err := desk.Serve(t.Context())
@@ -238,7 +238,7 @@ func TestAResultThatCannotBeWrittenIsKept(t *testing.T) {
 func TestAPanic(t *testing.T) {
 	eitherKind(t, func(t *testing.T, d *door, idempotent bool) {
 		d.act = func(context.Context) error { panic("unhinged") }
-		d.submit(t, "k")
+		d.submit(t)
 		d.restart(t)
 		requireInterrupted(t, d.ask(t, "k"), idempotent, "unhinged")
 	})
@@ -251,7 +251,7 @@ func TestATimeoutIsAnsweredEvenIfTheCommandIgnoresIt(t *testing.T) {
 			requireInterrupted(t, d.ask(t, "k"), idempotent, "did not finish in 10m")
 			return nil
 		}
-		d.submit(t, "k")
+		d.submit(t)
 		d.restart(t)
 		requireInterrupted(t, d.ask(t, "k"), idempotent, "did not finish in 10m")
 	})
@@ -281,7 +281,7 @@ func TestAStopGivesACommandItsGrace(t *testing.T) {
 				}
 				return ctx.Err()
 			}
-			d.submit(t, "k")
+			d.submit(t)
 			served, _ := d.desk().Serve(ctx)
 			assert.Equal(t, want == nil, served)
 			d.restart(t)

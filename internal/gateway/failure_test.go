@@ -27,7 +27,7 @@ func TestFailures(t *testing.T) {
 		"cut in mid-line": {cutsAfter(piece + `{"mess`), "wait", "ollama serve", 1},
 		"missing model":   {says(404, noModel), "person", "ollama pull m", 0},
 		"missing route":   {http.NotFound, "person", "without /v1", 0},
-		"unauthorized":    {says(401, ""), "person", "password", 0},
+		"unauthorised":    {says(401, ""), "person", "password", 0},
 		"forbidden":       {says(403, "no"), "person", "password", 0},
 		"cannot chat":     {says(400, `{"error":"\"m\" does not support chat"}`), "person", "ollama pull " + Suggested, 0},
 		"out of memory":   {says(500, `{"error":"model requires more system memory"}`), "person", "smaller model", 0},
