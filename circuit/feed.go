@@ -34,8 +34,13 @@ func (c *Circuit) prepareFeed(ctx context.Context, o Order) (act, error) {
 	return func(tx *journal.Tx, _ Order) (fed int) {
 		var heads []int64
 		for f := range m.watched(&tx.View) {
-			if f.Live && only.Match(f.Path) && !tx.Awaiting(m.ID, f.Head) {
+			if !f.Live || !only.Match(f.Path) {
+				continue
+			}
+			if queued := tx.Awaiting(m.ID, f.Head); queued == 0 {
 				heads = append(heads, f.Head)
+			} else if o.Fresh {
+				tx.Freshen(queued)
 			}
 		}
 		slices.Sort(heads)

@@ -83,6 +83,7 @@ func TestOnlyTheCallsThatDependOnAChangeAreMade(t *testing.T) {
 	assert.Zero(t, calls(), "the same prompt")
 	assert.Contains(t, p.run("why", "summaries/3.json"), "reused, saving")
 
+	p.run("feed", "summarise", "notes/10.md")
 	p.run("feed", "summarise", "notes/1?.md", "--fresh")
 	assert.Equal(t, 10, calls(), "--fresh")
 	p.rewrite("in one sentence", "in two sentences")
@@ -169,3 +170,20 @@ nodes: [{id: ask, type: prompt, watch: "in/*.json", emit: "out/*.txt", concurren
 
 // zoneAtNoon names a time zone in which no day ends during a test.
 func zoneAtNoon() string { return fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12) }
+
+func TestWorkThatCanNeverFitTheBudgetHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+models: {default: {tokens_per_day: 1000, options: {num_predict: 100}}}
+nodes: [{id: ask, type: prompt, watch: "in/*.json", emit: "out/*.txt", config: {prompt: "{{.doc.text}}"}}]`)
+	p.setenv("TZ", zoneAtNoon())
+	server := p.useModel(func(modeltest.Call) string { return "an answer" })
+	defer p.start().stop()
+	p.drop("in/large.json", fmt.Sprintf(`{"text": %q}`, strings.Repeat("word ", 400)))
+	p.eventually("it waits", func() bool { return strings.Contains(p.node("ask").Reason, "this call may take") })
+	server.Stop()
+	p.drop("in/small.json", `{"text": "short"}`)
+	p.eventually("both wait", func() bool { return p.node("ask").Blocked == 2 })
+	server.Start()
+	assert.Equal(t, "an answer", p.read("out/small.txt"))
+}

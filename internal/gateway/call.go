@@ -31,7 +31,7 @@ func (p *pool) Chat(ctx context.Context, req model.Request) (model.Answer, error
 		if err != nil {
 			return model.Answer{}, err
 		}
-		return c.spend(p.claim(p.promptBound(req), info.MaxOutput), func(output int64) (model.Answer, error) {
+		return c.spend(ctx, p.claim(p.promptBound(req), info.MaxOutput), func(output int64) (model.Answer, error) {
 			answer, err := m.Chat(ctx, req, output)
 			return answer, p.note(ctx, m, err)
 		})
@@ -46,7 +46,7 @@ func (p *pool) Chat(ctx context.Context, req model.Request) (model.Answer, error
 func (p *pool) Embed(ctx context.Context, caller model.Caller, texts []string) (vectors [][]float32, tokens int64, err error) {
 	c := &call{Caller: caller}
 	c.ask = func(ctx context.Context, p *pool, m *member) (model.Answer, error) {
-		return c.spend(p.claim(textsBound(texts), 0), func(int64) (answer model.Answer, err error) {
+		return c.spend(ctx, p.claim(textsBound(texts), 0), func(int64) (answer model.Answer, err error) {
 			vectors, answer.InputTokens, err = m.Embed(ctx, texts)
 			return answer, p.note(ctx, m, err)
 		})

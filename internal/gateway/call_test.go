@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"errors"
 	"testing"
 	"testing/synctest"
@@ -40,7 +41,7 @@ func TestNextServerThenFallback(t *testing.T) {
 		r.faults["b/m"] = errDead
 		answer, err = r.ask("m", anyone)
 		require.NoError(t, err)
-		assert.Equal(t, model.Answer{Text: "hi", Model: "s", Name: "spare", InputTokens: 10, OutputTokens: 2, Cost: 60}, answer)
+		assert.Equal(t, model.Answer{Text: "hi", Model: "s", Name: "spare", Fallback: true, InputTokens: 10, OutputTokens: 2, Cost: 60}, answer)
 		_, _, err = r.set["m"].(model.Embedder).Embed(t.Context(), anyone, []string{"x"})
 		require.EqualError(t, err, "dead")
 
@@ -132,7 +133,7 @@ func TestStreamedTextIsNotRepeated(t *testing.T) {
 func TestAClaimIsSettled(t *testing.T) {
 	const input = perRequest + perMessage + 5
 	for fault, want := range map[error]int64{
-		nil: 12, errDead: 0, &model.Refused{}: 0, errors.New("cut off"): input + 40,
+		nil: 12, errDead: 0, &model.Refused{}: 0, errors.New("500"): 0, context.DeadlineExceeded: input + 40,
 	} {
 		r := newRig(t, map[string]Config{"default": {Name: "only", Provider: "anthropic"}})
 		r.faults["a/m"] = fault

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -36,7 +37,7 @@ func (p *pool) promptBound(req model.Request) int64 {
 	for _, t := range req.Tools {
 		size += perMessage + len(t.Name) + len(t.Help) + len(t.Schema)
 	}
-	if p.Context > 0 {
+	if p.Context > 0 && p.IsOllama() { // another server may take more than its stated context
 		size = min(size, p.Context)
 	}
 	return int64(size)
@@ -50,7 +51,7 @@ func textsBound(texts []string) (size int64) {
 }
 
 // spend runs ask inside the caller's budget.
-func (c *call) spend(claim model.Claim, ask func(output int64) (model.Answer, error)) (model.Answer, error) {
+func (c *call) spend(ctx context.Context, claim model.Claim, ask func(output int64) (model.Answer, error)) (model.Answer, error) {
 	if c.Reserve == nil {
 		return ask(claim.Output)
 	}
@@ -61,7 +62,7 @@ func (c *call) spend(claim model.Claim, ask func(output int64) (model.Answer, er
 	}
 	answer, err := ask(output)
 	if settle != nil {
-		settle(used(answer, err, claim.Input+output))
+		settle(used(answer, err == nil || ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded), claim.Input+output))
 	}
 	return answer, err
 }
@@ -70,16 +71,14 @@ func (c *call) denied(err error) bool {
 	return slices.ContainsFunc(c.denials, func(denial error) bool { return errors.Is(err, denial) })
 }
 
-// used is what a call cost. Where the server may have worked and did not say how
-// much, that is the whole claim, so that a budget errs on the safe side.
-func used(answer model.Answer, err error, claimed int64) int64 {
-	if answer.InputTokens > 0 {
+// used is what a call cost. Where it was cut off while the server may have been
+// working, that is the whole claim, so that a budget errs on the safe side.
+func used(answer model.Answer, cutOff bool, claimed int64) int64 {
+	switch {
+	case answer.InputTokens > 0:
 		return answer.InputTokens + answer.OutputTokens
+	case cutOff || answer.OutputTokens > 0:
+		return claimed
 	}
-	_, down := errors.AsType[*model.Unavailable](err)
-	_, refused := errors.AsType[*model.Refused](err)
-	if (down || refused) && answer.OutputTokens == 0 {
-		return 0
-	}
-	return claimed
+	return 0
 }

@@ -16,10 +16,28 @@ func (p *pool) Identity(ctx context.Context) (string, error) {
 	for _, m := range p.members {
 		info, err := p.describe(ctx, m)
 		if _, down := errors.AsType[*model.Unavailable](err); !down {
-			return info.Identity, err
+			return p.identify(info), err
 		}
 	}
+	if last := p.identity.Load(); last != nil { // a server that is down has not changed its weights
+		return *last, nil
+	}
 	return "", p.lastOutage()
+}
+
+// identify adds where a model lives if its server gives no digest, since two
+// servers may hold different weights under one name.
+func (p *pool) identify(info provider.Info) string {
+	identity := info.Identity
+	if !p.IsOllama() {
+		for _, m := range p.members {
+			identity += " " + m.Address()
+		}
+	}
+	if info.Identity != "" {
+		p.identity.Store(&identity)
+	}
+	return identity
 }
 
 // describe ends no backoff, since a server that describes a model may still be

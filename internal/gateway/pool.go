@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/myelin/myelin/internal/gateway/provider"
@@ -22,6 +23,8 @@ type pool struct {
 	members  []*member
 	fallback *pool
 	queue    *queue
+	// identity is the last one that a server gave.
+	identity atomic.Pointer[string]
 }
 
 // A member is a pool's model on one server.

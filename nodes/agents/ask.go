@@ -52,7 +52,8 @@ func (e *invalid) Error() string {
 // ask returns the answer to q. An invalid one is asked for again, with its fault.
 // Every try is the same step, so that a valid answer is found again at once.
 func (a asker) ask(ctx context.Context, in *circuit.Activation, q question) (answer []byte, err error) {
-	first := model.Request{Messages: []model.Message{{Role: model.User, Text: q.user, Images: q.images}}, Caller: a.caller(ctx, in)}
+	funds := &purse{asker: a, in: in}
+	first := model.Request{Messages: []model.Message{{Role: model.User, Text: q.user, Images: q.images}}, Caller: funds.caller(ctx)}
 	if q.system != "" {
 		first.Messages = slices.Insert(first.Messages, 0, model.Message{Role: model.System, Text: q.system})
 	}
@@ -67,9 +68,12 @@ func (a asker) ask(ctx context.Context, in *circuit.Activation, q question) (ans
 	for range asksPerAttempt {
 		answer, err = in.Step(ctx, circuit.Step{
 			Name: "ask " + a.name, Kind: "model", Request: recorded(first), Identity: identity,
-			Do: func(ctx context.Context, _ string) (circuit.Result, error) { return a.call(ctx, request, q.schema) },
+			Do: func(ctx context.Context, _ string) (circuit.Result, error) { return funds.call(ctx, request, q.schema) },
 		})
 		bad, ok := errors.AsType[*invalid](err)
+		if !ok && err != nil && funds.pinched && funds.refused == nil && ctx.Err() == nil && !errors.As(err, new(*circuit.Wait)) {
+			continue // the budget may have cut the answer off, and then the work is to wait for it
+		}
 		if !ok {
 			break
 		}
@@ -102,15 +106,18 @@ func (a asker) askFor(ctx context.Context, in *circuit.Activation, q question, v
 	return topology.DecodeJSON(answer, v)
 }
 
-func (a asker) call(ctx context.Context, request model.Request, schema *topology.Schema) (result circuit.Result, err error) {
-	answer, err := a.Models[a.name].Chat(ctx, request)
+func (p *purse) call(ctx context.Context, request model.Request, schema *topology.Schema) (result circuit.Result, err error) {
+	answer, err := p.Models[p.name].Chat(ctx, request)
 	if tokens := answer.InputTokens + answer.OutputTokens; err == nil || tokens > 0 {
-		result = circuit.Result{Value: []byte(answer.Text), By: cmp.Or(answer.Name, a.name), Makeshift: answer.Fallback, Meters: circuit.Meters{
+		result = circuit.Result{Value: []byte(answer.Text), By: cmp.Or(answer.Name, p.name), Makeshift: answer.Fallback, Meters: circuit.Meters{
 			circuit.MeterModelCalls: 1, circuit.MeterTokens: tokens, nodes.MeterOutputTokens: answer.OutputTokens, nodes.MeterCost: answer.Cost,
 		}}
 	}
 	if down, ok := errors.AsType[*model.Unavailable](err); ok {
-		wait := &circuit.Wait{For: circuit.ForService, Reason: down.Reason, Line: "model " + a.name, Until: a.Clock.Now().Add(down.RetryIn)}
+		if p.refused != nil && down.Reason == budgetWait(p.refused).Reason {
+			return result, budgetWait(p.refused)
+		}
+		wait := &circuit.Wait{For: circuit.ForService, Reason: down.Reason, Line: "model " + p.name, Until: p.Clock.Now().Add(down.RetryIn)}
 		if down.NeedsPerson {
 			wait.For = circuit.ForPerson
 		}

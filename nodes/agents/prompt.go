@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"path"
@@ -54,7 +55,7 @@ func (p prompt) Activate(ctx context.Context, in *circuit.Activation) ([]circuit
 		return nil, err
 	}
 	answer, err := p.model.ask(ctx, in, q)
-	if err != nil && p.Otherwise != nil && ctx.Err() == nil {
+	if err != nil && p.Otherwise != nil && ctx.Err() == nil && !errors.As(err, new(overBudget)) {
 		answer, err = p.makeDo(ctx, in, err)
 	}
 	if err != nil {

@@ -189,9 +189,9 @@ func (v *View) Summoned(node string) bool {
 	return value[bool](v, `SELECT 1 FROM deliveries WHERE node = ? AND due IS NOT NULL LIMIT 1`, node)
 }
 
-// Awaiting reports whether a version is on its way to a node.
-func (v *View) Awaiting(node string, version int64) bool {
-	return value[bool](v, `SELECT 1 FROM deliveries INDEXED BY deliveries_by_version
+// Awaiting returns the delivery by which a version is on its way to a node, or 0.
+func (v *View) Awaiting(node string, version int64) int64 {
+	return value[int64](v, `SELECT id FROM deliveries INDEXED BY deliveries_by_version
 		WHERE version = ? AND node = ? AND pattern != '' AND due IS NOT NULL`, version, node)
 }
 

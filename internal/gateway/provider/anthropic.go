@@ -1,41 +1,33 @@
 package provider
 
 import (
+	"bufio"
+	"bytes"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"io"
 	"maps"
-	"slices"
+	"net/http"
 	"strings"
-
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 
 	"github.com/myelin/myelin/nodes/model"
 )
 
-// claude speaks Anthropic's Messages protocol.
+const (
+	claudeVersion = "2023-06-01"
+	// longestEvent bounds one line of the stream, which is a few tokens.
+	longestEvent = 8 << 20
+)
+
+// claude speaks Anthropic's Messages protocol. It uses no SDK, because that would
+// add a quarter to the memory of every idle circuit for the sake of one route.
 type claude struct {
 	remote
-	messages anthropic.MessageService
+	http *http.Client
 }
 
-// newClaude makes only the one service, since the SDK's whole client would look
-// for credentials of its own and send them to any URL.
-func newClaude(s settings) *claude {
-	options := []option.RequestOption{
-		option.WithBaseURL(s.address.base()),
-		option.WithHTTPClient(newHTTPClient(s)),
-		option.WithMaxRetries(0),
-		option.WithoutOpenTelemetry(),
-	}
-	if s.key != "" {
-		options = append(options, option.WithAPIKey(s.key))
-	}
-	return &claude{remote{s}, anthropic.NewMessageService(options...)}
-}
+func newClaude(s settings) *claude { return &claude{remote{s}, newHTTPClient(s)} }
 
 func (a *claude) profile(context.Context) (profile, error) { return a.named() }
 
@@ -51,27 +43,89 @@ func (a *claude) embed(context.Context, profile, []string) ([][]float32, int64, 
 }
 
 func (a *claude) chat(ctx context.Context, c *call, r *reply) error {
-	var fields []option.RequestOption
-	for _, name := range slices.Sorted(maps.Keys(a.options)) {
-		fields = append(fields, option.WithJSONSet(name, a.options[name]))
-	}
-	// This comes last, so that an output_config among the options does not replace it.
+	fields := claudeRequest(c)
+	maps.Copy(fields, a.options)
 	if format := claudeFormat(c.schema); format != nil {
-		fields = append(fields, option.WithJSONSet("output_config.format", format))
+		config := object{"format": format}
+		given, _ := fields["output_config"].(object)
+		for name, value := range given {
+			if name != "format" {
+				config[name] = value
+			}
+		}
+		fields["output_config"] = config
 	}
-	stream := a.messages.NewStreaming(ctx, claudeRequest(c), fields...)
-	defer func() { _ = stream.Close() }()
+	body, err := json.Marshal(fields)
+	if err != nil {
+		return err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(a.address.base(), "/")+"/v1/messages", bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("Anthropic-Version", claudeVersion)
+	if a.key != "" {
+		req.Header.Set("X-Api-Key", a.key)
+	}
+	resp, err := a.http.Do(req) // the transport makes an error of a failure's status
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	return readClaude(resp.Body, r)
+}
 
-	places := map[int64]int{}
-	for stream.Next() {
-		switch event := stream.Current(); event.Type {
+type claudeUsage struct {
+	Input       int64 `json:"input_tokens"`
+	CacheWrites int64 `json:"cache_creation_input_tokens"`
+	CacheReads  int64 `json:"cache_read_input_tokens"`
+	Output      int64 `json:"output_tokens"`
+}
+
+// These counts are totals, and Ollama's first one is only a guess.
+func (u claudeUsage) note(r *reply) {
+	if r.output = u.Output; u.Input > 0 {
+		r.input = u.Input + u.CacheWrites + u.CacheReads
+	}
+}
+
+type claudeEvent struct {
+	Type    string
+	Index   int
+	Message struct{ Usage claudeUsage }
+	Usage   claudeUsage
+	Block   struct{ Type, ID, Name string } `json:"content_block"`
+	Delta   struct {
+		Text, Thinking string
+		PartialJSON    string `json:"partial_json"`
+		StopReason     string `json:"stop_reason"`
+	}
+}
+
+// readClaude reads server-sent events, each of which has its type in its one line of data.
+func readClaude(stream io.Reader, r *reply) error {
+	lines := bufio.NewScanner(stream)
+	lines.Buffer(nil, longestEvent)
+	places := map[int]int{}
+	for lines.Scan() {
+		data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:"))
+		if !ok {
+			continue
+		}
+		var event claudeEvent
+		if err := json.Unmarshal(data, &event); err != nil {
+			return errors.Join(lines.Err(), err)
+		}
+		switch event.Type {
+		case "error":
+			return inStream(parseFailure(data))
 		case "message_start":
-			u := event.Message.Usage
-			r.input, r.output = u.InputTokens+u.CacheCreationInputTokens+u.CacheReadInputTokens, u.OutputTokens
+			event.Message.Usage.note(r)
 		case "content_block_start":
-			if block := event.ContentBlock; block.Type == "tool_use" {
+			if event.Block.Type == "tool_use" {
 				places[event.Index] = len(r.toolCalls)
-				r.toolCalls = append(r.toolCalls, model.ToolCall{ID: block.ID, Name: block.Name})
+				r.toolCalls = append(r.toolCalls, model.ToolCall{ID: event.Block.ID, Name: event.Block.Name})
 			}
 		case "content_block_delta":
 			r.write(event.Delta.Text, event.Delta.Thinking)
@@ -79,95 +133,22 @@ func (a *claude) chat(ctx context.Context, c *call, r *reply) error {
 				r.toolCalls[at].Args = append(r.toolCalls[at].Args, event.Delta.PartialJSON...)
 			}
 		case "message_delta":
-			// These counts are totals, and Ollama's first one is only a guess.
-			u := event.Usage
-			if u.InputTokens > 0 {
-				r.input = u.InputTokens + u.CacheCreationInputTokens + u.CacheReadInputTokens
-			}
-			r.output, r.ending = u.OutputTokens, claudeEnding(event.Delta.StopReason)
+			event.Usage.note(r)
+			r.ending = claudeEnding(event.Delta.StopReason)
 		}
 	}
-	if failure, ok := errors.AsType[*anthropic.Error](stream.Err()); ok {
-		return inStream(parseFailure([]byte(failure.RawJSON())))
-	}
-	return stream.Err()
+	return lines.Err()
 }
 
-func claudeEnding(reason anthropic.StopReason) ending {
+func claudeEnding(reason string) ending {
 	switch reason {
-	case anthropic.StopReasonMaxTokens, anthropic.StopReasonModelContextWindowExceeded:
+	case "max_tokens", "model_context_window_exceeded":
 		return cutOff
-	case anthropic.StopReasonRefusal:
+	case "refusal":
 		return declined
-	case "", anthropic.StopReasonPauseTurn:
+	case "", "pause_turn":
 		return unfinished
 	default:
 		return complete
 	}
-}
-
-// claudeFormat lets the SDK turn the keywords that Anthropic refuses into
-// descriptions. A schema that it cannot read goes as it is, for the server to judge.
-func claudeFormat(schema json.RawMessage) map[string]any {
-	var fields map[string]any
-	if json.Unmarshal(schema, &fields) != nil {
-		return nil
-	}
-	format := map[string]any{"type": "json_schema", "schema": schema}
-	if reduced := anthropic.BetaJSONSchemaOutputFormat(fields).Schema; hasFields(reduced) {
-		format["schema"] = reduced
-	}
-	return format
-}
-
-func hasFields(schema any) bool {
-	fields, _ := schema.(map[string]any)
-	return len(fields) > 0
-}
-
-func claudeRequest(c *call) anthropic.MessageNewParams {
-	r := anthropic.MessageNewParams{Model: anthropic.Model(c.name), MaxTokens: c.maxOutput}
-	for _, tool := range c.tools {
-		offer := &anthropic.ToolParam{Name: tool.Name, InputSchema: param.Override[anthropic.ToolInputSchemaParam](inlineRefs(tool.Schema))}
-		if tool.Help != "" {
-			offer.Description = anthropic.String(tool.Help)
-		}
-		r.Tools = append(r.Tools, anthropic.ToolUnionParam{OfTool: offer})
-	}
-	for _, m := range c.messages {
-		blocks := claudeBlocks(m)
-		switch last := len(r.Messages) - 1; {
-		case len(blocks) == 0:
-		case m.Role == model.System:
-			r.System = append(r.System, anthropic.TextBlockParam{Text: m.Text})
-		case m.Role == model.Assistant:
-			r.Messages = append(r.Messages, anthropic.NewAssistantMessage(blocks...))
-		case last >= 0 && r.Messages[last].OfUser != nil:
-			// The results of one turn's calls must come in one message.
-			user := r.Messages[last].OfUser
-			user.Content = append(user.Content, blocks...)
-		default:
-			r.Messages = append(r.Messages, anthropic.NewUserMessage(blocks...))
-		}
-	}
-	return r
-}
-
-func claudeBlocks(m model.Message) []anthropic.ContentBlockParamUnion {
-	// A call may have been made by a fallback, whose IDs follow other rules.
-	id := func(call model.ToolCall) string { return notInName.ReplaceAllString(call.ID, "_") }
-	if m.Role == model.ToolResult {
-		return []anthropic.ContentBlockParamUnion{anthropic.NewToolResultBlock(id(*m.Answers), m.Text, false)}
-	}
-	var blocks []anthropic.ContentBlockParamUnion
-	for _, image := range m.Images {
-		blocks = append(blocks, anthropic.NewImageBlockBase64(image.MediaType, base64.StdEncoding.EncodeToString(image.Data)))
-	}
-	if strings.TrimSpace(m.Text) != "" {
-		blocks = append(blocks, anthropic.NewTextBlock(m.Text))
-	}
-	for _, call := range m.ToolCalls {
-		blocks = append(blocks, anthropic.NewToolUseBlock(id(call), call.Args, call.Name))
-	}
-	return blocks
 }
