@@ -97,14 +97,14 @@ func TestCheckFindsFaultsUnderModels(t *testing.T) {
 	c := newProject(t, `models:
   default: {fallback: b}
   b: {fallback: default}
-  c: {fallback: defualt}
+  c: {fallback: defalt}
   d: {api_key:sk-secret}
 nodes: []
 `).spawn("check")
 	require.NotZero(t, c.wait())
 	printed := c.stdout.String() + c.stderr.String()
 	assert.Regexp(t, `:3:17: .*circle, b -> default -> b`, printed)
-	assert.Regexp(t, `:4:17: .*unknown fallback "defualt".*did you mean "default"`, printed)
+	assert.Regexp(t, `:4:17: .*unknown fallback "defalt".*did you mean "default"`, printed)
 	assert.Regexp(t, `:5:7: .*put a space after the colon`, printed)
 	assert.NotContains(t, printed, "secret")
 }

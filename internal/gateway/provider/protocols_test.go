@@ -136,7 +136,7 @@ func TestRemoteFailures(t *testing.T) {
 		{failing(400, "", "unknown variant `image_url`"), "refuse", "cannot see"},
 		{failing(500, "api_error", strings.Repeat("x", maxErrorText-9)), "retry", "500"},
 		{http.NotFound, "person", "base of its API"},
-		{http.RedirectHandler(newStub(t).URL, 307).ServeHTTP, "person", "307"},
+		{http.RedirectHandler(newStub(t).URL, http.StatusTemporaryRedirect).ServeHTTP, "person", "307"},
 		{cutsAfter("data: {"), "wait", "does not answer"},
 		{events(), "retry", "before it finished"},
 	} {
