@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"errors"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -101,7 +102,10 @@ func TestAWaitingCallReturnsToAMendedServer(t *testing.T) {
 		r.send(1, "m", "n", 50)
 		r.finish(1)
 		r.send(1, "m", "n", 50)
-		require.Equal(t, []string{"a", "b"}, r.servers)
+		r.mu.Lock() // a timer starts the next call, and nothing else orders that after this
+		asked := slices.Clone(r.servers)
+		r.mu.Unlock()
+		require.Equal(t, []string{"a", "b"}, asked)
 		time.Sleep(brisk.first)
 		synctest.Wait()
 		assert.Equal(t, []string{"a", "b", "a"}, r.servers)
