@@ -80,8 +80,13 @@ def main() -> None:
         request: Request = json.loads(line)
         try:
             count = handle(json.loads(read(request)))
-            send({"id": request["id"], "text": json.dumps(count, ensure_ascii=False) + "\n"})
-        except Exception as error:  # one bad input must not end the worker
+            send(
+                {
+                    "id": request["id"],
+                    "text": json.dumps(count, ensure_ascii=False) + "\n",
+                }
+            )
+        except Exception as error:  # noqa: BLE001 - one bad input must not end the worker
             send({"id": request["id"], "error": repr(error)})
 
 
