@@ -29,9 +29,8 @@ func TestRealMessageIsAnswered(t *testing.T) {
 	for _, reply := range p.said() {
 		assert.Regexp(t, `^ann: \s*\S`, reply)
 	}
-	require.NotEmpty(t, p.files("results"))
 	var why circuit.Explanation
-	p.report(&why, "why", p.files("results")[0])
+	p.report(&why, "why", "results/result_message.received_1.json") // an alarm that it set may have rung too
 	var nodes []string
 	for _, link := range why.Chain {
 		nodes = append(nodes, link.Node)
