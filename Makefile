@@ -1,6 +1,8 @@
 # Needs only Go and make. `make test-model` and `make lint` fetch their own tools.
 
 export CGO_ENABLED := 0
+# A cache shared between checkouts reports the files of one that may be gone.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X github.com/myelin/myelin/cmd.release=$(VERSION)
