@@ -38,8 +38,10 @@ type Type[C any] struct {
 type Env struct {
 	Clock  circuit.Clock
 	Models model.Set
-	Tools  tool.Set
-	Log    zerolog.Logger
+	// Tools are the apps' commands. Box has them too, with every other tool.
+	Tools tool.Set
+	Box   tool.Box
+	Log   zerolog.Logger
 
 	// Dir is the project's folder, and Environ the environment for programs.
 	Dir     string

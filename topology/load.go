@@ -115,7 +115,7 @@ func (d *decoder) decodeApps(n *yaml.Node) (apps []App) {
 	}
 	for _, e := range entries {
 		if spec := d.findSpec(e.key, d.catalog.Apps, "app"); spec != nil {
-			apps = append(apps, App{spec.Name, d.config(spec, e.value, e.key, place{name: "app " + spec.Name})})
+			apps = append(apps, App{Name: spec.Name, Config: d.config(spec, e.value, e.key, place{name: "app " + spec.Name})})
 		}
 	}
 	return apps

@@ -14,10 +14,11 @@ import (
 type Mount struct {
 	Name string `yaml:"-"`
 	// Path is absolute once the topology is loaded.
-	Path     string        `yaml:"path" required:"true" help:"the folder; ~ is the home folder, and a relative path starts at the project"`
-	Writable bool          `yaml:"writable" help:"nodes may write and delete in it"`
-	Poll     time.Duration `yaml:"poll" min:"0s" help:"scan it this often, as a network share needs"`
-	Tail     bool          `yaml:"tail" help:"its files are logs, whose new lines arrive as appends"`
+	Path      string        `yaml:"path" required:"true" help:"the folder; ~ is the home folder, and a relative path starts at the project"`
+	Writable  bool          `yaml:"writable" help:"nodes may write and delete in it"`
+	Poll      time.Duration `yaml:"poll" min:"0s" help:"scan it this often, as a network share needs"`
+	Tail      bool          `yaml:"tail" help:"its files are logs, whose new lines arrive as appends"`
+	Untrusted bool          `yaml:"untrusted" help:"its files may hold a stranger's words, so code, hiring and outside writes that follow from them need approval"`
 }
 
 // MountOf returns the mount in which a path of the circuit lies, or nil.

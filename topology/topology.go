@@ -21,8 +21,11 @@ type Topology struct {
 	Apps   []App
 	Mounts []Mount
 	Limits Limits
-	Nodes  []*Node // the enabled ones, in file order
-	Source []byte  // the file that it was read from
+	// MCPServers are by name.
+	MCPServers map[string]MCPServer
+	Web        Web
+	Nodes      []*Node // the enabled ones, in file order
+	Source     []byte  // the file that it was read from
 
 	// Commands are those that its apps offer, sorted. It is nil if they are not known.
 	Commands []string
@@ -44,6 +47,8 @@ func (t *Topology) Node(id string) *Node {
 type App struct {
 	Name   string
 	Config any
+	// Untrusted says that its events may hold a stranger's words.
+	Untrusted bool
 }
 
 // Limits bound the whole circuit.
@@ -86,6 +91,16 @@ type Node struct {
 	Gathering     Gathering
 	SeesDeletions bool
 
+	// Backlog is for Wire too. It has the node given the files that were there before it.
+	Backlog bool
+
+	// Agent names the agent on whose behalf the node calls tools, if any, and
+	// Payers the other nodes whose budgets its tokens also count against.
+	Agent  string
+	Payers []Payer
+	// Within, if set, holds the only files that the node may read.
+	Within []*Pattern
+
 	// LastRounds is also for Wire to set: it holds the emits that a chain stops
 	// taking, each with the last round in which it can be written.
 	LastRounds map[*Emit]int
@@ -98,6 +113,12 @@ type Node struct {
 	source   *yaml.Node
 	places   map[any]*yaml.Node // where each *Pattern and *Emit was written
 	upstream []mention
+}
+
+// A Payer is a node, and its budget.
+type Payer struct {
+	Node         string
+	TokensPerDay int64
 }
 
 // Gathering says whether a node is woken for many files together, and for which.
@@ -147,6 +168,7 @@ type Spec struct {
 	Silent     bool // may have no emit at all
 	Deletes    bool // deletes the files that it watches
 	Answers    bool // decides what is done about an event, so two would answer twice
+	Untrusted  bool // of an app: its events are untrusted unless the author says otherwise
 
 	// Pace, if set, says how much work a node with this config can cause.
 	Pace func(config any) Pace

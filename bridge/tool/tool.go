@@ -7,17 +7,22 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
 // A Tool does one thing in the world.
 type Tool interface {
 	Spec() Spec
-	// Call returns a JSON value. An error is a [*Failure], a [*Pending], or
-	// wraps [ErrOutcomeUnknown]. Any other is trouble on the way there: nothing
-	// was done, and another attempt is worth making.
+	// Call returns a JSON value. An object that holds a stranger's words names
+	// their source in its field "untrusted".
+	//
+	// An error is a [*Failure], a [*Pending], or wraps [ErrOutcomeUnknown]. Any
+	// other is trouble on the way there: nothing was done, and another attempt is
+	// worth making.
 	Call(ctx context.Context, c Call) (json.RawMessage, error)
 }
 
@@ -29,7 +34,17 @@ type Spec struct {
 	// Idempotent says that a call that was cut off may be made again with the
 	// same key.
 	Idempotent bool
+	// ReadOnly says that it changes nothing.
+	ReadOnly bool
+	// Local says that it neither sees nor changes anything outside its caller's
+	// own folder. The clock is outside.
+	Local bool
+	// Alone says that it cannot run beside the other calls that a model made with it.
+	Alone bool
 }
+
+// Outward reports whether the tool can change something beyond its caller's folder.
+func (s Spec) Outward() bool { return !s.ReadOnly && !s.Local }
 
 // A Call is one request to a tool.
 type Call struct {
@@ -38,6 +53,8 @@ type Call struct {
 	Args json.RawMessage
 	// Source and SessionID name the conversation that the call serves, if any.
 	Source, SessionID string
+	// Untrusted names the source of the untrusted text that led to the call, if any.
+	Untrusted string
 }
 
 // A Set holds tools by name.
@@ -46,15 +63,22 @@ type Set map[string]Tool
 // Names returns the tools' names, sorted.
 func (s Set) Names() []string { return slices.Sorted(maps.Keys(s)) }
 
-// Idempotent declares that t may be called again with the same key.
-func Idempotent(t Tool) Tool { return idempotent{t} }
+// A Box holds every tool of a project: the apps' commands, the built-in tools and
+// those of MCP servers.
+type Box interface {
+	// Tools returns those that match a pattern, as in [Matches], and that an agent
+	// has been given. They act on its behalf. With no agent they act for the
+	// circuit, which has them all. The error may be a [*Pending].
+	Tools(ctx context.Context, agent string, patterns ...string) (Set, error)
+}
 
-type idempotent struct{ Tool }
-
-func (t idempotent) Spec() Spec {
-	spec := t.Tool.Spec()
-	spec.Idempotent = true
-	return spec
+// Matches reports whether a name is among patterns. A pattern is a name, "*", or
+// the beginning of one and a star, such as "alarm.*".
+func Matches(name string, patterns ...string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		prefix, open := strings.CutSuffix(pattern, "*")
+		return name == pattern || open && strings.HasPrefix(name, prefix)
+	})
 }
 
 // Pending says that there is no result yet. Ask again later, with the same key.
@@ -72,6 +96,9 @@ func (p *Pending) Error() string { return p.Reason }
 type Failure struct{ Message string }
 
 func (f *Failure) Error() string { return f.Message }
+
+// Failf returns a [*Failure].
+func Failf(format string, args ...any) error { return &Failure{Message: fmt.Sprintf(format, args...)} }
 
 // ErrOutcomeUnknown marks a call that was cut off, and may or may not have had
 // its effect.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -16,11 +17,24 @@ import (
 //
 // New panics if A has no JSON form, which is a mistake in the program.
 func New[A, R any](name, help string, run func(context.Context, Call, A) (R, error)) Tool {
-	schema, checker, err := derive[A]()
-	if err != nil {
-		panic(fmt.Sprintf("tool %s: its arguments have no JSON Schema: %v", name, err))
+	known, ok := derived.Load(reflect.TypeFor[A]())
+	if !ok {
+		schema, checker, err := derive[A]()
+		if err != nil {
+			panic(fmt.Sprintf("tool %s: its arguments have no JSON Schema: %v", name, err))
+		}
+		known, _ = derived.LoadOrStore(reflect.TypeFor[A](), arguments{schema, checker})
 	}
-	return &typed[A, R]{spec: Spec{Name: name, Help: help, Schema: schema}, checker: checker, run: run}
+	args := known.(arguments)
+	return &typed[A, R]{spec: Spec{Name: name, Help: help, Schema: args.schema}, checker: args.checker, run: run}
+}
+
+// derived holds the arguments of each type, since an agent's tools are made for each turn.
+var derived sync.Map
+
+type arguments struct {
+	schema  json.RawMessage
+	checker *jsonschema.Resolved
 }
 
 func derive[A any]() (json.RawMessage, *jsonschema.Resolved, error) {
