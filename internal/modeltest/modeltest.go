@@ -21,6 +21,8 @@ const Model = "scripted:latest"
 type Call struct {
 	Messages []model.Message
 	Schema   json.RawMessage
+	// Tools are the names of those on offer; see [WireName].
+	Tools []string
 }
 
 // Text is the text of every message, joined by newlines.

@@ -61,3 +61,18 @@ func TestStopCutsACallUnderWay(t *testing.T) {
 	_, err := connect(t, s).Chat(t.Context(), request)
 	require.ErrorAs(t, err, new(*model.Unavailable))
 }
+
+func TestCallsTools(t *testing.T) {
+	s := modeltest.New(t, func(modeltest.Call) string {
+		return "Wait." + modeltest.Use("clock.now", `{}`) + modeltest.Use("clock.now", `{"zone": "UTC"}`)
+	})
+	answer, err := connect(t, s).Chat(t.Context(), model.Request{
+		Messages: request.Messages, Tools: []model.Tool{{Name: "clock.now", Schema: json.RawMessage(`{"type":"object"}`)}},
+	})
+	require.NoError(t, err)
+	assert.Equal(t, "Wait.", answer.Text)
+	require.Len(t, answer.ToolCalls, 2)
+	assert.Equal(t, "clock.now", answer.ToolCalls[1].Name)
+	assert.JSONEq(t, `{"zone": "UTC"}`, string(answer.ToolCalls[1].Args))
+	assert.Equal(t, []string{modeltest.WireName("clock.now")}, s.Calls()[0].Tools)
+}

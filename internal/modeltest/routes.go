@@ -17,7 +17,7 @@ func serveTags(w http.ResponseWriter, _ *http.Request) {
 
 func serveShow(w http.ResponseWriter, _ *http.Request) {
 	reply(w, http.StatusOK, map[string]any{
-		"capabilities": []string{"completion"},
+		"capabilities": []string{"completion", "tools"},
 		"model_info":   map[string]any{"general.architecture": "llama", "llama.context_length": 131072},
 	})
 }
@@ -37,6 +37,9 @@ func (s *Server) serveChat(w http.ResponseWriter, r *http.Request) {
 	for _, m := range req.Messages {
 		call.Messages = append(call.Messages, model.Message{Role: model.Role(m.Role), Text: m.Content})
 	}
+	for _, t := range req.Tools {
+		call.Tools = append(call.Tools, t.Function.Name)
+	}
 	s.record(call)
 
 	// A script that still blocks when its test ends must not hold up the clean-up.
@@ -45,9 +48,14 @@ func (s *Server) serveChat(w http.ResponseWriter, r *http.Request) {
 	select {
 	case <-r.Context().Done():
 	case text := <-answered:
+		message, err := messageOf(text)
+		if err != nil {
+			reply(w, http.StatusBadRequest, map[string]string{"error": "the script's arguments are no JSON object: " + err.Error()})
+			return
+		}
 		reply(w, http.StatusOK, api.ChatResponse{
 			Model:      req.Model,
-			Message:    api.Message{Role: string(model.Assistant), Content: text},
+			Message:    message,
 			Done:       true,
 			DoneReason: "stop",
 			Metrics:    api.Metrics{PromptEvalCount: len(strings.Fields(call.Text())), EvalCount: len(strings.Fields(text))},
