@@ -14,10 +14,11 @@ import (
 type decoder struct {
 	dir      string
 	catalog  Catalog
-	strict   bool                // the YAML is a topology, not somebody's data
-	models   []string            // what a ModelName may be
-	expanded map[*yaml.Node]bool // scalars that held a ${VAR}
-	commands []string            // what a command may be; nil allows any
+	strict   bool                 // the YAML is a topology, not somebody's data
+	models   []string             // what a ModelName may be
+	expanded map[*yaml.Node]bool  // scalars that held a ${VAR}
+	commands []string             // what a command may be; nil allows any
+	servers  map[string]MCPServer // any name under one of these is a command too
 
 	// These are of the current node.
 	schemas  []byte // the schema files that it names

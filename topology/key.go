@@ -62,6 +62,9 @@ func FileKeys() []Key { return KeysOf(document{}) }
 // NodeKeys describes the keys that every node has.
 func NodeKeys() []Key { return KeysOf(nodeKeys{}) }
 
+// AppKeys describes the keys that every app has.
+func AppKeys() []Key { return KeysOf(appKeys{}) }
+
 // KeysOf describes a struct that has the tags of a [Spec]'s Config.
 func KeysOf(config any) []Key { return keysOf(reflect.TypeOf(config), nil) }
 

@@ -14,19 +14,22 @@ import (
 )
 
 const (
-	maxSource    = 1 << 20
-	defaultModel = "default"
+	maxSource      = 1 << 20
+	defaultModel   = "default"
+	embeddingModel = "embedding"
 )
 
 var errTooLarge = errors.New("the file is larger than 1 MB; move long prompts and schemas to files of their own")
 
 // document is the top level. A *yaml.Node is decoded later, once what it depends on is known.
 type document struct {
-	Models *yaml.Node   `yaml:"models" help:"the models that nodes may name"`
-	Apps   *yaml.Node   `yaml:"apps" help:"the apps to run, each with its config"`
-	Mounts *yaml.Node   `yaml:"mounts" help:"outside folders, each shown under its name"`
-	Limits Limits       `yaml:"limits" help:"bounds on the whole circuit"`
-	Nodes  []*yaml.Node `yaml:"nodes" help:"the nodes of the circuit"`
+	Models     *yaml.Node   `yaml:"models" help:"the models that nodes may name"`
+	Apps       *yaml.Node   `yaml:"apps" help:"the apps to run, each with its config"`
+	Mounts     *yaml.Node   `yaml:"mounts" help:"outside folders, each shown under its name"`
+	MCPServers *yaml.Node   `yaml:"mcpServers" help:"MCP servers, whose tools are named SERVER.TOOL"`
+	Web        *yaml.Node   `yaml:"web" help:"what the web tools may reach"`
+	Limits     Limits       `yaml:"limits" help:"bounds on the whole circuit"`
+	Nodes      []*yaml.Node `yaml:"nodes" help:"the nodes of the circuit"`
 }
 
 // Load reads and checks dir/topology.yaml. The Topology is nil if any finding is an error.
@@ -96,29 +99,18 @@ func draft(src []byte, dir string, c Catalog) (*Topology, Findings) {
 	if t.Apps = d.decodeApps(doc.Apps); c.Commands != nil && d.errors == before {
 		var err error
 		d.commands, err = c.Commands(t.Apps)
-		d.report(cmp.Or(doc.Apps, root), err)
+		if d.report(cmp.Or(doc.Apps, root), err); err == nil {
+			d.commands = slices.Concat(d.commands, c.Tools)
+			slices.Sort(d.commands)
+			d.commands = append([]string{}, slices.Compact(d.commands)...)
+		}
 	}
+	t.MCPServers, t.Web = d.decodeServers(doc.MCPServers, t.Apps), d.decodeWeb(doc.Web)
+	d.servers = t.MCPServers
 	t.Source, t.Commands, t.Mounts = src, d.commands, d.decodeMounts(doc.Mounts)
 	t.Nodes = d.decodeNodes(doc.Nodes)
 	t.Partial = d.errors > 0
 	return t, slices.Concat(d.findings, t.checkMounts(), t.checkTimers(), t.checkChains()).Sorted()
-}
-
-func (d *decoder) decodeApps(n *yaml.Node) (apps []App) {
-	var entries []entry
-	if n == nil {
-		for _, name := range d.catalog.DefaultApps {
-			entries = append(entries, entry{key: &yaml.Node{Value: name, Line: 1, Column: 1}})
-		}
-	} else if d.expect(n, yaml.MappingNode, place{name: "apps"}, "a map such as {chat: {}}") {
-		entries = d.entries(d.expand(n))
-	}
-	for _, e := range entries {
-		if spec := d.findSpec(e.key, d.catalog.Apps, "app"); spec != nil {
-			apps = append(apps, App{Name: spec.Name, Config: d.config(spec, e.value, e.key, place{name: "app " + spec.Name})})
-		}
-	}
-	return apps
 }
 
 func (d *decoder) findSpec(name *yaml.Node, specs []Spec, what string) *Spec {

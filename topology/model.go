@@ -13,7 +13,8 @@ import (
 
 // A Model is one entry under models.
 type Model struct {
-	// Name is the one that the file gives it. A lone entry is also found as "default".
+	// Name is the one that the file gives it. A lone entry is also found as
+	// "default", but "embedding" never is, and does not count.
 	Name string
 
 	Provider     string         `yaml:"provider" default:"ollama" enum:"ollama openai anthropic" help:"the protocol that the server speaks"`
@@ -55,11 +56,14 @@ func (d *decoder) decodeModels(n *yaml.Node) map[string]Model {
 		}
 		d.checkFallback(cmp.Or(child(at, "fallback"), at), name, models)
 	}
-	if len(models) == 1 {
-		models[defaultModel] = models[d.models[0]]
+	talkers := slices.DeleteFunc(slices.Clone(d.models), func(name string) bool { return name == embeddingModel })
+	if len(talkers) == 1 {
+		models[defaultModel] = models[talkers[0]]
+	} else if len(models) == 1 {
+		models[defaultModel] = Model{Name: defaultModel, Provider: "ollama", Scheduling: "fair"}
 	}
-	if len(d.models) <= 1 {
-		d.models = slices.Compact(append(d.models, defaultModel))
+	if len(talkers) <= 1 && !slices.Contains(d.models, defaultModel) {
+		d.models = append(d.models, defaultModel)
 	}
 	return models
 }

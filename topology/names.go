@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,9 +33,26 @@ func (d *decoder) checkName(n *yaml.Node, at place) {
 			d.mention(n, "", n.Value)
 		}
 	case "command":
-		if d.commands != nil && !slices.Contains(d.commands, n.Value) {
-			d.report(n, UnknownCommand(n.Value, d.commands))
-		}
+		d.checkCommand(n, func(command string) bool { return command == n.Value })
+	case "tools":
+		d.checkCommand(n, func(command string) bool {
+			matches, _ := path.Match(n.Value, command) // a bad pattern matches nothing
+			return matches
+		})
+	}
+}
+
+// checkCommand takes on trust what is under a server's name, since only a running server can say.
+func (d *decoder) checkCommand(n *yaml.Node, means func(command string) bool) {
+	server, tool, _ := strings.Cut(n.Value, ".")
+	switch s, declared := d.servers[server]; {
+	case d.commands == nil:
+	case declared && s.Disabled:
+		d.fail(n, "%q is a tool of the server %s, which is disabled; enable it under mcpServers", n.Value, server)
+	case declared && tool == "":
+		d.fail(n, "%q is a server; name one of its tools, as in %s.TOOL", server, server)
+	case !declared && !slices.ContainsFunc(d.commands, means):
+		d.report(n, UnknownCommand(n.Value, d.commands))
 	}
 }
 

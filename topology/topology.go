@@ -27,7 +27,7 @@ type Topology struct {
 	Nodes      []*Node // the enabled ones, in file order
 	Source     []byte  // the file that it was read from
 
-	// Commands are those that its apps offer, sorted. It is nil if they are not known.
+	// Commands are those that its apps offer and the built-in ones, sorted. It is nil if they are not known.
 	Commands []string
 	// Partial marks a [Draft] from which something was left out for its errors.
 	Partial bool
@@ -157,7 +157,8 @@ type Spec struct {
 	// Config is the zero value of a struct. Its fields have the tags
 	// `yaml:"name" help:"one line"`, and may have `default:"YAML text"`,
 	// `required:"true"`, `enum:"a b c"`, `min:"0"` and `max:"100"`.
-	// `is:"command"` marks an app's command, `is:"upstream"` the id of a node
+	// `is:"command"` marks a tool, `is:"tools"` a tool or a pattern such as
+	// alarm.*, `is:"upstream"` the id of a node
 	// earlier in the chain, and `is:"template"` a ProjectFile that holds one.
 	Config any
 
@@ -210,6 +211,8 @@ type Catalog struct {
 	CheckModel  func(Model) error           // if set, judges each entry under models
 	// Commands, if set, returns the commands that these apps offer.
 	Commands func([]App) ([]string, error)
+	// Tools are the commands that need no app.
+	Tools []string
 }
 
 // KeyError returns an error for Wire whose finding is placed at that key of

@@ -129,6 +129,9 @@ func (p *Project) KernelDir() string { return filepath.Join(p.Dir, "data", "kern
 // AppsDir holds a folder for each app.
 func (p *Project) AppsDir() string { return filepath.Join(p.Dir, "data", "apps") }
 
+// AgentsDir holds a folder for each agent.
+func (p *Project) AgentsDir() string { return filepath.Join(p.Dir, "data", "agents") }
+
 func (p *Project) stateDir() string { return filepath.Join(p.Dir, "data", "state") }
 
 func (p *Project) makeStateDir() error {

@@ -133,7 +133,8 @@ func unchanged(n *topology.Node, next, old *assembly) bool {
 	}
 	before := old.Node(n.ID)
 	return before != nil && before.Definition == n.Definition &&
-		next.host == old.host && reflect.DeepEqual(next.Models, old.Models) && next.Limits.MaxFile == old.Limits.MaxFile
+		next.host == old.host && reflect.DeepEqual(next.Models, old.Models) && next.Limits.MaxFile == old.Limits.MaxFile &&
+		reflect.DeepEqual(next.MCPServers, old.MCPServers) && reflect.DeepEqual(next.Web, old.Web)
 }
 
 // fresh is the circuit as the bridge sees it: one that has first taken up a saved

@@ -28,12 +28,14 @@ func Page(c topology.Catalog) []byte {
 	for _, t := range types {
 		p.section("### "+t.Name, t.Help+defaults("watch", t.Watch)+defaults("emit", t.Emit), t.Config)
 	}
-	p.WriteString("\n## Apps\n")
+	p.section("## Apps", "Every app takes this key, beside its own.", topology.AppKeys())
 	for _, t := range Types(c.Apps) {
 		p.section("### "+t.Name, t.Help, t.Config)
 	}
 	p.section("## Models", "Each entry under `models`.", topology.KeysOf(topology.Model{}))
 	p.section("## Mounts", "Each entry under `mounts` is a folder's path, or a map of these.", topology.KeysOf(topology.Mount{}))
+	p.section("## MCP servers", "Each entry under `mcpServers`.", topology.KeysOf(topology.MCPServer{}))
+	p.section("## Web", "The keys under `web`.", topology.KeysOf(topology.Web{}))
 	p.section("## Limits", "", topology.KeysOf(topology.Limits{}))
 	return p.Bytes()
 }

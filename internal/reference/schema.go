@@ -20,7 +20,7 @@ func Schema(c topology.Catalog) []byte {
 	plain, expanding := dialect{}, dialect{variables: true}
 	apps := object{}
 	for _, app := range Types(c.Apps) {
-		apps[app.Name] = described(expanding.object(app.Config), app.Help)
+		apps[app.Name] = described(expanding.object(append(app.Config, topology.AppKeys()...)), app.Help)
 	}
 	mount := object{"anyOf": []any{object{"type": "string"}, expanding.object(topology.KeysOf(topology.Mount{}))}}
 
@@ -28,9 +28,11 @@ func Schema(c topology.Catalog) []byte {
 	refine(file, "models", object{"type": []string{"object", "null"}, "additionalProperties": expanding.object(topology.KeysOf(topology.Model{}))})
 	refine(file, "apps", object{"type": []string{"object", "null"}, "properties": apps, "additionalProperties": false})
 	refine(file, "mounts", object{"type": []string{"object", "null"}, "additionalProperties": mount})
-	refine(file, "nodes", object{"type": "array", "items": node(Types(c.Nodes))})
+	refine(file, "mcpServers", object{"type": []string{"object", "null"}, "additionalProperties": expanding.object(topology.KeysOf(topology.MCPServer{}))})
+	refine(file, "web", expanding.object(topology.KeysOf(topology.Web{})))
+	refine(file, "nodes", object{"type": []string{"array", "null"}, "items": node(Types(c.Nodes))})
 	file["$schema"], file["title"] = "http://json-schema.org/draft-07/schema#", "A Myelin topology"
-	file["type"], file["required"] = "object", []string{"nodes"}
+	file["type"] = "object"
 	out, _ := json.MarshalIndent(file, "", " ") // it holds only plain values
 	return append(out, '\n')
 }

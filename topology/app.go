@@ -1,0 +1,51 @@
+package topology
+
+import (
+	"reflect"
+
+	"gopkg.in/yaml.v3"
+)
+
+// appKeys are the keys that every app has, beside those of its own config.
+type appKeys struct {
+	Untrusted bool `yaml:"untrusted" help:"its events may hold a stranger's words, so code, hiring and outside writes that follow from them need approval"`
+}
+
+func (d *decoder) decodeApps(n *yaml.Node) (apps []App) {
+	var entries []entry
+	if n == nil {
+		for _, name := range d.catalog.DefaultApps {
+			entries = append(entries, entry{key: &yaml.Node{Value: name, Line: 1, Column: 1}})
+		}
+	} else if d.expect(n, yaml.MappingNode, place{name: "apps"}, "a map such as {chat: {}}") {
+		entries = d.entries(d.expand(n))
+	}
+	for _, e := range entries {
+		if spec := d.findSpec(e.key, d.catalog.Apps, "app"); spec != nil {
+			apps = append(apps, d.app(spec, e))
+		}
+	}
+	return apps
+}
+
+func (d *decoder) app(spec *Spec, e entry) App {
+	app, at, config := App{Name: spec.Name, Untrusted: spec.Untrusted}, place{name: "app " + spec.Name}, e.value
+	at.misplaced = func(key string) string {
+		if Nearest(key, []string{"untrusted"}) != "" {
+			return `did you mean "untrusted"?`
+		}
+		return ""
+	}
+	if config != nil && config.Kind == yaml.MappingNode {
+		config = emptyAt(e.value)
+		for _, key := range d.entries(e.value) {
+			if !hasKey(appKeys{}, key.key.Value) {
+				config.Content = append(config.Content, key.key, key.value)
+			} else if !isNull(key.value) {
+				d.value(key.value, reflect.ValueOf(&app.Untrusted).Elem(), place{name: key.key.Value})
+			}
+		}
+	}
+	app.Config = d.config(spec, config, e.key, at)
+	return app
+}
