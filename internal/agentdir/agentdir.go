@@ -34,7 +34,7 @@ type Config struct {
 	TokensPerDay int64    `json:"tokens_per_day,omitempty"`
 	ActiveHours  Hours    `json:"active_hours,omitzero"`
 	Tools        []string `json:"tools,omitempty"`
-	Confirm      []string `json:"confirm,omitempty"`
+	Confirm      []string `json:"confirm,omitzero"`
 	Gateway      Gateway  `json:"gateway,omitzero"`
 	API          API      `json:"api,omitzero"`
 	MCP          MCP      `json:"mcp,omitzero"`

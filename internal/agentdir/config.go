@@ -1,0 +1,163 @@
+package agentdir
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/myelin/myelin/topology"
+)
+
+// written is config.json as people may write it.
+type written struct {
+	Config
+	MCPServers servers `json:"mcpServers"`
+}
+
+func (f *folder) config() (Config, error) {
+	file := f.find(configFile)
+	if file == "" {
+		return Config{}.withDefaults(), nil
+	}
+	text, err := f.text(file)
+	if err != nil {
+		return Config{}, err
+	}
+	return f.parseConfig(file, text)
+}
+
+func (f *folder) parseConfig(file, text string) (Config, error) {
+	var w written
+	if strings.TrimSpace(text) == "" {
+		return w.withDefaults(), nil
+	}
+	doc := document{text: text}
+	err := json.Unmarshal([]byte(text), &w)
+	if _, broken := errors.AsType[*json.SyntaxError](err); !broken {
+		doc.scan(reflect.TypeFor[written]())
+	}
+	if err == nil {
+		err = w.check()
+	}
+	if err != nil {
+		return Config{}, fmt.Errorf("%s:%s", f.abs(file), doc.explain(err))
+	}
+	for _, warning := range doc.warnings {
+		f.warn("%s:%s", file, warning)
+	}
+	return w.withDefaults(), nil
+}
+
+// A badKey is a mistake in the value of a key, such as sandbox.maxDiskMB.
+type badKey struct{ key, problem string }
+
+func (b badKey) Error() string { return b.key + " " + b.problem }
+
+// check merges the two places for MCP servers, and refuses values that cannot work.
+func (w *written) check() error {
+	for _, name := range slices.Sorted(maps.Keys(w.MCPServers)) {
+		if _, twice := w.MCP.Servers[name]; twice {
+			return badKey{"mcpServers", fmt.Sprintf("has %q, and so does mcp.servers; keep one", name)}
+		}
+		if w.MCP.Servers == nil {
+			w.MCP.Servers = servers{}
+		}
+		w.MCP.Servers[name] = w.MCPServers[name]
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.MCP.Servers)) {
+		key := "mcp.servers"
+		if _, top := w.MCPServers[name]; top {
+			key = "mcpServers"
+		}
+		if name == "" || strings.Contains(name, "*") {
+			return badKey{key, fmt.Sprintf("has a server named %q; give it a plain name, such as \"files\"", name)}
+		}
+		if s := w.MCP.Servers[name]; s.Command == "" && s.URL == "" && !s.Disabled {
+			return badKey{key, fmt.Sprintf("has no way to reach %q; give it a command or a url", name)}
+		}
+	}
+	numbers := map[string]float64{
+		"max_steps": float64(w.MaxSteps), "tokens_per_day": float64(w.TokensPerDay),
+		"sandbox.maxMemoryMB": float64(w.Sandbox.MaxMemoryMB), "sandbox.maxDiskMB": float64(w.Sandbox.MaxDiskMB),
+		"sandbox.maxProcesses": float64(w.Sandbox.MaxProcesses), "sandbox.timeoutSec": w.Sandbox.TimeoutSec,
+	}
+	for _, key := range slices.Sorted(maps.Keys(numbers)) {
+		if numbers[key] < 0 {
+			return badKey{key, "is negative; give a number above 0, or leave it out"}
+		}
+	}
+	return w.API.check()
+}
+
+func (a API) check() error {
+	seen := map[string]bool{}
+	for _, e := range a.Endpoints {
+		if e.Name == "" || seen[e.Name] {
+			return badKey{"api.endpoints", fmt.Sprintf("has an empty or repeated name %q; give each its own", e.Name)}
+		}
+		seen[e.Name] = true
+		if u, err := url.Parse(e.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+			return badKey{"api.endpoints", fmt.Sprintf("has no address for %q; give a url that starts with http:// or https://", e.Name)}
+		}
+	}
+	return nil
+}
+
+func (c Config) withDefaults() Config {
+	c.Model = cmp.Or(c.Model, "default")
+	c.MaxSteps = cmp.Or(c.MaxSteps, 10)
+	c.Sandbox.MaxMemoryMB = cmp.Or(c.Sandbox.MaxMemoryMB, 512)
+	c.Sandbox.MaxDiskMB = cmp.Or(c.Sandbox.MaxDiskMB, 1024)
+	c.Sandbox.MaxProcesses = cmp.Or(c.Sandbox.MaxProcesses, 32)
+	c.Sandbox.TimeoutSec = cmp.Or(c.Sandbox.TimeoutSec, 60)
+	if c.Confirm == nil {
+		c.Confirm = []string{"agent.destroy", "pipeline.set", "pipeline.adjust"}
+	}
+	return c
+}
+
+// UnmarshalJSON takes the servers as a map, or as a list of entries with names.
+func (m *MCP) UnmarshalJSON(data []byte) error {
+	var w struct{ Servers servers }
+	if err := json.Unmarshal(data, &w); err != nil {
+		return err
+	}
+	m.Servers = w.Servers
+	return nil
+}
+
+type servers map[string]topology.MCPServer
+
+type namedServer struct {
+	Name string `json:"name"`
+	topology.MCPServer
+}
+
+func (s *servers) UnmarshalJSON(data []byte) error {
+	byName := map[string]topology.MCPServer{}
+	var entries []namedServer
+	var into any = &byName
+	if bytes.HasPrefix(data, []byte("[")) {
+		into = &entries
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if _, twice := byName[entry.Name]; twice {
+			return badKey{"mcp.servers", fmt.Sprintf("has %q twice; give each server its own name", entry.Name)}
+		}
+		byName[entry.Name] = entry.MCPServer
+	}
+	if len(byName) > 0 {
+		*s = byName
+	}
+	return nil
+}

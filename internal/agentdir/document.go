@@ -1,0 +1,147 @@
+package agentdir
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/myelin/myelin/topology"
+)
+
+// maxOdd bounds the warnings about one file, since each may cost a pass over it.
+const maxOdd = 20
+
+// A document is JSON text that knows where its keys are, so that messages can point at them.
+type document struct {
+	text string
+	// keys holds the offset of each dotted key, in lower case.
+	keys     map[string]int
+	warnings []string
+}
+
+// scan notes the keys of valid JSON, and warns of those that t lacks.
+func (d *document) scan(t reflect.Type) {
+	d.keys = map[string]int{}
+	d.value(json.NewDecoder(strings.NewReader(d.text)), t, "")
+}
+
+func (d *document) value(dec *json.Decoder, t reflect.Type, prefix string) {
+	if t == nil || t == reflect.TypeFor[Hours]() || !slices.Contains([]reflect.Kind{reflect.Struct, reflect.Map, reflect.Slice}, t.Kind()) {
+		_ = dec.Decode(new(json.RawMessage)) // the text is known to be valid
+		return
+	}
+	switch token, _ := dec.Token(); token {
+	case json.Delim('{'):
+		d.object(dec, t, prefix)
+	case json.Delim('['):
+		var item reflect.Type
+		if t.Kind() != reflect.Struct {
+			item = t.Elem()
+		}
+		if item == reflect.TypeFor[topology.MCPServer]() {
+			item = reflect.TypeFor[namedServer]()
+		}
+		for dec.More() {
+			d.value(dec, item, prefix)
+		}
+	default:
+		return
+	}
+	_, _ = dec.Token() // the closing bracket
+}
+
+func (d *document) object(dec *json.Decoder, t reflect.Type, prefix string) {
+	fields, seen := fieldsOf(t), map[string]bool{}
+	for dec.More() {
+		at := int(dec.InputOffset())
+		at += strings.IndexByte(d.text[at:], '"')
+		token, _ := dec.Token()
+		key, _ := token.(string)
+		d.keys[strings.ToLower(prefix+key)] = at
+		var inner reflect.Type
+		if t.Kind() == reflect.Map {
+			inner = t.Elem()
+		}
+		for name, field := range fields {
+			if strings.EqualFold(name, key) {
+				key, inner = name, field
+			}
+		}
+		switch {
+		case len(d.warnings) >= maxOdd:
+		case seen[key]:
+			d.warnings = append(d.warnings, fmt.Sprintf("%s: key %.60q is given twice; keep one", d.place(at), prefix+key))
+		case inner == nil && fields != nil:
+			known := slices.Sorted(maps.Keys(fields))
+			d.warnings = append(d.warnings, fmt.Sprintf("%s: unknown key %.60q is ignored; %s",
+				d.place(at), prefix+key, suggest(key, known, "the keys here are "+strings.Join(known, ", "))))
+		}
+		seen[key] = true
+		d.value(dec, inner, prefix+key+".")
+	}
+}
+
+func fieldsOf(t reflect.Type) map[string]reflect.Type {
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	fields := map[string]reflect.Type{}
+	for _, field := range reflect.VisibleFields(t) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			fields[name] = field.Type
+		}
+	}
+	return fields
+}
+
+// explain words an error from decoding the document as "line:column: cause; cure".
+func (d *document) explain(err error) string {
+	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Sprintf("%s: %v; write plain JSON, with straight double quotes, no comments and no comma before a closing bracket",
+			d.place(max(int(e.Offset)-1, 0)), e)
+	}
+	bad, ok := errors.AsType[badKey](err)
+	if e, mismatch := errors.AsType[*json.UnmarshalTypeError](err); mismatch {
+		if e.Field == "" {
+			return "1:1: the settings must be one object; put them between { and }"
+		}
+		key := strings.NewReplacer("Config.", "", "MCPServer.", "", ".Servers", ".servers").Replace(e.Field)
+		bad, ok = badKey{key, fmt.Sprintf("has a JSON %s; give %s", e.Value, shape(e.Type))}, true
+	}
+	if !ok {
+		return "1:1: " + err.Error()
+	}
+	key := strings.ToLower(bad.key)
+	for d.keys[key] == 0 && strings.Contains(key, ".") {
+		key = key[:strings.LastIndex(key, ".")]
+	}
+	return d.place(d.keys[key]) + ": " + bad.Error()
+}
+
+func shape(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "text in double quotes"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list between [ and ]"
+	case reflect.Struct, reflect.Map:
+		return "an object between { and }"
+	case reflect.Float64:
+		return "a number"
+	default:
+		return "a whole number"
+	}
+}
+
+func (d *document) place(offset int) string {
+	before := d.text[:offset]
+	column := utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
+	return fmt.Sprintf("%d:%d", strings.Count(before, "\n")+1, column+1)
+}

@@ -1,0 +1,160 @@
+package agentdir
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/myelin/myelin/topology"
+)
+
+// CheckID says why id cannot name an agent, if it cannot.
+func CheckID(id string) error {
+	const longest = 64
+	odd := func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && r != '-' && r != '_'
+	}
+	switch {
+	case id == "" || len(id) > longest || strings.ContainsFunc(id, odd):
+		return fmt.Errorf("%.70q cannot name an agent; use only letters, digits, - and _, up to %d bytes", id, longest)
+	case topology.Fold(id) == "kernel" || topology.Ignored(id):
+		return fmt.Errorf("%q is reserved and cannot name an agent; choose another id", id)
+	}
+	return nil
+}
+
+// IDs lists the folders in root, sorted. Hidden ones are left out. One with a
+// bad name or a link for a folder is kept, so that [Load] can say what is wrong.
+func IDs(root string) []string {
+	var ids []string
+	for _, entry := range list(root) {
+		if !hidden(entry.Name()) && isFolder(root, entry) {
+			ids = append(ids, entry.Name())
+		}
+	}
+	return ids
+}
+
+func hidden(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
+
+func isFolder(dir string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.IsDir()
+	}
+	info, err := os.Stat(filepath.Join(dir, entry.Name()))
+	return err == nil && info.IsDir()
+}
+
+// Circuit gives the agent that stands for the circuit itself when a node uses a tool.
+func Circuit(dir string) *Agent { return &Agent{Dir: dir, Config: Config{}.withDefaults()} }
+
+// Load reads the folder of one agent. If there is none, the error wraps [fs.ErrNotExist].
+func Load(root, id string, read Reader) (*Agent, error) {
+	f, err := open(root, id)
+	if err != nil {
+		return nil, err
+	}
+	f.read = read
+	a := &Agent{ID: id, Dir: f.dir}
+	if a.Config, err = f.config(); err != nil {
+		return nil, err
+	}
+	rules, err := f.rules()
+	if err != nil {
+		return nil, err
+	}
+	a.Listed = unique(slices.Concat(a.Config.Tools, listedTools(rules.Text)))
+	if a.Sections, err = f.sections(rules); err != nil {
+		return nil, err
+	}
+	if a.Skills, err = f.skills(); err != nil {
+		return nil, err
+	}
+	if a.Checklist, err = f.checklist(a.Config.ActiveHours); err != nil {
+		return nil, err
+	}
+	a.Warnings = f.warnings
+	return a, nil
+}
+
+// LoadConfig reads only config.json. A folder without one has the defaults.
+func LoadConfig(root, id string) (Config, error) {
+	f, err := open(root, id)
+	if err != nil {
+		return Config{}, err
+	}
+	return f.config()
+}
+
+// absent is [fs.ErrNotExist] in words for people.
+type absent string
+
+func (a absent) Error() string { return string(a) }
+func (absent) Unwrap() error   { return fs.ErrNotExist }
+
+func open(root, id string) (*folder, error) {
+	if err := CheckID(id); err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(root, id)
+	switch info, err := os.Lstat(dir); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, absent(fmt.Sprintf("there is no agent %q in %s; %s", id, root,
+			suggest(id, IDs(root), "make it with: myelin agent create "+id)))
+	case err != nil:
+		return nil, err
+	case !info.IsDir():
+		return nil, fmt.Errorf("%s is a link or a file, and an agent is a folder; put the folder itself here", dir)
+	}
+	return &folder{dir: dir}, nil
+}
+
+// suggest offers the known name nearest to word, or else the other cure.
+func suggest(word string, known []string, cure string) string {
+	if near := topology.Nearest(word, known); near != "" {
+		return fmt.Sprintf("did you mean %q?", near)
+	}
+	return cure
+}
+
+func (f *folder) rules() (Section, error) {
+	file := f.find(rulesFile, rulesAlias)
+	if file == "" {
+		return Section{}, fmt.Errorf("%s has no agent.md or AGENTS.md; write the agent's rules in one", f.dir)
+	}
+	text, err := f.text(file)
+	return Section{File: file, Text: strings.TrimSpace(text)}, err
+}
+
+// afterRules are the other files of the prompt, in its order.
+var afterRules = []string{"soul.md", "identity.md", "user.md", "tools.md", "skills/skills.md", memoryFile, memoryAlias}
+
+func (f *folder) sections(rules Section) ([]Section, error) {
+	sections := []Section{rules}
+	for _, name := range afterRules {
+		file := f.find(name)
+		text, _, err := f.optional(file)
+		if err != nil {
+			return nil, err
+		}
+		if text = strings.TrimSpace(text); text != "" {
+			sections = append(sections, Section{File: file, Text: text})
+		}
+	}
+	return sections, nil
+}
+
+// unique keeps the first of each name, in order.
+func unique(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		again := seen[name]
+		seen[name] = true
+		return again
+	})
+}

@@ -1,0 +1,62 @@
+package agentdir
+
+import (
+	"fmt"
+	"hash/fnv"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Stamp changes when an agent comes or goes, or when a file changes that
+// shapes the circuit. It reads no file.
+func Stamp(root string) string {
+	sum := fnv.New128a()
+	for _, id := range IDs(root) {
+		_, _ = fmt.Fprintf(sum, "%s/\x00", id)
+		dir := filepath.Join(root, id)
+		for _, entry := range list(dir) {
+			switch strings.ToLower(entry.Name()) {
+			case rulesFile, rulesAlias, configFile, heartbeatFile, "pipeline.yaml":
+				info, _ := os.Stat(filepath.Join(dir, entry.Name()))
+				note(sum, entry.Name(), info)
+			}
+		}
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// Fingerprint changes when a file does that the agent could see, leaving out
+// what each of its turns writes. It reads no file.
+func (a *Agent) Fingerprint() string {
+	sum, f := fnv.New128a(), folder{dir: a.Dir}
+	for _, name := range slices.Concat([]string{rulesFile, rulesAlias, configFile, heartbeatFile}, afterRules) {
+		for _, rel := range f.matches(name) {
+			info, _ := os.Stat(f.abs(rel))
+			note(sum, rel, info)
+		}
+	}
+	for _, rel := range slices.Concat(f.matches("skills"), f.matches("knowledge"), f.matches("workspace")) {
+		// The separator makes the walk enter a link at the top, and no other.
+		top := f.abs(rel) + string(filepath.Separator)
+		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && path != top {
+				info, _ := entry.Info()
+				note(sum, strings.TrimPrefix(path, a.Dir), info)
+			}
+			return nil
+		})
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// note leaves out the time of a folder, which a passing temporary file would change.
+func note(sum io.Writer, name string, info fs.FileInfo) {
+	_, _ = fmt.Fprintf(sum, "%s\x00", name)
+	if info != nil && !info.IsDir() {
+		_, _ = fmt.Fprintf(sum, "%d %d %d\x00", info.Size(), info.ModTime().UnixNano(), info.Mode())
+	}
+}

@@ -1,0 +1,208 @@
+package agentdir
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/topology"
+)
+
+var (
+	layout = []string{
+		"skills", "knowledge", "logs", "workspace/code", "workspace/data", "workspace/assets",
+		"memory/short-term", "memory/long-term", "memory/sessions", "memory/daily",
+	}
+	// naming makes one step of looking for a free name and taking it.
+	naming sync.Mutex
+)
+
+const firstRules = `# %s
+
+You are %[1]s, a helpful agent. Answer briefly, in the language of the question.
+Use a tool when it gives a surer answer, and say so when you do not know.
+`
+
+// Create makes an agent's folder, whole or not at all, with files by relative
+// path. If the id is taken, in any letter case, the error wraps [fs.ErrExist].
+func Create(root, id string, files map[string][]byte) error {
+	if err := cmp.Or(CheckID(id), vacant(root, id)); err != nil {
+		return err
+	}
+	if err := (&folder{dir: filepath.Join(root, id)}).vet(files); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(root, 0o750); err != nil {
+		return err
+	}
+	stage, err := os.MkdirTemp(root, durable.StagePrefix)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(stage) }() // nothing is there after the move
+	if err := (&folder{dir: stage}).furnish(id, files); err != nil {
+		return err
+	}
+	naming.Lock()
+	defer naming.Unlock()
+	if err := vacant(root, id); err != nil {
+		return err
+	}
+	if err := durable.Move(stage, filepath.Join(root, id)); err != nil {
+		return err
+	}
+	return durable.SyncDir(filepath.Dir(root))
+}
+
+// taken is [fs.ErrExist] in words for people.
+type taken string
+
+func (t taken) Error() string { return string(t) }
+func (taken) Unwrap() error   { return fs.ErrExist }
+
+func vacant(root, id string) error {
+	for _, entry := range list(root) {
+		if topology.Fold(entry.Name()) == topology.Fold(id) {
+			return taken(fmt.Sprintf("agent %q already exists in %s; choose another id, or remove it first", entry.Name(), root))
+		}
+	}
+	return nil
+}
+
+// furnish writes files, and then whatever of the layout they left out.
+func (f *folder) furnish(id string, files map[string][]byte) error {
+	if err := f.write(files); err != nil {
+		return err
+	}
+	for _, dir := range layout {
+		if _, err := f.makeDir(dir); err != nil {
+			return err
+		}
+	}
+	rest := map[string][]byte{rulesFile: fmt.Appendf(nil, firstRules, id), configFile: []byte("{}\n"), heartbeatFile: nil}
+	for _, name := range afterRules {
+		rest[name] = nil
+	}
+	maps.DeleteFunc(rest, func(name string, _ []byte) bool { return name == memoryAlias || f.existing(name) != "" })
+	return f.write(rest)
+}
+
+// Rewrite replaces files of an agent, each atomically, under the names that
+// they already have. Nothing is written if a path or the config is bad.
+func Rewrite(root, id string, files map[string][]byte) error {
+	f, err := open(root, id)
+	if err != nil {
+		return err
+	}
+	if err := f.vet(files); err != nil {
+		return err
+	}
+	return f.write(files)
+}
+
+// vet refuses files that would leave the folder, or that [Load] would not read.
+func (f *folder) vet(files map[string][]byte) error {
+	seen := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		key := strings.ToLower(clean(name))
+		if key == rulesAlias {
+			key = rulesFile
+		}
+		top, _, _ := strings.Cut(key, "/")
+		limited := !strings.Contains(key, "/") || key == memoryFile || top == "skills" && path.Ext(key) == ".md"
+		switch {
+		case !filepath.IsLocal(name) || key == ".":
+			return fmt.Errorf("%q is not inside the agent's folder; give a relative path, such as soul.md", name)
+		case seen[key] != "":
+			return fmt.Errorf("%q and %q are the same file; give one", seen[key], name)
+		case limited && len(files[name]) > maxFile:
+			return fmt.Errorf("%s: %w", f.abs(name), tooLarge)
+		case key == configFile:
+			if _, err := f.parseConfig(name, topology.File{Content: files[name]}.Text()); err != nil {
+				return err
+			}
+		}
+		seen[key] = name
+	}
+	return nil
+}
+
+func clean(name string) string { return path.Clean(filepath.ToSlash(name)) }
+
+// existing gives the file that [Load] would read for name, or "".
+func (f *folder) existing(name string) string {
+	switch strings.ToLower(name) {
+	case rulesFile, rulesAlias:
+		return f.find(rulesFile, rulesAlias)
+	case memoryFile:
+		return f.find(memoryFile, memoryAlias)
+	}
+	return f.find(name)
+}
+
+func (f *folder) write(files map[string][]byte) error {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		rel := cmp.Or(f.existing(clean(name)), clean(name))
+		dir, err := f.makeDir(path.Dir(rel))
+		if err != nil {
+			return err
+		}
+		if err := durable.WriteFile(filepath.Join(dir, path.Base(rel)), files[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// makeDir durably makes what is missing of a folder. It passes through no link.
+func (f *folder) makeDir(rel string) (string, error) {
+	if rel == "." {
+		return f.dir, nil
+	}
+	parent, err := f.makeDir(path.Dir(rel))
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(parent, append(spellings(parent, path.Base(rel)), path.Base(rel))[0])
+	if err := os.Mkdir(dir, 0o750); !errors.Is(err, fs.ErrExist) {
+		return dir, cmp.Or(err, durable.SyncDir(parent))
+	}
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%s is a link or a file, so nothing is written under it; put a folder there", dir)
+	}
+	return dir, nil
+}
+
+// Archive moves an agent's folder to root/.archive/ID-TIMESTAMP, and gives that path.
+func Archive(root, id string, now time.Time) (string, error) {
+	naming.Lock()
+	defer naming.Unlock()
+	f, err := open(root, id)
+	if err != nil {
+		return "", err
+	}
+	archive, err := (&folder{dir: root}).makeDir(".archive")
+	if err != nil {
+		return "", err
+	}
+	first := id + "-" + now.UTC().Format("20060102T150405Z")
+	name := first
+	for n := 2; vacant(archive, name) != nil; n++ {
+		name = fmt.Sprintf("%s-%d", first, n)
+	}
+	to := filepath.Join(archive, name)
+	if err := durable.Move(f.dir, to); err != nil {
+		return "", err
+	}
+	return to, durable.SyncDir(root)
+}
