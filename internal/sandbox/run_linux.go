@@ -1,0 +1,196 @@
+package sandbox
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// gate runs first in the sandbox. It sets the limits that the kernel can keep,
+// says on descriptor 5 that the sandbox stands, and waits there until it is
+// watched. If Myelin has died by then, the program never starts. Shells differ
+// on the flag for processes.
+const gate = `ulimit -c 0; ulimit -f %d; ulimit -u %[2]d || ulimit -p %[2]d; echo >&5 && read -r _ <&5 || exit`
+
+// A breach is the limit that a job passed.
+type breach string
+
+func (b breach) Error() string { return string(b) }
+
+func run(parent context.Context, job Job) (Result, error) {
+	bwrap, err := exec.LookPath("bwrap")
+	if err != nil {
+		return Result{}, &Unavailable{"bubblewrap (bwrap) is not installed", "install it, as with `sudo apt install bubblewrap`"}
+	}
+	disk, err := newDisk(parent, job)
+	if err != nil {
+		return Result{}, err
+	}
+	lines, err := newLines()
+	if err != nil {
+		return Result{}, err
+	}
+	defer lines.close()
+
+	ctx, stop := context.WithCancelCause(parent)
+	defer stop(nil)
+	timer := time.AfterFunc(job.Limits.Timeout, func() {
+		stop(breach(fmt.Sprintf("it ran for more than %g s (timeoutSec)", job.Limits.Timeout.Seconds())))
+	})
+	defer timer.Stop()
+
+	var stdout, stderr output
+	cmd := exec.CommandContext(ctx, bwrap, job.arguments()...)
+	cmd.Dir, cmd.Env, cmd.ExtraFiles = "/", job.environ(), lines.theirs
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(job.Input), &stdout, &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = 2 * time.Second
+
+	// The signal for a parent's death is sent when the thread that forked ends.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := cmd.Start(); err != nil {
+		return Result{}, fmt.Errorf("the sandbox does not start: %w", err)
+	}
+	box, err := lines.meet()
+	if err != nil {
+		lines.close()
+		_ = cmd.Wait() // stderr says more
+		if ctx.Err() == nil {
+			return Result{}, explain(stderr.String(), err)
+		}
+	} else {
+		var watchers sync.WaitGroup
+		watchers.Go(func() { poll(ctx, stop, 10*time.Millisecond, func() error { return box.check(job.Limits) }) })
+		watchers.Go(func() { poll(ctx, stop, 100*time.Millisecond, func() error { return disk.check(ctx, box.unlisted()) }) })
+		_, _ = lines.gate.WriteString("\n") // if it is gone, its exit status says so
+		_ = cmd.Wait()
+		stop(nil)
+		watchers.Wait()
+		box.end()
+	}
+
+	result := Result{Exit: cmd.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()}
+	if result.Exit < 0 {
+		result.Exit = 128 + int(syscall.SIGKILL)
+	}
+	var passed breach
+	if errors.As(context.Cause(ctx), &passed) || errors.As(disk.check(parent, 0), &passed) {
+		result.Stopped = string(passed)
+	}
+	return result, parent.Err()
+}
+
+func (j Job) arguments() []string {
+	args := []string{
+		"--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--hostname", "sandbox",
+		"--die-with-parent", "--new-session", "--seccomp", "3", "--info-fd", "4",
+	}
+	if j.Network {
+		args = append(args, "--share-net")
+	}
+	// A file may pass the limit by a block, so that the poll can name the cause.
+	// The kernel's count of threads lies above ours for the same reason.
+	script := "{ " + fmt.Sprintf(gate, j.Limits.diskBytes()/512+8, 2*j.Limits.threads()) + `; } 2>/dev/null; exec "$@" 5>&-`
+	return slices.Concat(args, j.view(), []string{"--", Shell.path, "-c", script, "sandbox", j.Interpreter.path}, j.Args)
+}
+
+// poll stops the job at the first complaint. A slow check takes at most half of a core.
+func poll(ctx context.Context, stop context.CancelCauseFunc, every time.Duration, check func() error) {
+	for pause := every; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		start := time.Now()
+		if err := check(); err != nil {
+			stop(err)
+			return
+		}
+		pause = max(every, time.Since(start))
+	}
+}
+
+// explain turns bubblewrap's complaint into a cure.
+func explain(stderr string, err error) error {
+	said := strings.TrimSpace(stderr)
+	switch {
+	case said == "":
+		return &Unavailable{"the sandbox cannot be watched: " + err.Error(), "use Linux 5.14 or later, with /proc mounted"}
+	case strings.Contains(said, "Unknown option"), strings.Contains(said, "setuid"):
+		return &Unavailable{"this bubblewrap will not do (" + said + ")", "install version 0.8 or later, not setuid"}
+	case strings.Contains(said, "namespace"), strings.Contains(said, "uid map"), strings.Contains(said, "not permitted"):
+		return &Unavailable{"user namespaces are off or restricted (" + said + ")",
+			"set the sysctls user.max_user_namespaces above 0 and kernel.unprivileged_userns_clone to 1; " +
+				"on Ubuntu give bwrap an AppArmor profile that allows userns; in a container allow nested namespaces"}
+	}
+	return &Unavailable{"the sandbox cannot be set up (" + said + ")", "see that Myelin's user can open the paths that it names"}
+}
+
+// lines are the descriptors between Myelin and a sandbox that is starting.
+type lines struct {
+	// theirs become 3 (the filter), 4 (bubblewrap's report) and 5 (the gate).
+	theirs       []*os.File
+	report, gate *os.File
+}
+
+func newLines() (*lines, error) {
+	program, err := filter()
+	if err != nil {
+		return nil, err
+	}
+	l := new(lines)
+	var ours [3]*os.File
+	for i := range ours {
+		pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+		if err != nil {
+			closeAll(append(l.theirs, ours[:i]...)...)
+			return nil, fmt.Errorf("the sandbox does not start: %w", err)
+		}
+		ours[i], l.theirs = os.NewFile(uintptr(pair[0]), "sandbox"), append(l.theirs, os.NewFile(uintptr(pair[1]), "sandbox"))
+	}
+	l.report, l.gate = ours[1], ours[2]
+	defer ours[0].Close()
+	if _, err := ours[0].Write(program); err != nil {
+		l.close()
+		return nil, fmt.Errorf("the sandbox does not start: %w", err)
+	}
+	return l, nil
+}
+
+// meet waits until the sandbox stands, with its program held at the gate.
+func (l *lines) meet() (*box, error) {
+	closeAll(l.theirs...)
+	var report struct {
+		PID int `json:"child-pid"`
+	}
+	if err := json.NewDecoder(l.report).Decode(&report); err != nil {
+		return nil, err
+	}
+	if _, err := bufio.NewReader(l.gate).ReadByte(); err != nil {
+		return nil, err
+	}
+	return openBox(report.PID)
+}
+
+func (l *lines) close() { closeAll(append(l.theirs, l.report, l.gate)...) }
+
+func closeAll(files ...*os.File) {
+	for _, f := range files {
+		f.Close()
+	}
+}
