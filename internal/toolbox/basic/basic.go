@@ -10,5 +10,13 @@ import (
 
 // Tools returns the tools, for one workspace folder. It opens nothing.
 func Tools(workspace string, now func() time.Time) []tool.Tool {
-	return nil
+	w := folder(workspace)
+	return []tool.Tool{
+		tool.Local(tool.ReadOnly(tool.New("calculator", "Work out arithmetic, such as (2+3)^2/sqrt(7).", calculate))),
+		tool.ReadOnly(tool.New("clock", "Tell the date and time.", clock(now).tell)),
+		tool.Local(tool.ReadOnly(tool.New("workspace.read", "Read a text file in your workspace.", w.read))),
+		tool.Local(tool.Alone(tool.Idempotent(tool.New("workspace.write", "Create or replace a file in your workspace.", w.write)))),
+		tool.Local(tool.ReadOnly(tool.New("workspace.list", "List the files in your workspace.", w.list))),
+		tool.Local(tool.ReadOnly(tool.New("workspace.search", "Find text in the files of your workspace.", w.search))),
+	}
 }

@@ -1,0 +1,90 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"mime"
+	"net/http"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/topology"
+)
+
+type fetchArgs struct {
+	URL    string `json:"url"`
+	Offset int    `json:"offset,omitempty" jsonschema:"characters to skip"`
+}
+
+type page struct {
+	URL       string `json:"url"`
+	Title     string `json:"title"`
+	Text      string `json:"text"`
+	Cut       string `json:"cut,omitempty"`
+	Untrusted string `json:"untrusted"`
+}
+
+func (a allowed) fetch(ctx context.Context, _ tool.Call, args fetchArgs) (page, error) {
+	u, ok := parseURL(args.URL)
+	if !ok {
+		return page{}, tool.Failf("cannot fetch %.200q: give a whole URL that begins with https:// or http://", args.URL)
+	}
+	what := "cannot fetch " + clip(u.Redacted(), 200)
+	// No proxy: the rule would judge the proxy's address, and the proxy would go anywhere.
+	response, err := get(ctx, newClient(&http.Transport{DialContext: a.dial}), u)
+	if err != nil {
+		return page{}, unreachable(ctx, what, err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return page{}, tool.Failf("%s: the server answered %s", what, status(response))
+	}
+	title, text, err := readPage(response)
+	if err != nil {
+		return page{}, unreachable(ctx, what, err)
+	}
+
+	final := clip(response.Request.URL.Redacted(), 2000)
+	out := page{URL: final, Title: clip(title, 200), Untrusted: final}
+	offset, total := max(args.Offset, 0), utf8.RuneCountInString(text)
+	if offset > 0 && offset >= total {
+		return page{}, tool.Failf("the page has only %d characters; give a smaller offset", total)
+	}
+	_, rest := split(text, offset)
+	if out.Text, rest = split(rest, maxText); rest != "" {
+		out.Cut = fmt.Sprintf("it has %d characters; for the rest, call again with offset=%d", total, offset+maxText)
+	}
+	return out, nil
+}
+
+func readPage(response *http.Response) (title, text string, err error) {
+	contentType := response.Header.Get("Content-Type")
+	kind, params, _ := mime.ParseMediaType(contentType)
+	isHTML := kind == "text/html" || kind == "application/xhtml+xml"
+	if !isHTML && !textual(kind) {
+		return "", "", fmt.Errorf("its type is %.40q, and only HTML, text, JSON and XML can be read", kind)
+	}
+	body, err := readBody(response)
+	if err != nil {
+		return "", "", err
+	}
+	if !isHTML && params["charset"] == "" {
+		contentType = "text/plain; charset=utf-8" // only HTML defaults to windows-1252
+	}
+	encoding, _, _ := charset.DetermineEncoding(body, contentType)
+	if body, err = encoding.NewDecoder().Bytes(body); err != nil {
+		return "", "", err
+	}
+	if text = string(topology.Text(body)); isHTML {
+		return readable(text, response.Request.URL)
+	}
+	return "", text, nil
+}
+
+func textual(kind string) bool {
+	return strings.HasPrefix(kind, "text/") && kind != "text/event-stream" ||
+		strings.HasSuffix(kind, "json") || strings.HasSuffix(kind, "/xml") || strings.HasSuffix(kind, "+xml")
+}
