@@ -5,6 +5,7 @@ package bridge
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -12,6 +13,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/myelin/myelin/topology"
 )
 
 // An event's type and id share one file name, which must leave room for the
@@ -29,6 +32,8 @@ type Event struct {
 	Type string `json:"type"`
 	// Source is the app that sensed it.
 	Source string `json:"source"`
+	// To names the agent whose mail it is. Without one it goes to the inbox.
+	To string `json:"to,omitempty"`
 	// SessionID names the conversation, if it is part of one.
 	SessionID string `json:"session_id"`
 	Summary   string `json:"summary"`
@@ -47,6 +52,11 @@ func (e Event) Validate() error {
 	if err := checkName("event id", e.ID, maxIDBytes, "order-1042"); err != nil {
 		return err
 	}
+	if e.To != "" {
+		if err := cmp.Or(checkName("agent", e.To, maxIDBytes, "helper"), topology.CheckPath(e.Path())); err != nil {
+			return err
+		}
+	}
 	if p := bytes.TrimSpace(e.Payload); len(p) > 0 && (p[0] != '{' || !json.Valid(p) || !utf8.Valid(p)) {
 		return fmt.Errorf(`event payload %#.60q is not a JSON object; write it like {"text": "hello"}`, p)
 	}
@@ -54,7 +64,13 @@ func (e Event) Validate() error {
 }
 
 // Path is where the event goes, relative to the circuit's folder.
-func (e Event) Path() string { return "inbox/event_" + e.Type + "_" + e.ID + ".json" }
+func (e Event) Path() string {
+	folder := "inbox"
+	if e.To != "" {
+		folder = "mail/" + e.To
+	}
+	return folder + "/event_" + e.Type + "_" + e.ID + ".json"
+}
 
 // Identity is equal for two events exactly when their source and id are.
 func (e Event) Identity() string { return "event " + strconv.Quote(e.Source) + " " + e.ID }

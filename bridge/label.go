@@ -80,3 +80,11 @@ func expired(field json.RawMessage, now time.Time) bool {
 	}
 	return false
 }
+
+// Source returns the source of the event that a file holds, if it holds one.
+func Source(path string, content []byte) string {
+	if !holdsEvent(path) {
+		return ""
+	}
+	return as[string](as[fields](topology.Text(content))["source"])
+}

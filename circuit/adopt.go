@@ -36,7 +36,7 @@ func (c *Circuit) noteOlder(tx *journal.Tx, m *member, prefix string) {
 			n++
 		}
 	}
-	if n > 0 && !m.Spec.Ticks {
+	if n > 0 && !m.Spec.Ticks && !m.Backlog {
 		tx.After(func() {
 			c.log.Info().Str("node", m.ID).Int("older_files", n).
 				Msg("this node starts from now; `myelin feed " + m.ID + "` hands it the older files that it matches")

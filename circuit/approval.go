@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
@@ -17,14 +18,15 @@ const (
 	denied         = "denied"
 )
 
-// Approval asks a person about the input. Until they have answered, the error
-// is a [*Wait].
-func (in *Activation) Approval(ctx context.Context, message string) (bool, error) {
+// Approval asks a person. Until they have answered, the error is a [*Wait]. An
+// activation with several questions tells them apart by what they are about.
+func (in *Activation) Approval(ctx context.Context, about, message string) (bool, error) {
 	answer, err := in.Step(ctx, Step{
-		Name: approvalStep, Kind: approvalStep, Request: message, Effect: true, Idempotent: true,
+		Name: strings.TrimSpace(approvalStep + " " + about), Kind: approvalStep, Request: message, Effect: true, Idempotent: true,
 		Do: func(_ context.Context, key string) (Result, error) {
 			return Result{}, &Wait{
 				For:    ForPerson,
+				Line:   key, // its own, so that each question gives a notice
 				Reason: fmt.Sprintf("%s (answer with `myelin approve %s` or `myelin deny %[2]s`)", message, key[:approvalDigits]),
 				holds:  func(v *journal.View) bool { return v.Intends(key) },
 			}

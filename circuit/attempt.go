@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
@@ -26,6 +27,9 @@ type attempt struct {
 	gathered *tally
 	yields   bool // a newer version of its file would take its place
 	unswept  bool // it leaves stale outputs that other work still needs
+
+	// distrusted is the first untrusted source that the activation has met.
+	distrusted atomic.Pointer[string]
 
 	// mu guards what parallel steps and reads share.
 	mu       sync.Mutex
@@ -186,7 +190,12 @@ func (a *attempt) activation() (*Activation, error) {
 		Made:    time.Unix(0, a.work.Input.Time).In(zone), Now: time.Unix(0, a.work.Started).In(zone),
 		Input: topology.File{Path: a.work.Path, Key: a.work.Key},
 	}
-	err := a.runner.journal.Read(func(v *journal.View) { in.Input.Content = carried(v, a.work) })
+	err := a.runner.journal.Read(func(v *journal.View) {
+		in.Input.Content = carried(v, a.work)
+		if a.distrust(a.work.Input.Untrusted); a.work.First != 0 {
+			a.distrust(v.Untrusted(a.work.Input))
+		}
+	})
 	return in, err
 }
 

@@ -46,6 +46,8 @@ type Label struct {
 	Thread string
 	// Expired has the file recorded and not delivered.
 	Expired bool
+	// Untrusted names the file's source, if that may put a stranger's words in it.
+	Untrusted string
 }
 
 // stopGrace is how long running activations get to finish at a stop.

@@ -31,7 +31,7 @@ func (c *Circuit) record(tx *journal.Tx, file journal.File, v journal.Version) j
 func causedBy(w journal.Work, kind journal.Kind, content journal.Content) journal.Version {
 	v := journal.Version{Kind: kind, Content: content, Node: w.Node, Cause: w.ID}
 	if w.Input.ID != 0 {
-		v.Root, v.Depth, v.Thread = w.Input.Root, w.Input.Depth+1, w.Input.Thread
+		v.Root, v.Depth, v.Thread, v.Untrusted = w.Input.Root, w.Input.Depth+1, w.Input.Thread, w.Input.Untrusted
 	}
 	return v
 }

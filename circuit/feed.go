@@ -12,7 +12,6 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// prepareFeed records the files that were only seen so far.
 func (c *Circuit) prepareFeed(ctx context.Context, o Order) (act, error) {
 	m := c.wiring.Load().member(o.Node)
 	if m == nil {
@@ -22,43 +21,65 @@ func (c *Circuit) prepareFeed(ctx context.Context, o Order) (act, error) {
 	if err != nil {
 		return nil, err
 	}
+	return func(tx *journal.Tx, _ Order) int {
+		return c.feed(tx, m, o.Fresh, func(f journal.File) bool { return only.Match(f.Path) })
+	}, c.recordWatched(ctx, m, only.Match)
+}
+
+// catchUp gives a node with a [topology.Node.Backlog] the files that it never had.
+func (c *Circuit) catchUp(ctx context.Context, m *member) error {
+	if err := c.recordWatched(ctx, m, func(string) bool { return true }); err != nil {
+		return err
+	}
+	return c.journal.Write(func(tx *journal.Tx) {
+		c.feed(tx, m, false, func(f journal.File) bool {
+			return !tx.WasGiven(m.ID, f.Head) && !c.label(f.Path, tx.Whole(tx.Version(f.Head))).Expired
+		})
+	})
+}
+
+// recordWatched records those of a node's files that were only seen so far.
+func (c *Circuit) recordWatched(ctx context.Context, m *member, wanted func(path string) bool) error {
 	for _, p := range m.Watch {
 		paths, err := c.tree.Unrecorded(ctx, p)
 		if err == nil {
-			err = c.tree.RefreshAll(ctx, slices.DeleteFunc(paths, func(path string) bool { return !only.Match(path) }))
+			err = c.tree.RefreshAll(ctx, slices.DeleteFunc(paths, func(path string) bool { return !wanted(path) }))
 		}
 		if err != nil && !errors.Is(err, tree.ErrUnsettled) { // such a file is delivered when it has settled
-			return nil, err
+			return err
 		}
 	}
-	return func(tx *journal.Tx, _ Order) (fed int) {
-		var heads []int64
-		for f := range m.watched(&tx.View) {
-			if !f.Live || !only.Match(f.Path) {
-				continue
-			}
-			if queued := tx.Awaiting(m.ID, f.Head); queued == 0 {
-				heads = append(heads, f.Head)
-			} else if o.Fresh {
-				tx.Freshen(queued)
-			}
+	return nil
+}
+
+// feed queues a node's files as they are now, oldest first, unless they are queued.
+func (c *Circuit) feed(tx *journal.Tx, m *member, fresh bool, wanted func(journal.File) bool) (fed int) {
+	var heads []int64
+	for f := range m.watched(&tx.View) {
+		if !f.Live || !wanted(f) {
+			continue
 		}
-		slices.Sort(heads)
-		for _, head := range heads {
-			if v := tx.Version(head); v.Node != m.ID {
-				p, _ := m.Match(v.Path)
-				d := c.deliverTo(tx, watcher{m, p}, v, false)
-				if o.Fresh {
-					tx.Freshen(d.ID)
-				}
-				if v.Kind == journal.Append {
-					tx.StandFor(d.ID, 1) // the whole file, and not only its last addition
-				}
-				fed++
-			}
+		if queued := tx.Awaiting(m.ID, f.Head); queued == 0 {
+			heads = append(heads, f.Head)
+		} else if fresh {
+			tx.Freshen(queued)
 		}
-		return fed
-	}, nil
+	}
+	slices.Sort(heads)
+	for _, head := range heads {
+		if v := tx.Version(head); v.Node != m.ID {
+			p, _ := m.Match(v.Path)
+			d := c.deliverTo(tx, watcher{m, p}, v, false)
+			if fresh {
+				tx.Freshen(d.ID)
+			}
+			if v.Kind == journal.Append {
+				tx.StandFor(d.ID, 1) // the whole file, and not only its last addition
+			}
+			fed++
+		}
+	}
+	return fed
 }
 
 func (c *Circuit) prepareRollback(ctx context.Context, o Order) (act, error) {
@@ -75,7 +96,9 @@ func (c *Circuit) prepareRollback(ctx context.Context, o Order) (act, error) {
 	content, err := c.journal.Store(data)
 	label := c.label(o.Path, data)
 	return func(tx *journal.Tx, _ Order) int {
-		v := c.write(tx, tx.File(o.Path), journal.Version{Kind: journal.Write, Content: content, Thread: label.Thread})
+		label := label
+		label.Untrusted = cmp.Or(label.Untrusted, tx.Untrusted(tx.Numbered(o.Path, o.Version)))
+		v := c.write(tx, tx.File(o.Path), label.on(journal.Write, content))
 		c.admit(tx, v, label)
 		return int(v.Number)
 	}, err

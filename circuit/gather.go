@@ -97,6 +97,7 @@ func (in *Activation) sift(parts []journal.Work, all []topology.File, missing []
 		switch err := a.admits(&topology.Scope{File: item, Now: in.Now}); {
 		case err == nil:
 			items = append(items, item)
+			a.distrust(parts[i].Input.Untrusted)
 			if _, err := a.pin(&a.pins.Reads, item.Path, func() error { return nil }, func(*journal.View) int64 { return parts[i].Version }); err != nil {
 				return nil, nil, err
 			}

@@ -51,8 +51,8 @@ func (a *attempt) finished(state journal.State, reason string, writes []write) f
 				continue
 			}
 			v := causedBy(w, out.kind, out.content)
-			if out.tick {
-				v.Root, v.Depth, v.Thread = 0, 0, ""
+			if v.Untrusted = a.untrusted(); out.tick {
+				v.Root, v.Depth, v.Thread, v.Untrusted = 0, 0, "", ""
 			}
 			v = c.write(tx, file, v)
 			if !isPrivate(v.Path) {

@@ -70,7 +70,7 @@ func (c *Circuit) prepareInput(ctx context.Context, in Input) (func(*journal.Tx)
 				ext := path.Ext(in.Path)
 				file = tx.File(strings.TrimSuffix(in.Path, ext) + "-" + hex.EncodeToString(journal.Hash([]byte(in.Identity))[:4]) + ext)
 			}
-			v := c.write(tx, file, journal.Version{Kind: journal.Write, Content: content, Thread: label.Thread})
+			v := c.write(tx, file, label.on(journal.Write, content))
 			c.admit(tx, v, label)
 			return v.ID
 		})
@@ -97,11 +97,19 @@ func (c *Circuit) Refuse(_ context.Context, name string, reason error) error {
 	return c.journal.Write(func(tx *journal.Tx) { c.refuse(tx, name, 0, reason) })
 }
 
-func (c *Circuit) label(path string, content []byte) Label {
-	if c.opts.Label == nil {
-		return Label{}
+func (c *Circuit) label(path string, content []byte) (label Label) {
+	if c.opts.Label != nil {
+		label = c.opts.Label(path, content, c.opts.Clock.Now())
 	}
-	return c.opts.Label(path, content, c.opts.Clock.Now())
+	if m := c.wiring.Load().MountOf(path); m != nil && m.Untrusted {
+		label.Untrusted = "mount " + m.Name
+	}
+	return label
+}
+
+// on returns the version of a file from outside that has this label.
+func (l Label) on(kind journal.Kind, content journal.Content) journal.Version {
+	return journal.Version{Kind: kind, Content: content, Thread: l.Thread, Untrusted: l.Untrusted}
 }
 
 // admit delivers a version that came from outside.

@@ -49,8 +49,9 @@ func (o owner) Take(change tree.Change) (func(*journal.Tx) int64, error) {
 		return func(tx *journal.Tx) int64 { return o.takeEdit(tx, change, content, label) }, err
 	case journal.Append:
 		content, err := o.journal.Store(change.Data)
+		label := o.label(change.Path, nil)
 		return func(tx *journal.Tx) int64 {
-			v := o.record(tx, tx.File(change.Path), journal.Version{Kind: journal.Append, Content: content})
+			v := o.record(tx, tx.File(change.Path), label.on(journal.Append, content))
 			o.deliver(tx, v)
 			return v.ID
 		}, err
@@ -74,7 +75,7 @@ func (o owner) takeEdit(tx *journal.Tx, change tree.Change, content journal.Cont
 	if change.Over != 0 && file.Head > change.Over && tx.OnlyAppended(file.Path, change.Over) {
 		unwritten = tx.Joined(change.Over+1, tx.Version(file.Head))
 	}
-	v := journal.Version{Kind: journal.Write, Content: content, Thread: label.Thread}
+	v := label.on(journal.Write, content)
 	if change.Displaced {
 		v = o.write(tx, file, v)
 	} else {

@@ -34,6 +34,9 @@ func (in *Activation) Read(path string) (topology.File, error) {
 		return topology.File{}, err
 	}
 	a := in.attempt
+	if !a.node.mayRead(path) {
+		return topology.File{}, Permanent(fmt.Errorf("%s is not among this node's own files, which are %v", path, a.node.Within))
+	}
 	return a.read(path, func() error {
 		if a.node.mayWrite(path) {
 			if err := a.flush(); err != nil {
@@ -61,6 +64,9 @@ func (a *attempt) read(path string, refresh func() error) (topology.File, error)
 	if err := a.runner.journal.Read(func(v *journal.View) {
 		version := v.Version(id)
 		f.Content, exists = v.Whole(version), version.Kind != journal.Delete
+		if !isPrivate(path) { // a note is the node's own word
+			a.distrust(v.Untrusted(version))
+		}
 	}); err != nil || exists {
 		return f, err
 	}
@@ -116,11 +122,12 @@ func (in *Activation) Files(glob string) ([]topology.File, error) {
 	var files []topology.File
 	err = a.runner.journal.Read(func(v *journal.View) {
 		for row := range v.Files(pattern.Prefix()) {
-			if !pattern.Match(row.Path) || isPrivate(row.Path) {
+			if !pattern.Match(row.Path) || isPrivate(row.Path) || !a.node.mayRead(row.Path) {
 				continue
 			}
 			if version := v.VersionAt(row.Path, asOf); version.ID != 0 && version.Kind != journal.Delete {
 				key, _ := pattern.Key(row.Path)
+				a.distrust(v.Untrusted(version))
 				files = append(files, topology.File{Path: row.Path, Key: key, Content: v.Whole(version)})
 			}
 		}

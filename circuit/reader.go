@@ -90,12 +90,14 @@ type VersionInfo struct {
 	Size int64     `json:"size"`
 	// Append is set if the version holds only what was added.
 	Append bool `json:"append,omitempty"`
+	// Untrusted names the source of a stranger's words that it may hold.
+	Untrusted string `json:"untrusted,omitempty"`
 	// Deleted says when the file was deleted, if this was its last version before that.
 	Deleted time.Time `json:"deleted,omitzero"`
 }
 
 func versionInfo(v journal.Version) VersionInfo {
-	return VersionInfo{Version: v.Number, Node: v.Node, Time: time.Unix(0, v.Time), Size: v.Size, Append: v.Kind == journal.Append}
+	return VersionInfo{Version: v.Number, Node: v.Node, Time: time.Unix(0, v.Time), Size: v.Size, Untrusted: v.Untrusted, Append: v.Kind == journal.Append}
 }
 
 // History returns the versions of a file, oldest first.

@@ -78,7 +78,10 @@ func (r *runner) takeOver() {
 			tx.WakeAll(m.ID)
 			r.prime(tx, m)
 		})
-		if err == nil {
+		if err == nil && m.Backlog {
+			err = r.catchUp(r.active, m)
+		}
+		if err == nil || r.active.Err() != nil {
 			break
 		}
 		r.log.Error().Err(err).Str("node", m.ID).Msg("cannot start the node; it is tried again")

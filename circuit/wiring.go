@@ -33,6 +33,10 @@ func (m *member) mayWrite(path string) bool {
 	return slices.ContainsFunc(m.writes, func(e *topology.Emit) bool { return e.Match(path) })
 }
 
+func (m *member) mayRead(path string) bool {
+	return m.Within == nil || slices.ContainsFunc(m.Within, func(p *topology.Pattern) bool { return p.Match(path) })
+}
+
 func (m *member) takesDeletions() bool {
 	return (m.Mirror || m.SeesDeletions) && m.Gathering == topology.OneByOne && !m.Spec.Ticks
 }

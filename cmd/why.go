@@ -33,6 +33,9 @@ func (c *cli) sayWhy(e circuit.Explanation) {
 	for i, link := range e.Chain[1:] {
 		c.sayLink(i+1, link, fmt.Sprintf("%s v%d", link.Path, link.Version))
 	}
+	if source := e.Chain[len(e.Chain)-1].Untrusted; source != "" {
+		c.say("\nUntrusted: it may hold a stranger's words, from %s.", source)
+	}
 	if len(e.Effects) == 0 {
 		return
 	}

@@ -56,3 +56,13 @@ func (c Conversation) Reply(tools tool.Set, text string) Action {
 	}
 	return Action{Command: c.ReplyCommand(tools), Kwargs: kwargs, Conversation: c}
 }
+
+// A Draft is the next piece of an answer that is being written.
+type Draft struct {
+	Conversation
+	Agent string `json:"agent"`
+	// Begins is set on the first piece of each answer. One that is followed by
+	// another was only a remark on the way.
+	Begins bool   `json:"begins,omitempty"`
+	Text   string `json:"text"`
+}

@@ -47,6 +47,12 @@ type Env struct {
 	Dir     string
 	Environ []string
 	Limits  topology.Limits
+	// Agents is the folder that holds the agents' folders.
+	Agents string
+	// Unattended is for a node to set. It lets untrusted text lead to any call without approval.
+	Unattended bool
+	// Draft, if set, is shown an answer while it is being written. It does not block.
+	Draft func(Draft)
 	// Programs, if set, answers in place of every outside program.
 	Programs func(ctx context.Context, node string, args []string, stdin []byte) (stdout []byte, err error)
 }

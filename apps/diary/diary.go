@@ -28,6 +28,6 @@ func (*app) Stop(context.Context) error    { return nil }
 func (a *app) Commands() []tool.Tool {
 	return []tool.Tool{
 		tool.Idempotent(tool.New(name+".write", "Writes a note in the diary.", a.write)),
-		tool.Idempotent(tool.New(name+".read", "Reads notes from the diary, newest first.", a.read)),
+		tool.ReadOnly(tool.New(name+".read", "Reads notes from the diary, newest first.", a.read)),
 	}
 }

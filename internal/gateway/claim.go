@@ -82,3 +82,6 @@ func used(answer model.Answer, cutOff bool, claimed int64) int64 {
 	}
 	return 0
 }
+
+// Room implements [model.Sized].
+func (p *pool) Room() int { return p.Context }

@@ -17,7 +17,7 @@ var expanderPrompt string
 
 type expanderConfig struct {
 	mindConfig
-	Commands   []string `yaml:"commands" is:"command" help:"the commands that it may choose, beside the reply; by default all"`
+	Commands   []string `yaml:"commands" is:"command" help:"the commands and tools that it may choose, beside the reply; by default every app's commands"`
 	MaxActions int      `yaml:"max_actions" default:"1" min:"1" max:"4" help:"how many actions it is offered in one round; small models fill any room with nonsense"`
 	LastRound  int      `yaml:"last_round" default:"5" min:"1" help:"the round in which it is offered only the reply"`
 }
@@ -45,7 +45,7 @@ func (e expander) Activate(ctx context.Context, in *circuit.Activation) (updates
 	if err != nil {
 		return nil, err
 	}
-	q, err := e.question(s, from)
+	q, err := e.question(ctx, s, from)
 	if err != nil {
 		return nil, err
 	}
@@ -67,9 +67,14 @@ func (e expander) Activate(ctx context.Context, in *circuit.Activation) (updates
 	return updates, nil
 }
 
-func (e expander) question(s situation, from nodes.Conversation) (q question, err error) {
-	reply := from.ReplyCommand(e.model.Tools)
-	all := newMenu(e.model.Tools, reply, e.Commands)
+func (e expander) question(ctx context.Context, s situation, from nodes.Conversation) (q question, err error) {
+	reply, tools := from.ReplyCommand(e.model.Tools), e.model.Tools
+	if len(e.Commands) > 0 {
+		if tools, err = e.model.Find(ctx, s.in, append([]string{reply}, e.Commands...)...); err != nil {
+			return q, err
+		}
+	}
+	all := newMenu(tools, reply)
 	if len(all) == 0 {
 		return q, circuit.Permanent(errors.New("there is no command to choose from; add an app, such as chat, under apps in topology.yaml"))
 	}
@@ -92,7 +97,7 @@ func (e expander) question(s situation, from nodes.Conversation) (q question, er
 	if s.present.Root.Path == s.in.Input.Path || nodes.TextField(plan, "goal") == "" { // a plan that no planner made
 		lines = []string{describe(s.in.Input)}
 	}
-	if last := lastResult(s.present, 1); last.Status == nodes.Done && !isReply(last.Command) {
+	if last := lastResult(s.present, 1); last.Status == nodes.Done && !nodes.IsReply(last.Command) {
 		lines = append(lines, fmt.Sprintf("%s is done. If nothing else was asked for, tell the user exactly what it gave, with %s.", last.Command, reply))
 	}
 	q.user = s.tell(lines...)
@@ -125,7 +130,7 @@ func lastResult(turn circuit.Turn, n int) (r nodes.Result) {
 func (e expander) arrange(chosen []nodes.Action, from nodes.Conversation, s situation) (actions []nodes.Action) {
 	spoke, needsResult := false, false
 	for _, a := range chosen {
-		if isReply(a.Command) {
+		if nodes.IsReply(a.Command) {
 			if needsResult { // it was written before the result that it needs
 				continue
 			}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -21,14 +22,13 @@ const replyArguments = `{"type":"object","properties":{"text":{"type":"string","
 // A menu is the commands that a model may choose from.
 type menu []tool.Spec
 
-// newMenu offers the reply command first, and no other way to speak. With names,
-// it offers only those beside it.
-func newMenu(tools tool.Set, reply string, names []string) (m menu) {
+// newMenu offers the reply command first, if there is one, and no other way to speak.
+func newMenu(tools tool.Set, reply string) (m menu) {
 	if tools[reply] != nil {
 		m = menu{{Name: reply, Help: "Says something to the user.", Schema: json.RawMessage(replyArguments)}}
 	}
 	for _, name := range tools.Names() {
-		if !isReply(name) && (len(names) == 0 || slices.Contains(names, name)) {
+		if !nodes.IsReply(name) {
 			m = append(m, tools[name].Spec())
 		}
 	}
@@ -37,13 +37,11 @@ func newMenu(tools tool.Set, reply string, names []string) (m menu) {
 
 // without leaves a command out, unless it is the reply or the only one.
 func (m menu) without(command string) menu {
-	if len(m) == 1 || isReply(command) {
+	if len(m) == 1 || nodes.IsReply(command) {
 		return m
 	}
 	return slices.DeleteFunc(slices.Clone(m), func(spec tool.Spec) bool { return spec.Name == command })
 }
-
-func isReply(command string) bool { return strings.HasSuffix(command, ".send") }
 
 // schema describes a list of actions, each valid for one of the commands. It is
 // written as text because a model writes the fields in the schema's order.

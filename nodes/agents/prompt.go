@@ -14,6 +14,7 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/nodes/internal/purse"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
 )
@@ -55,7 +56,7 @@ func (p prompt) Activate(ctx context.Context, in *circuit.Activation) ([]circuit
 		return nil, err
 	}
 	answer, err := p.model.ask(ctx, in, q)
-	if err != nil && p.Otherwise != nil && ctx.Err() == nil && !errors.As(err, new(overBudget)) {
+	if err != nil && p.Otherwise != nil && ctx.Err() == nil && !errors.As(err, new(purse.OverBudget)) {
 		answer, err = p.makeDo(ctx, in, err)
 	}
 	if err != nil {

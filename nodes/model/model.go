@@ -153,3 +153,9 @@ type Refused struct {
 }
 
 func (e *Refused) Error() string { return e.Reason }
+
+// A Sized model can say how much it takes in.
+type Sized interface {
+	// Room is for prompt and answer together, in tokens, or 0 if that is not known.
+	Room() int
+}

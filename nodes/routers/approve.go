@@ -26,7 +26,7 @@ func (a approve) Activate(ctx context.Context, in *circuit.Activation) ([]circui
 	if err != nil {
 		return nil, fmt.Errorf("message: %w", err)
 	}
-	switch approved, err := in.Approval(ctx, strings.TrimSpace(message)); {
+	switch approved, err := in.Approval(ctx, "", strings.TrimSpace(message)); {
 	case err != nil:
 		return nil, err
 	case approved:

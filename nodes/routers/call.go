@@ -9,8 +9,9 @@ import (
 )
 
 type callConfig struct {
-	Tool string          `yaml:"tool" required:"true" is:"command" help:"an app's command, such as chat.send"`
-	Args topology.Values `yaml:"args" help:"its arguments; each string is a template"`
+	Tool       string          `yaml:"tool" required:"true" is:"command" help:"an app's command or any other tool, such as chat.send or http.fetch"`
+	Args       topology.Values `yaml:"args" help:"its arguments; each string is a template"`
+	Unattended bool            `yaml:"unattended" help:"ask for no approval, even if untrusted text is behind the call"`
 }
 
 var callType = nodes.Type[callConfig]{
@@ -19,9 +20,10 @@ var callType = nodes.Type[callConfig]{
 	Emit: []string{"results/result_*.json"},
 	Wire: neverCached[callConfig],
 	New: func(c callConfig, env nodes.Env) (circuit.Node, error) {
-		if env.Tools[c.Tool] == nil {
+		if env.Box == nil && env.Tools[c.Tool] == nil {
 			return nil, fmt.Errorf("tool: %w", topology.UnknownCommand(c.Tool, env.Tools.Names()))
 		}
+		env.Unattended = c.Unattended
 		return caller{env, c.action}, nil
 	},
 }

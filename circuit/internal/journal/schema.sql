@@ -27,12 +27,13 @@ CREATE TABLE versions (
   root   INTEGER NOT NULL,
   depth  INTEGER NOT NULL,
   thread TEXT NOT NULL,
+  untrusted TEXT NOT NULL,           -- the source of a stranger's words that it may hold
   size   INTEGER NOT NULL,
   hash   BLOB,
   body   BLOB                        -- NULL when the content is a blob
 );
 -- Version 0 is nothing: what a delivery carries to a node that has to start itself.
-INSERT INTO versions VALUES (0, '', 0, 'delete', 0, '', 0, 0, 0, '', 0, NULL, NULL);
+INSERT INTO versions VALUES (0, '', 0, 'delete', 0, '', 0, 0, 0, '', '', 0, NULL, NULL);
 CREATE INDEX versions_by_path ON versions (path);
 CREATE INDEX versions_by_cause ON versions (cause) WHERE cause != 0;
 CREATE INDEX roots_by_thread ON versions (thread) WHERE thread != '' AND depth = 0;

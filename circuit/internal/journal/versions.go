@@ -29,16 +29,18 @@ type Version struct {
 	Root   int64
 	Depth  int
 	Thread string
+	// Untrusted names the source of a stranger's words that it may hold.
+	Untrusted string
 	Content
 }
 
 // IsTick reports whether a node wrote the version as a new root.
 func (v Version) IsTick() bool { return v.Cause != 0 && v.Root == v.ID }
 
-const versionColumns = `v.id, v.path, v.number, v.kind, v.time, v.node, v.cause, v.root, v.depth, v.thread, v.size, v.hash, v.body`
+const versionColumns = `v.id, v.path, v.number, v.kind, v.time, v.node, v.cause, v.root, v.depth, v.thread, v.untrusted, v.size, v.hash, v.body`
 
 func (v *Version) fields() []any {
-	return []any{&v.ID, &v.Path, &v.Number, (*string)(&v.Kind), &v.Time, &v.Node, &v.Cause, &v.Root, &v.Depth, &v.Thread, &v.Size, &v.Hash, &v.Body}
+	return []any{&v.ID, &v.Path, &v.Number, (*string)(&v.Kind), &v.Time, &v.Node, &v.Cause, &v.Root, &v.Depth, &v.Thread, &v.Untrusted, &v.Size, &v.Hash, &v.Body}
 }
 
 const selectVersions = `SELECT ` + versionColumns + ` FROM versions v `
@@ -54,8 +56,8 @@ func (tx *Tx) AddVersion(file File, v Version) Version {
 	if v.Root == 0 {
 		v.Root = v.ID
 	}
-	tx.exec(`INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		v.ID, v.Path, v.Number, string(v.Kind), v.Time, v.Node, v.Cause, v.Root, v.Depth, v.Thread, v.Size, v.Hash, v.Body)
+	tx.exec(`INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		v.ID, v.Path, v.Number, string(v.Kind), v.Time, v.Node, v.Cause, v.Root, v.Depth, v.Thread, v.Untrusted, v.Size, v.Hash, v.Body)
 	tx.journal.paths.add(v.Path)
 	tx.exec(`INSERT INTO files (fold, path, head, number, live) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET head = excluded.head, number = excluded.number, live = excluded.live`,
@@ -113,6 +115,15 @@ func (v *View) Joined(first int64, last Version) []byte {
 		parts = append(parts, v.Load(part.Content))
 	}
 	return bytes.Join(parts, nil)
+}
+
+// Untrusted is [Version.Untrusted] for all that [View.Whole] gives.
+func (v *View) Untrusted(at Version) string {
+	if at.Kind != Append || at.Untrusted != "" {
+		return at.Untrusted
+	}
+	return value[string](v, `SELECT untrusted FROM versions WHERE path = ?1 AND id <= ?2 AND untrusted != '' AND id >=
+		coalesce((SELECT max(id) FROM versions WHERE path = ?1 AND id <= ?2 AND kind != 'append'), 0) LIMIT 1`, at.Path, at.ID)
 }
 
 // OnlyAppended reports whether all of path's versions after the given id are appends.

@@ -1,9 +1,10 @@
-package agents
+package purse
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/myelin/myelin/circuit"
@@ -14,45 +15,40 @@ import (
 // leastAnswer is the fewest output tokens that a call is worth making for.
 const leastAnswer = 64
 
-// A purse holds the calls of one question to the node's and the model's budgets.
-type purse struct {
-	asker
-	in *circuit.Activation
-	// refused is the last budget that had no room, and pinched is set if the last
-	// call was given less room than its model allows.
-	refused *circuit.OverBudget
-	pinched bool
-}
-
-func (p *purse) caller(ctx context.Context) model.Caller {
-	node := p.in.Node
-	own := circuit.Budget{Name: nodes.NodeBudget(node.ID), PerDay: node.TokensPerDay}
+func (p *Purse) caller(ctx context.Context) model.Caller {
+	node := p.In.Node
+	own := []circuit.Budget{{Name: nodes.NodeBudget(node.ID), PerDay: node.TokensPerDay}}
+	for _, payer := range node.Payers {
+		own = append(own, circuit.Budget{Name: nodes.NodeBudget(payer.Node), PerDay: payer.TokensPerDay})
+	}
 	reserve := func(c model.Claim) (int64, func(int64), error) {
 		least := c.Input + min(c.Output, leastAnswer)
 		if p.pinched { // that was too little
 			least = c.Input + c.Output
 		}
-		granted, settle, err := p.in.Reserve(ctx, least, c.Input+c.Output, own, circuit.Budget{Name: nodes.ModelBudget(c.Model), PerDay: c.PerDay})
+		budgets := append(slices.Clip(own), circuit.Budget{Name: nodes.ModelBudget(c.Model), PerDay: c.PerDay})
+		granted, settle, err := p.In.Reserve(ctx, least, c.Input+c.Output, budgets...)
 		over, ok := errors.AsType[*circuit.OverBudget](err)
 		if !ok {
 			p.pinched = err == nil && granted < c.Input+c.Output
 			return granted - c.Input, settle, err
 		}
-		if p.refused = over; over.Budget == own { // which no fallback can help
+		if p.refused = over; slices.Contains(own, over.Budget) { // which no fallback can help
 			return 0, nil, budgetWait(over)
 		}
-		return 0, nil, &model.Unavailable{Reason: budgetWait(over).Reason, RetryIn: over.Renewed.Sub(p.Clock.Now())}
+		return 0, nil, &model.Unavailable{Reason: budgetWait(over).Reason, RetryIn: over.Renewed.Sub(p.Env.Clock.Now())}
 	}
-	return model.Caller{Node: node.ID, Priority: node.Priority, Queued: p.in.Pause, Reserve: reserve}
+	return model.Caller{Node: node.ID, Priority: node.Priority, Queued: p.In.Pause, Reserve: reserve}
 }
 
-// overBudget marks a wait for a budget, which `otherwise` does not stand in for.
-type overBudget struct{ *circuit.Wait }
+// OverBudget marks a wait for a budget.
+type OverBudget struct{ *circuit.Wait }
 
-func (o overBudget) Unwrap() error { return o.Wait }
+// Unwrap gives the wait.
+func (o OverBudget) Unwrap() error { return o.Wait }
 
 // budgetWait gives work that can never fit a line of its own, lest it hold up the rest.
-func budgetWait(over *circuit.OverBudget) overBudget {
+func budgetWait(over *circuit.OverBudget) OverBudget {
 	wait := &circuit.Wait{For: circuit.ForService, Line: "budget of " + over.Name, Until: over.Renewed, Reason: fmt.Sprintf(
 		"%s has used its budget of %d tokens a day; it goes on at %s, or when you raise its tokens_per_day",
 		over.Name, over.PerDay, over.Renewed.Format(time.DateTime))}
@@ -60,5 +56,5 @@ func budgetWait(over *circuit.OverBudget) overBudget {
 		wait.Line = "a larger " + wait.Line
 		wait.Reason = fmt.Sprintf("this call may take %d tokens, and %s has a budget of %d a day; raise its tokens_per_day", over.Needed, over.Name, over.PerDay)
 	}
-	return overBudget{wait}
+	return OverBudget{wait}
 }

@@ -1,0 +1,192 @@
+package nodes
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/topology"
+)
+
+// commandStep is the kind of the steps that [Env.Call] records.
+const commandStep = "command"
+
+// A Call is an action that is about to be run.
+type Call struct {
+	Action
+	// Step names it among the activation's steps.
+	Step string
+	Tool tool.Tool
+	// Refusal, if set, is its outcome, and the tool is not called.
+	Refusal string
+}
+
+// Run runs an action's command, once, with a person's approval if untrusted text
+// may be behind it. A command that fails, is denied or does not exist gives a
+// result too, so that the circuit can respond to it.
+func (e Env) Run(ctx context.Context, in *circuit.Activation, a Action) (Result, error) {
+	c, err := e.Prepare(ctx, in, a.Command, a)
+	if err == nil {
+		err = e.Permit(ctx, in, &c, false)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := e.Call(ctx, in, c)
+	if err == nil && result.Status == Done && a.Confirm != "" {
+		_, err = e.Say(ctx, in, "confirm", a.Conversation, a.Confirm)
+	}
+	return result, err
+}
+
+// Say speaks in a conversation, as a step of this name.
+func (e Env) Say(ctx context.Context, in *circuit.Activation, step string, to Conversation, text string) (Result, error) {
+	c := Call{Action: to.Reply(e.Tools, text), Step: step}
+	if c.Tool = e.Tools[c.Command]; c.Tool == nil {
+		c.Refusal = topology.UnknownCommand(c.Command, e.Tools.Names()).Error()
+	}
+	return e.Call(ctx, in, c)
+}
+
+// Find returns the tools that match a pattern and that the activation's node may
+// call. If some are out of reach, the error is a [*circuit.Wait].
+func (e Env) Find(ctx context.Context, in *circuit.Activation, patterns ...string) (tool.Set, error) {
+	if e.Box == nil {
+		found := maps.Clone(e.Tools)
+		maps.DeleteFunc(found, func(name string, _ tool.Tool) bool { return !tool.Matches(name, patterns...) })
+		return found, nil
+	}
+	found, err := e.Box.Tools(ctx, in.Node.Agent, patterns...)
+	return found, e.orWait(err, "tools")
+}
+
+// Prepare finds the tool for an action.
+func (e Env) Prepare(ctx context.Context, in *circuit.Activation, step string, a Action) (Call, error) {
+	c := Call{Action: a, Step: step}
+	if c.Tool = e.Tools[a.Command]; c.Tool != nil && in.Node.Agent == "" {
+		return c, nil
+	}
+	found, err := e.Find(ctx, in, a.Command)
+	if c.Tool = found[a.Command]; c.Tool == nil {
+		if c.Refusal = topology.UnknownCommand(a.Command, e.Tools.Names()).Error(); in.Node.Agent != "" {
+			c.Refusal = fmt.Sprintf("the agent %s has no tool %q", in.Node.Agent, a.Command)
+		}
+	}
+	return c, err
+}
+
+// Permit asks a person about a call: always, or if it changes the world outside
+// and untrusted text may be behind it. The answer holds for these very arguments.
+// A call that is denied gains a Refusal.
+func (e Env) Permit(ctx context.Context, in *circuit.Activation, c *Call, always bool) error {
+	if c.Refusal != "" {
+		return nil
+	}
+	source := in.Untrusted()
+	if !always && (source == "" || e.Unattended || !c.Tool.Spec().Outward() || c.answers(e.Tools)) {
+		return nil
+	}
+	args, err := c.arguments()
+	if err != nil {
+		return err
+	}
+	question := fmt.Sprintf("%s wants to call %s with %s", in.Node.ID, c.Command, args)
+	if source != "" {
+		question += ", after untrusted text from " + source
+	}
+	approved, err := in.Approval(ctx, fmt.Sprintf("of %s %.6x", c.Step, sha256.Sum256(args)), question)
+	if err == nil && !approved {
+		c.Refusal = "a person denied this call"
+	}
+	return err
+}
+
+// answers reports whether the call only speaks in the conversation that it serves.
+func (c Call) answers(tools tool.Set) bool {
+	to := TextField(c.Kwargs, "session_id")
+	return c.Command == c.ReplyCommand(tools) && (to == "" || to == c.SessionID)
+}
+
+func (c Call) arguments() (json.RawMessage, error) {
+	if c.Kwargs == nil {
+		return json.RawMessage("{}"), nil
+	}
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // a person reads them
+	err := encoder.Encode(c.Kwargs)
+	return bytes.TrimSpace(text.Bytes()), err
+}
+
+// Call makes a call once, as a recorded step.
+func (e Env) Call(ctx context.Context, in *circuit.Activation, c Call) (Result, error) {
+	if c.Kwargs == nil {
+		c.Kwargs = map[string]any{}
+	}
+	recorded, err := in.Step(ctx, circuit.Step{
+		Name: c.Step, Kind: commandStep, Request: c.Action, Effect: true, Idempotent: c.Refusal != "" || c.Tool.Spec().Idempotent,
+		Do: func(ctx context.Context, key string) (circuit.Result, error) {
+			outcome, err := e.call(ctx, c, tool.Call{Key: key, Source: c.Source, SessionID: c.SessionID, Untrusted: in.Untrusted()})
+			if err != nil {
+				return circuit.Result{}, err
+			}
+			if outcome.Status == Failed {
+				e.Log.Warn().Str("command", c.Command).Str("error", outcome.Error).Msg("command failed")
+			}
+			value, err := json.Marshal(outcome)
+			return circuit.Result{Value: value}, err
+		},
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Action: c.Action}
+	err = json.Unmarshal(recorded, &result.Outcome)
+	var marked struct{ Untrusted string }
+	_ = json.Unmarshal(result.Result, &marked) // any other shape bears no mark
+	in.Distrust(marked.Untrusted)
+	return result, err
+}
+
+func (e Env) call(ctx context.Context, c Call, request tool.Call) (_ Outcome, err error) {
+	if c.Refusal != "" {
+		return Outcome{Status: Failed, Error: c.Refusal}, nil
+	}
+	if request.Args, err = c.arguments(); err != nil {
+		return Outcome{}, err
+	}
+	value, err := c.Tool.Call(ctx, request)
+	if failure, ok := errors.AsType[*tool.Failure](err); ok {
+		return Outcome{Status: Failed, Error: failure.Message}, nil
+	}
+	if errors.Is(err, tool.ErrOutcomeUnknown) {
+		return Outcome{}, unknownOutcome{err}
+	}
+	family, _, _ := strings.Cut(c.Command, ".")
+	return Outcome{Status: Done, Result: value}, e.orWait(err, family)
+}
+
+// orWait turns a [*tool.Pending] into a wait in a line.
+func (e Env) orWait(err error, line string) error {
+	pending, ok := errors.AsType[*tool.Pending](err)
+	if !ok {
+		return err
+	}
+	wait := &circuit.Wait{For: circuit.ForWork, Reason: pending.Reason, Line: line, Until: e.Clock.Now().Add(pending.RetryIn)}
+	if pending.Down {
+		wait.For = circuit.ForService
+	}
+	return wait
+}
+
+// unknownOutcome tells the kernel what a tool, which does not know it, has said.
+type unknownOutcome struct{ error }
+
+func (unknownOutcome) Is(target error) bool { return target == circuit.ErrOutcomeUnknown }
