@@ -9,7 +9,7 @@ import (
 )
 
 // filter returns a seccomp program that refuses what namespaces leave open.
-func filter() ([]byte, error) {
+func filter(network bool) ([]byte, error) {
 	chmods := []uint32{unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2}
 	// Each of these makes a file, with its mode in the given argument.
 	makers := map[uint32]uint32{unix.SYS_OPENAT: 3, unix.SYS_MKNODAT: 2}
@@ -39,8 +39,15 @@ func filter() ([]byte, error) {
 	} {
 		p.on(call, fail(unix.ENOSYS))
 	}
-	// A virtual machine's sockets to its host belong to no network namespace.
-	p.on(unix.SYS_SOCKET, load(argument(0)), jump(unix.BPF_JEQ, unix.AF_VSOCK, 0, 1), fail(unix.EAFNOSUPPORT), allow())
+	p.on(unix.SYS_FALLOCATE, fail(unix.ENOTSUP)) // it could fill the disk between two polls
+
+	// A network namespace does not hold a socket that has a path, or one to a virtual
+	// machine's host. Half of a datagram pair could be pointed at a path too.
+	if !network {
+		p.on(unix.SYS_SOCKET, load(argument(0)),
+			jump(unix.BPF_JEQ, unix.AF_INET, 2, 0), jump(unix.BPF_JEQ, unix.AF_INET6, 1, 0), fail(unix.EACCES), allow())
+		p.on(unix.SYS_SOCKETPAIR, load(argument(1)), jump(unix.BPF_JSET, unix.SOCK_DGRAM, 0, 1), fail(unix.EACCES), allow())
+	}
 
 	// Root's code still owns root's files, such as /dev/null, and could leave a
 	// set-user-ID program behind. chmod reports success so that copying a file works.
@@ -58,7 +65,7 @@ func filter() ([]byte, error) {
 	return binary.Append(nil, binary.NativeEndian, append(p, allow()))
 }
 
-const memfdSecret = 447
+const memfdSecret = 447 // x/sys names it only on some processors
 
 // The offsets of the kernel's seccomp_data.
 const callField, archField = 0, 4

@@ -1,12 +1,9 @@
 package sandbox
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -14,15 +11,14 @@ import (
 	"sync"
 	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // gate runs first in the sandbox. It sets the limits that the kernel can keep,
 // says on descriptor 5 that the sandbox stands, and waits there until it is
 // watched. If Myelin has died by then, the program never starts. Shells differ
 // on the flag for processes.
-const gate = `ulimit -c 0; ulimit -f %d; ulimit -u %[2]d || ulimit -p %[2]d; echo >&5 && read -r _ <&5 || exit`
+const gate = `{ ulimit -c 0; ulimit -f %d; ulimit -u %[2]d || ulimit -p %[2]d; } 2>/dev/null
+echo >&5 && read -r _ <&5 && exec "$@" 5>&-`
 
 // A breach is the limit that a job passed.
 type breach string
@@ -38,7 +34,7 @@ func run(parent context.Context, job Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	lines, err := newLines()
+	lines, err := newLines(job.Network)
 	if err != nil {
 		return Result{}, err
 	}
@@ -91,7 +87,7 @@ func run(parent context.Context, job Job) (Result, error) {
 	if errors.As(context.Cause(ctx), &passed) || errors.As(disk.check(parent, 0), &passed) {
 		result.Stopped = string(passed)
 	}
-	return result, parent.Err()
+	return result, nil
 }
 
 func (j Job) arguments() []string {
@@ -104,7 +100,7 @@ func (j Job) arguments() []string {
 	}
 	// A file may pass the limit by a block, so that the poll can name the cause.
 	// The kernel's count of threads lies above ours for the same reason.
-	script := "{ " + fmt.Sprintf(gate, j.Limits.diskBytes()/512+8, 2*j.Limits.threads()) + `; } 2>/dev/null; exec "$@" 5>&-`
+	script := fmt.Sprintf(gate, j.Limits.diskBytes()/512+8, 2*j.Limits.threads())
 	return slices.Concat(args, j.view(), []string{"--", Shell.path, "-c", script, "sandbox", j.Interpreter.path}, j.Args)
 }
 
@@ -139,58 +135,4 @@ func explain(stderr string, err error) error {
 				"on Ubuntu give bwrap an AppArmor profile that allows userns; in a container allow nested namespaces"}
 	}
 	return &Unavailable{"the sandbox cannot be set up (" + said + ")", "see that Myelin's user can open the paths that it names"}
-}
-
-// lines are the descriptors between Myelin and a sandbox that is starting.
-type lines struct {
-	// theirs become 3 (the filter), 4 (bubblewrap's report) and 5 (the gate).
-	theirs       []*os.File
-	report, gate *os.File
-}
-
-func newLines() (*lines, error) {
-	program, err := filter()
-	if err != nil {
-		return nil, err
-	}
-	l := new(lines)
-	var ours [3]*os.File
-	for i := range ours {
-		pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-		if err != nil {
-			closeAll(append(l.theirs, ours[:i]...)...)
-			return nil, fmt.Errorf("the sandbox does not start: %w", err)
-		}
-		ours[i], l.theirs = os.NewFile(uintptr(pair[0]), "sandbox"), append(l.theirs, os.NewFile(uintptr(pair[1]), "sandbox"))
-	}
-	l.report, l.gate = ours[1], ours[2]
-	defer ours[0].Close()
-	if _, err := ours[0].Write(program); err != nil {
-		l.close()
-		return nil, fmt.Errorf("the sandbox does not start: %w", err)
-	}
-	return l, nil
-}
-
-// meet waits until the sandbox stands, with its program held at the gate.
-func (l *lines) meet() (*box, error) {
-	closeAll(l.theirs...)
-	var report struct {
-		PID int `json:"child-pid"`
-	}
-	if err := json.NewDecoder(l.report).Decode(&report); err != nil {
-		return nil, err
-	}
-	if _, err := bufio.NewReader(l.gate).ReadByte(); err != nil {
-		return nil, err
-	}
-	return openBox(report.PID)
-}
-
-func (l *lines) close() { closeAll(append(l.theirs, l.report, l.gate)...) }
-
-func closeAll(files ...*os.File) {
-	for _, f := range files {
-		f.Close()
-	}
 }

@@ -43,7 +43,7 @@ func (l Limits) withDefaults() Limits {
 	return Limits{
 		MemoryMB:  min(cmp.Or(max(l.MemoryMB, 0), 512), 1<<30),
 		DiskMB:    min(cmp.Or(max(l.DiskMB, 0), 1024), 1<<30),
-		Processes: min(cmp.Or(max(l.Processes, 0), 16), 1<<16),
+		Processes: min(cmp.Or(max(l.Processes, 0), 32), 1<<16),
 		Timeout:   cmp.Or(max(l.Timeout, 0), time.Minute),
 	}
 }
@@ -67,7 +67,8 @@ func (u *Unavailable) Error() string { return u.Cause + "; " + u.Cure }
 // ctx's, or means that the program never started.
 func Run(ctx context.Context, job Job) (Result, error) {
 	job.Limits = job.Limits.withDefaults()
-	return run(ctx, job)
+	result, err := run(ctx, job)
+	return result, cmp.Or(ctx.Err(), err)
 }
 
 // Check tries an empty job, and returns an [*Unavailable] if it cannot be confined.
