@@ -44,6 +44,3 @@ type Reply struct {
 
 // ErrNotStarted marks a turn whose prompt was never sent, so that nothing was done.
 var ErrNotStarted = errors.New("the outside agent did not start")
-
-// Run starts the agent, gives it the prompt, and ends it.
-func Run(context.Context, Turn) (Reply, error) { return Reply{}, ErrNotStarted }

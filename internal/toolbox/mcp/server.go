@@ -1,8 +1,14 @@
-// Package mcp offers the tools of a Model Context Protocol server as Myelin's own.
+// Package mcp offers the tools of a Model Context Protocol server as Myelin's
+// own. It must not know who calls them, nor who may.
 package mcp
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -10,23 +16,137 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
+const (
+	// patience bounds starting and listing. It allows for npx or uvx fetching the server.
+	patience                  = 90 * time.Second
+	firstBackoff, lastBackoff = 500 * time.Millisecond, time.Minute
+)
+
 // Options say where a server that is a program runs.
 type Options struct {
-	Dir     string
+	Dir string
+	// Environ is the project's. A server gets only what programs need to run.
 	Environ []string
 	Log     zerolog.Logger
 }
 
-// A Server is one MCP server.
-type Server struct{}
+// A Server is connected on first use, and again whenever the connection has
+// ended. Several goroutines may use it at once.
+type Server struct {
+	name    string
+	config  topology.MCPServer
+	options Options
 
-// New starts nothing.
-func New(string, topology.MCPServer, Options) *Server { return &Server{} }
+	life    context.Context
+	end     context.CancelFunc
+	closing sync.WaitGroup
 
-// Tools returns the server's tools.
-func (*Server) Tools(context.Context) (tool.Set, error) {
-	return nil, &tool.Pending{Down: true, Reason: "the MCP client is not written yet"}
+	// turn is a lock for the rest, whose waiters can give up.
+	turn    chan struct{}
+	link    *link
+	tools   tool.Set
+	cause   error // of the last failure to connect
+	backoff time.Duration
+	retryAt time.Time
 }
 
-// Close ends the server.
-func (*Server) Close() {}
+// New starts nothing.
+func New(name string, s topology.MCPServer, o Options) *Server {
+	o.Log = o.Log.With().Str("mcp", name).Logger()
+	life, end := context.WithCancel(context.Background())
+	return &Server{name: name, config: s, options: o, life: life, end: end, turn: make(chan struct{}, 1)}
+}
+
+// Tools returns the server's tools, named NAME.TOOL. They outlast a
+// reconnection. If the server is down, the error is a [*tool.Pending].
+func (s *Server) Tools(ctx context.Context) (tool.Set, error) {
+	if s.config.Disabled {
+		return tool.Set{}, nil
+	}
+	_, tools, err := s.ready(ctx)
+	return maps.Clone(tools), err
+}
+
+// Close cuts off the calls that are under way, and ends the server's processes.
+func (s *Server) Close() {
+	s.end()
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	s.retire()
+	s.closing.Wait()
+}
+
+// ready returns a live link, and the tools that it has now.
+func (s *Server) ready(ctx context.Context) (*link, tool.Set, error) {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return nil, nil, context.Cause(ctx)
+	}
+	if s.life.Err() != nil {
+		return nil, nil, s.down(errors.New("it was stopped, for a reload or a shutdown"), firstBackoff)
+	}
+	if wait := time.Until(s.retryAt); wait > 0 {
+		return nil, nil, s.down(s.cause, wait)
+	}
+	if err := s.refresh(ctx); err != nil {
+		s.retire()
+		if ctx.Err() != nil {
+			return nil, nil, context.Cause(ctx)
+		}
+		s.backoff = min(max(2*s.backoff, firstBackoff), lastBackoff)
+		s.cause, s.retryAt = err, time.Now().Add(s.backoff)
+		down := s.down(err, s.backoff)
+		s.options.Log.Warn().Msg(down.Error())
+		return nil, nil, down
+	}
+	s.backoff = 0
+	return s.link, s.tools, nil
+}
+
+func (s *Server) refresh(ctx context.Context) (err error) {
+	ctx, release := s.whileOpen(ctx)
+	defer release()
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it did not answer in %s", patience))
+	defer cancel()
+	if s.link == nil || s.link.broken.Load() {
+		s.retire()
+		if s.link, err = s.connect(ctx); err != nil {
+			return err
+		}
+	}
+	if s.link.stale.Swap(false) {
+		if s.tools, err = s.list(ctx); err != nil {
+			return s.link.explain(ctx, err)
+		}
+	}
+	return nil
+}
+
+// retire lets the calls that are still on the link finish.
+func (s *Server) retire() {
+	if s.link != nil {
+		s.closing.Go(s.link.close)
+		s.link = nil
+	}
+}
+
+// whileOpen returns a context that Close ends too.
+func (s *Server) whileOpen(ctx context.Context) (_ context.Context, release func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(s.life, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}
+
+func (s *Server) down(cause error, retryIn time.Duration) error {
+	cure := "its command, args and env"
+	if s.config.URL != "" {
+		cure = "that it runs, and its url and headers"
+	}
+	reason := fmt.Sprintf("the MCP server %s is down (check %s): %v", s.name, cure, cause)
+	return &tool.Pending{Down: true, RetryIn: retryIn, Reason: s.redact(reason)}
+}

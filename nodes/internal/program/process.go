@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	proc "github.com/myelin/myelin/internal/process"
 )
 
 const (
@@ -33,14 +35,14 @@ type launch struct {
 // A process is a program together with all that it starts.
 type process struct {
 	name  string
-	group group
+	group proc.Group
 	// done is closed once the group is dead and its output has been read. Only
 	// then may the other fields be read.
 	done chan struct{}
 
 	exit   error // how the program ended
 	fault  error // what read returned
-	stderr tail
+	stderr proc.Tail
 
 	mu        sync.Mutex
 	ended     bool
@@ -81,7 +83,7 @@ func (h Host) start(l launch) (_ *process, err error) {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		var err error
-		p.group, err = startGroup(cmd)
+		p.group, err = proc.StartGroup(cmd)
 		if started <- err; err == nil {
 			p.attend(cmd, l, stdout, stderr)
 		}
@@ -116,8 +118,8 @@ func (p *process) attend(cmd *exec.Cmd, l launch, stdout, stderr *os.File) {
 	closedWithin(read, lingering)
 	p.mu.Lock()
 	p.ended = true
-	p.group.kill()
-	p.group.release()
+	p.group.Kill()
+	p.group.Release()
 	p.mu.Unlock()
 	if !closedWithin(read, draining) {
 		stdout.Close()
@@ -132,7 +134,7 @@ func (p *process) kill(reason error) {
 	defer p.mu.Unlock()
 	if !p.ended && p.killedFor == nil { // once it has ended, its id may be another's
 		p.killedFor = reason
-		p.group.kill()
+		p.group.Kill()
 	}
 }
 

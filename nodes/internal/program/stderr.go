@@ -2,33 +2,12 @@ package program
 
 import (
 	"bytes"
-	"strings"
 
 	"github.com/rs/zerolog"
 )
 
-const tailSize = 2000
-
-// A tail keeps the end of what is written to it, where a program says what went wrong.
-type tail struct {
-	end []byte
-	cut bool
-}
-
-func (t *tail) Write(b []byte) (int, error) {
-	if t.end = append(t.end, b...); len(t.end) > tailSize {
-		t.end, t.cut = append(t.end[:0], t.end[len(t.end)-tailSize:]...), true
-	}
-	return len(b), nil
-}
-
-func (t *tail) String() string {
-	text := strings.TrimSpace(strings.ToValidUTF8(string(t.end), "\uFFFD"))
-	if t.cut {
-		return "..." + text
-	}
-	return text
-}
+// quoteSize is the most bytes of a program's words that go into one message.
+const quoteSize = 2000
 
 // A lineLog logs each line that is written to it, and a long one in pieces.
 type lineLog struct {
@@ -38,7 +17,7 @@ type lineLog struct {
 
 func (l *lineLog) Write(b []byte) (int, error) {
 	for piece := range bytes.Lines(b) {
-		if l.line = append(l.line, piece...); len(l.line) > tailSize || bytes.HasSuffix(piece, []byte("\n")) {
+		if l.line = append(l.line, piece...); len(l.line) > quoteSize || bytes.HasSuffix(piece, []byte("\n")) {
 			l.flush()
 		}
 	}

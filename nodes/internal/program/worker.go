@@ -50,7 +50,7 @@ func (w *Worker) Call(ctx context.Context, r Request) ([]byte, error) {
 	}
 	name := "the worker " + s.terms.name
 	if answer.Error != nil {
-		return nil, fmt.Errorf("%s failed: %.*s", name, tailSize, *answer.Error)
+		return nil, fmt.Errorf("%s failed: %.*s", name, quoteSize, *answer.Error)
 	}
 	output, err := w.host.output(name, dir, answer.content)
 	if err == nil {

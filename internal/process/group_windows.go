@@ -1,4 +1,4 @@
-package program
+package process
 
 import (
 	"os/exec"
@@ -8,15 +8,16 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// A group is a job object. Windows ends its processes when Myelin ends.
-type group windows.Handle
+// A Group is a job object. Windows ends its processes when Myelin ends.
+type Group windows.Handle
 
-func startGroup(cmd *exec.Cmd) (group, error) {
+// StartGroup starts a program in a job of its own.
+func StartGroup(cmd *exec.Cmd) (Group, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return 0, err
 	}
-	g := group(job)
+	g := Group(job)
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP} // out of Ctrl-C's reach
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
@@ -26,7 +27,7 @@ func startGroup(cmd *exec.Cmd) (group, error) {
 		err = cmd.Start()
 	}
 	if err != nil {
-		g.release()
+		g.Release()
 		return 0, err
 	}
 	_ = cmd.Process.WithHandle(func(handle uintptr) { // this fails if it has ended already
@@ -37,6 +38,8 @@ func startGroup(cmd *exec.Cmd) (group, error) {
 	return g, nil
 }
 
-func (g group) kill() { _ = windows.TerminateJobObject(windows.Handle(g), 1) }
+// Kill ends every process in the group.
+func (g Group) Kill() { _ = windows.TerminateJobObject(windows.Handle(g), 1) }
 
-func (g group) release() { _ = windows.CloseHandle(windows.Handle(g)) }
+// Release frees the group, which must not be used again.
+func (g Group) Release() { _ = windows.CloseHandle(windows.Handle(g)) }

@@ -1,0 +1,78 @@
+package mcp
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// value makes a JSON object of a result: its structured content, or else its text.
+func (r *remote) value(result *sdk.CallToolResult) (json.RawMessage, error) {
+	text, binary := describe(result.Content)
+	if result.IsError {
+		if text == "" && result.StructuredContent != nil {
+			text = string(encode(result.StructuredContent))
+		}
+		return nil, r.failure(text)
+	}
+	fields := map[string]json.RawMessage{}
+	// Beside an image, structured content tends to be the same image again.
+	if result.StructuredContent == nil || binary {
+		fields["text"] = encode(text)
+	} else if structured := exact(result.StructuredContent, text); json.Unmarshal(structured, &fields) != nil {
+		fields = map[string]json.RawMessage{"result": structured}
+	}
+	if r.server.config.Untrusted {
+		fields["untrusted"] = encode("MCP server " + r.server.name)
+	}
+	return encode(fields), nil
+}
+
+// exact prefers the copy that servers put in the text, since the SDK has rounded
+// the large integers of the other.
+func exact(structured any, text string) json.RawMessage {
+	var copied any
+	if json.Unmarshal([]byte(text), &copied) == nil && reflect.DeepEqual(copied, structured) {
+		return json.RawMessage(text)
+	}
+	return encode(structured)
+}
+
+// describe joins the text in content, and says what else is there.
+func describe(content []sdk.Content) (text string, binary bool) {
+	var parts []string
+	omit := func(what, mimeType string, data []byte) {
+		parts, binary = append(parts, fmt.Sprintf("[%s: %s, %d bytes, not shown]", what, mimeType, len(data))), true
+	}
+	for _, part := range content {
+		switch part := part.(type) {
+		case *sdk.TextContent:
+			parts = append(parts, part.Text)
+		case *sdk.ImageContent:
+			omit("image", part.MIMEType, part.Data)
+		case *sdk.AudioContent:
+			omit("audio", part.MIMEType, part.Data)
+		case *sdk.ResourceLink:
+			parts = append(parts, fmt.Sprintf("[link: %s, %s]", part.Name, part.URI))
+		case *sdk.EmbeddedResource:
+			if file := part.Resource; file != nil && len(file.Blob) > 0 {
+				omit(file.URI, file.MIMEType, file.Blob)
+			} else if file != nil {
+				parts = append(parts, file.Text)
+			}
+		}
+	}
+	return strings.Join(parts, "\n"), binary
+}
+
+func encode(v any) json.RawMessage {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v) // all that is encoded here came from JSON
+	return bytes.TrimSpace(out.Bytes())
+}

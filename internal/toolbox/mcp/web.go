@@ -1,0 +1,60 @@
+package mcp
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// takenKey is the context key of an *atomic.Bool, which is set once a request
+// may have been acted on.
+type takenKey struct{}
+
+// web carries requests to one server, with its headers.
+type web struct {
+	*http.Transport
+	endpoint *url.URL
+	headers  map[string]string
+}
+
+func newWeb(address string, headers map[string]string) (*web, error) {
+	endpoint, err := url.Parse(address)
+	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
+		return nil, errors.New("its url must look like https://HOST/mcp")
+	}
+	return &web{http.DefaultTransport.(*http.Transport).Clone(), endpoint, headers}, nil
+}
+
+func (w *web) transport() sdk.Transport {
+	return &sdk.StreamableClientTransport{Endpoint: w.endpoint.String(), HTTPClient: &http.Client{Transport: w}, MaxRetries: 2}
+}
+
+func (w *web) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.URL.Scheme != w.endpoint.Scheme || r.URL.Host != w.endpoint.Host {
+		return nil, fmt.Errorf("it redirects to %s://%s, which is not given its headers; if that is right, make it the url", r.URL.Scheme, r.URL.Host)
+	}
+	var connected atomic.Bool
+	r = r.Clone(httptrace.WithClientTrace(r.Context(), &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	}))
+	for name, value := range w.headers {
+		if r.Header.Get(name) == "" { // the protocol's own come first
+			r.Header.Set(name, strings.TrimSpace(value))
+		}
+	}
+	response, err := w.Transport.RoundTrip(r)
+	if taken, ok := r.Context().Value(takenKey{}).(*atomic.Bool); ok && connected.Load() && (err != nil || !turnedAway(response.StatusCode)) {
+		taken.Store(true)
+	}
+	return response, err
+}
+
+func turnedAway(status int) bool {
+	return status >= 300 && status < 500 || status == http.StatusServiceUnavailable
+}
