@@ -91,11 +91,12 @@ func TestNetworkOnlyIfGranted(t *testing.T) {
 }
 
 func TestOrdinaryProgramsWork(t *testing.T) {
-	assert.Equal(t, "[1, 2]\n", succeeds(t, python(t, `import asyncio, multiprocessing, shutil, sqlite3
+	assert.Equal(t, "[1, 2]\n[1, 2]\n", succeeds(t, python(t, `import asyncio, multiprocessing, shutil, sqlite3
 asyncio.run(asyncio.sleep(0))
 sqlite3.connect("db").execute("create table t (x)")
 shutil.copy2("db", "copy")
-with multiprocessing.get_context("fork").Pool(2) as pool: print(pool.map(abs, [-1, -2]))`)))
+for method in "fork", "spawn":
+    with multiprocessing.get_context(method).Pool(2) as pool: print(pool.map(abs, [-1, -2]))`)))
 	assert.Equal(t, "hi\n", succeeds(t, node(t, "process.stdout.write(child_process.execSync('echo hi'))")))
 }
 
