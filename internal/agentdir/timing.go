@@ -70,7 +70,7 @@ var (
 	timeWords    = lazily(`\b(every|hourly|daily|nightly|(bi-?)?weekly|monthly|quarterly|yearly|annually|twice|mornings?|evenings?|weekdays?|weekends?|(mon|tues|wednes|thurs|fri|satur|sun)days?|cron)\b|每|\d:\d\d|\d ?([ap]m\b|min|hour|分钟|小时|点)`)
 	fillerWords  = lazily(` (tasks?|checks?|checklist|routines?|jobs?|items?)$| ?(的?任务|检查|执行|一次)+$`)
 	intervalForm = lazily(`^(?:every |each |每隔? ?)(\d{1,5}(?:\.\d)?|[a-z]+(?: an)? |[一二两三四五六七八九十半]+)? ?个?(\pL+)$`)
-	daysForm     = lazily(`^(?:weekly,? (?:on )?|every |each |on |每个?)?(daily|day|weekly|week|monthly|month|weekday|weekend|(?:mon|tues|wednes|thurs|fri|satur|sun)day|工作日|周末|(?:周|星期)[一二三四五六日天]?|[天日月])s?[ ,]*(?:at |@ ?)?(.*)$`)
+	daysForm     = lazily(`^(?:weekly,? (?:on )?|every |each |on |每个?)?(daily|day|weekly|weekday|weekend|week|monthly|month|(?:mon|tues|wednes|thurs|fri|satur|sun)day|工作日|周末|(?:周|星期)[一二三四五六日天]?|[天日月])s?[ ,]*(?:at |@ ?)?(.*)$`)
 )
 
 func looksTimed(heading string) bool { return timeWords().MatchString(plain(heading)) }

@@ -59,7 +59,7 @@ func listedTools(rules string) []string {
 		switch {
 		case b.level > 0:
 			indent = -1
-			if b.level <= level {
+			if b.level <= level || forbidding().MatchString(plain(b.text)) {
 				level = 0
 			}
 			if level == 0 && isToolsHeading(b.text) {
@@ -76,6 +76,9 @@ func listedTools(rules string) []string {
 	}
 	return names
 }
+
+// forbidding matches a sub-heading such as "Never use", which ends the list.
+var forbidding = lazily(`\b(not?|never|don.t|avoid|forbidden|banned|denied|disabled|disallowed|unavailable)\b|[禁不勿]`)
 
 func isToolsHeading(text string) bool {
 	is := func(text string) bool {
