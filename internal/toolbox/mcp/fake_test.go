@@ -1,0 +1,118 @@
+package mcp_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/toolbox/mcp"
+	"github.com/myelin/myelin/topology"
+)
+
+// TestMain makes the test binary a server too. It fails while its folder holds "broken".
+func TestMain(m *testing.M) {
+	if os.Args[len(os.Args)-1] != "serve" {
+		os.Exit(m.Run())
+	}
+	if err := os.Rename("broken", "tried"); err == nil {
+		fmt.Fprintln(os.Stderr, "the key", os.Getenv("API_KEY"), "is wrong")
+		os.Exit(2)
+	}
+	fmt.Println("Server is running")
+	_ = fake(func() { os.Exit(3) }).Run(context.Background(), &sdk.StdioTransport{})
+}
+
+func said(text string) *sdk.CallToolResult {
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}
+}
+
+// fake checks no arguments, and lists two tools a page. die cuts a call off.
+func fake(die func()) *sdk.Server {
+	s := sdk.NewServer(&sdk.Implementation{Name: "fake"}, &sdk.ServerOptions{PageSize: 2})
+	schema := json.RawMessage(`{"type":"object","properties":{"text":{"type":"string"}}}`)
+	add := func(name string, hints sdk.ToolAnnotations, run func(text string) *sdk.CallToolResult) {
+		s.AddTool(&sdk.Tool{Name: name, Description: "Does " + name, InputSchema: schema, Annotations: &hints},
+			func(_ context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+				var args struct{ Text string }
+				_ = json.Unmarshal(r.Params.Arguments, &args)
+				if result := run(args.Text); result != nil {
+					return result, nil
+				}
+				return nil, fmt.Errorf("no answer to %s", args.Text)
+			})
+	}
+	var none sdk.ToolAnnotations
+	crash := func(string) *sdk.CallToolResult { die(); return said("") }
+	add("echo", sdk.ToolAnnotations{ReadOnlyHint: true}, said)
+	add("env", none, func(name string) *sdk.CallToolResult { return said(os.Getenv(name)) })
+	add("pay", none, crash)
+	add("set", sdk.ToolAnnotations{IdempotentHint: true}, crash)
+	add("refuse", none, func(string) *sdk.CallToolResult { return nil })
+	add("fail", none, func(text string) *sdk.CallToolResult {
+		result := said(text)
+		result.IsError = true
+		return result
+	})
+	add("data", none, func(text string) *sdk.CallToolResult {
+		result := said(text)
+		result.StructuredContent = json.RawMessage(text)
+		return result
+	})
+	add("draw", none, func(text string) *sdk.CallToolResult {
+		result := said(text)
+		result.Content = append(result.Content, &sdk.ImageContent{MIMEType: "image/png", Data: make([]byte, 300)})
+		return result
+	})
+	add("drop", none, func(name string) *sdk.CallToolResult { s.RemoveTools(name); return said("") })
+	return s
+}
+
+func program(t *testing.T) topology.MCPServer {
+	self, err := os.Executable()
+	require.NoError(t, err)
+	return topology.MCPServer{Command: self, Args: []string{"serve"}}
+}
+
+func open(t *testing.T, config topology.MCPServer, o mcp.Options) *mcp.Server {
+	s := mcp.New("shop", config, o)
+	t.Cleanup(s.Close)
+	return s
+}
+
+func tools(t *testing.T, s *mcp.Server) tool.Set {
+	t.Helper()
+	set, err := s.Tools(t.Context())
+	require.NoError(t, err)
+	return set
+}
+
+func call(t *testing.T, set tool.Set, name string, text any) (string, error) {
+	t.Helper()
+	require.Contains(t, set, "shop."+name)
+	args, err := json.Marshal(map[string]any{"text": text})
+	require.NoError(t, err)
+	result, err := set["shop."+name].Call(t.Context(), tool.Call{Args: args})
+	return string(result), err
+}
+
+func gives(t *testing.T, want string, set tool.Set, name, text string) {
+	t.Helper()
+	result, err := call(t, set, name, text)
+	require.NoError(t, err)
+	require.Equal(t, want, result)
+}
+
+func requireDown(t *testing.T, err error, cause string) {
+	t.Helper()
+	var pending *tool.Pending
+	require.ErrorAs(t, err, &pending)
+	require.True(t, pending.Down)
+	require.Positive(t, pending.RetryIn)
+	require.Contains(t, pending.Reason, cause)
+}
