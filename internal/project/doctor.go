@@ -44,6 +44,7 @@ var checks = []check{
 	{name: "folders", run: (*exam).checkFolders},
 	{name: "mount", run: (*exam).checkMounts},
 	{name: "program", run: (*exam).checkPrograms},
+	{name: "sandbox", run: (*exam).checkSandbox},
 	{name: "journal", run: (*exam).checkJournal},
 	{name: "processes", run: (*exam).checkProcesses},
 	{name: "work", run: (*exam).checkWork},
