@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -9,27 +8,30 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"github.com/myelin/myelin/apps/chat"
 	"github.com/myelin/myelin/internal/project"
 )
 
 func (c *cli) chatCommand() *cobra.Command {
-	var session string
+	var to sendFlags
 	cmd := &cobra.Command{
 		Use:   "chat",
-		Short: "Talk to the circuit; it is run for you if it is not running",
+		Short: "Talk to the circuit or an agent; it is run for you if it is not running",
 		Args:  cobra.NoArgs,
 		RunE: c.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-			return c.chat(ctx, p, cmp.Or(session, chat.DefaultSession), zerolog.ErrorLevel, p.StartIfStopped)
+			return c.chat(ctx, p, to, zerolog.ErrorLevel, p.StartIfStopped)
 		}),
 	}
-	cmd.Flags().StringVar(&session, "session", chat.DefaultSession, "the conversation")
+	cmd.Flags().StringVar(&to.session, "session", "", sessionHelp)
+	cmd.Flags().StringVar(&to.agent, "agent", "", "the agent to talk to, whose answers appear as they are written")
 	return cmd
 }
 
 // chat holds a conversation. What start returns, if anything, runs for as long.
-func (c *cli) chat(ctx context.Context, p *project.Project, session string, level zerolog.Level, start func(zerolog.Logger) (*project.Session, error)) error {
-	talk := &conversation{cli: c, project: p, session: session, log: c.logger(c.errOut, level), input: pipe{os.Stdin}}
+func (c *cli) chat(ctx context.Context, p *project.Project, to sendFlags, level zerolog.Level, start func(zerolog.Logger) (*project.Session, error)) error {
+	if err := p.CheckAgent(to.agent); err != nil {
+		return err
+	}
+	talk := &conversation{cli: c, project: p, agent: to.agent, session: sessionWith(to.agent, to.session), log: c.logger(c.errOut, level), input: pipe{os.Stdin}}
 	if isTerminal(os.Stdin) && isTerminal(c.out) {
 		s, err := openScreen(os.Stdin, os.Stdout)
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/internal/project"
+	"github.com/myelin/myelin/nodes"
 )
 
 const (
@@ -26,8 +27,9 @@ const (
 type conversation struct {
 	*cli
 	project *project.Project
-	session string
-	log     zerolog.Logger
+	// agent is empty for the circuit.
+	agent, session string
+	log            zerolog.Logger
 	// input calls its argument with each line, until there are no more.
 	input interface{ readLines(func(string)) error }
 	// live is set for a person at a terminal, who does not wait for answers.
@@ -36,6 +38,8 @@ type conversation struct {
 	bookmark bookmark
 	offset   int64
 	news     chan news
+	drafts   chan nodes.Draft
+	draft    string
 	pending  []*message
 	// last is the path of the last message.
 	last   string
@@ -62,6 +66,7 @@ func (t *conversation) hold(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	t.news = make(chan news)
+	t.watchDrafts(ctx)
 	if t.live {
 		t.note("Type a message. %s", chatHelp)
 	}
@@ -100,6 +105,8 @@ func (t *conversation) loop(ctx context.Context) (err error) {
 			return ctx.Err()
 		case <-tick.C:
 			err = t.showReplies()
+		case d := <-t.drafts:
+			t.showDraft(d)
 		case n := <-t.news:
 			err = t.tell(n)
 		case line, more := <-lines:
@@ -118,7 +125,7 @@ func (t *conversation) loop(ctx context.Context) (err error) {
 }
 
 func (t *conversation) send(ctx context.Context, text string) error {
-	event, err := sendFlags{session: t.session}.event(text)
+	event, err := sendFlags{session: t.session, agent: t.agent}.event(text)
 	if err == nil {
 		_, err = t.project.Send(event)
 	}
@@ -161,7 +168,7 @@ func (t *conversation) tell(n news) error {
 	if err := errors.Join(n.err, t.showReplies()); err != nil {
 		return err
 	}
-	if len(n.report.Waiting) == 0 {
+	if t.dropDraft(); len(n.report.Waiting) == 0 {
 		t.explainEnd(n.report, t.typed("why", n.report.Path))
 		t.forget(n.of)
 	} else if !n.of.waits {

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -76,6 +77,7 @@ func (t *conversation) withNewReplies(show func([]chat.Reply) error) error {
 
 func (t *conversation) printReplies(replies []chat.Reply) error {
 	for _, reply := range replies {
+		t.dropDraft()
 		if err := t.show(reply, func() { t.say("%s%s", t.speaker(reply), reply.Text) }); err != nil {
 			return err
 		}
@@ -89,7 +91,9 @@ func (t *conversation) speaker(reply chat.Reply) string {
 	case !t.live:
 		return ""
 	case time.Since(reply.Time) > time.Minute:
-		return "myelin (" + reply.Time.Local().Format("Jan 2 15:04") + ")> "
+		return t.name() + " (" + reply.Time.Local().Format("Jan 2 15:04") + ")> "
 	}
-	return "myelin> "
+	return t.name() + "> "
 }
+
+func (t *conversation) name() string { return cmp.Or(t.agent, "myelin") }

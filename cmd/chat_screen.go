@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/term"
@@ -18,6 +20,7 @@ const (
 	// eraseBelow removes the rest of a wrapped line, which a Terminal erases
 	// only as far down as the cursor.
 	eraseBelow = "\x1b[J"
+	rowUp      = "\x1b[A"
 	// sizePause is the time between two looks at the window's size. Windows has
 	// no signal for a change.
 	sizePause = 100 * time.Millisecond
@@ -32,6 +35,8 @@ type screen struct {
 	// mu keeps a write from being lost to a close.
 	mu     sync.Mutex
 	closed atomic.Bool
+	// draft holds the rows that stand between the finished lines and the prompt.
+	draft []string
 }
 
 func openScreen(in, out *os.File) (*screen, error) {
@@ -63,8 +68,16 @@ func (s *screen) readLines(each func(string)) error {
 		if err != nil && !errors.Is(err, term.ErrPasteIndicator) {
 			return io.EOF
 		}
+		s.keepDraft()
 		each(line)
 	}
+}
+
+// keepDraft leaves a draft where it is, once a typed line stands below it.
+func (s *screen) keepDraft() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.draft = nil
 }
 
 func (s *screen) Write(lines []byte) (int, error) {
@@ -73,10 +86,53 @@ func (s *screen) Write(lines []byte) (int, error) {
 	if s.closed.Load() {
 		return s.out.Write(lines)
 	}
-	if _, err := s.terminal.Write(append([]byte(eraseBelow), lines...)); err != nil {
+	if err := s.draw(lines, s.draft); err != nil {
 		return 0, err
 	}
 	return len(lines), nil
+}
+
+// draw puts lines, and then another draft, in the place of the draft.
+func (s *screen) draw(lines []byte, draft []string) error {
+	text := strings.Repeat(rowUp, len(s.draft)) + eraseBelow + string(lines)
+	for _, row := range draft {
+		text += row + "\n"
+	}
+	s.draft = draft
+	_, err := s.terminal.Write([]byte(text))
+	return err
+}
+
+// showDraft shows as much of the end of text as the window holds.
+func (s *screen) showDraft(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	columns, height, err := term.GetSize(int(s.out.Fd()))
+	if err != nil || s.closed.Load() {
+		return
+	}
+	rows := wrap(text, max(columns-1, 2))
+	_ = s.draw(nil, rows[max(len(rows)-max(height-3, 1), 0):]) // the next read reports a terminal that is gone
+}
+
+// wrap cuts text into rows that are sure to fit, taking all but the narrow scripts for wide.
+func wrap(text string, columns int) (rows []string) {
+	const firstWide = 0x1100
+	for line := range strings.Lines(text) {
+		row, used := "", 0
+		for _, r := range line {
+			if unicode.IsControl(r) {
+				continue
+			}
+			width := 1 + min(int(r/firstWide), 1)
+			if used += width; used > columns {
+				rows, row, used = append(rows, row), "", width
+			}
+			row += string(r)
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 func (s *screen) logWriter() io.Writer {

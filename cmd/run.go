@@ -10,7 +10,6 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"github.com/myelin/myelin/apps/chat"
 	"github.com/myelin/myelin/internal/project"
 )
 
@@ -39,7 +38,7 @@ func (c *cli) runCommand() *cobra.Command {
 				debug.SetGCPercent(200) // the heap is small, and the default collects it many times a second
 			}
 			if withChat {
-				return c.chat(ctx, p, chat.DefaultSession, zerolog.InfoLevel, func(log zerolog.Logger) (*project.Session, error) {
+				return c.chat(ctx, p, sendFlags{}, zerolog.InfoLevel, func(log zerolog.Logger) (*project.Session, error) {
 					o.Log = log
 					return start(p, o)
 				})

@@ -17,8 +17,8 @@ import (
 )
 
 type sendFlags struct {
-	kind, id, session, payload string
-	wait                       bool
+	kind, id, session, payload, agent string
+	wait                              bool
 }
 
 // sent is what `send` reports.
@@ -61,11 +61,17 @@ func (c *cli) sendCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&f.kind, "type", "", "the event's type; by default message.received")
 	flags.StringVar(&f.id, "id", "", "the event's id; one that is sent again is recorded once")
-	flags.StringVar(&f.session, "session", chat.DefaultSession, "the conversation")
+	flags.StringVar(&f.session, "session", "", sessionHelp)
+	flags.StringVar(&f.agent, "agent", "", "the agent whose mail it is; without one it goes to the inbox")
 	flags.StringVar(&f.payload, "payload", "", "a JSON object; TEXT becomes its text")
 	flags.BoolVar(&f.wait, "wait", false, "print the replies, or what they wait for")
 	return cmd
 }
+
+const sessionHelp = "the conversation; by default " + chat.DefaultSession + ", or with an agent its id"
+
+// sessionWith keeps what is said to each agent apart, unless a session is named.
+func sessionWith(agent, named string) string { return cmp.Or(named, agent, chat.DefaultSession) }
 
 func (f sendFlags) event(text string) (event bridge.Event, err error) {
 	if strings.TrimSpace(text) == "" && f.kind == "" && f.payload == "" {
@@ -78,8 +84,8 @@ func (f sendFlags) event(text string) (event bridge.Event, err error) {
 	if text != "" {
 		payload["text"] = text
 	}
-	event = chat.Received(f.session, nodes.TextField(payload, "text"))
-	event.Type, event.ID = cmp.Or(f.kind, event.Type), cmp.Or(f.id, bridge.NewID())
+	event = chat.Received(sessionWith(f.agent, f.session), nodes.TextField(payload, "text"))
+	event.Type, event.ID, event.To = cmp.Or(f.kind, event.Type), cmp.Or(f.id, bridge.NewID()), f.agent
 	if event.Payload, err = circuit.JSON(payload); err != nil {
 		return event, err
 	}

@@ -10,10 +10,11 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/myelin/myelin/cmd"
+	"github.com/myelin/myelin/internal/acp/acptest"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"myelin": func() { cmd.Main(extensions()) }})
+	testscript.Main(m, map[string]func(){"myelin": func() { cmd.Main(extensions()) }, "scripted-agent": acptest.Main})
 }
 
 // environment is all that the program gets, so that a developer's own RUN_MODE

@@ -64,7 +64,7 @@ func (e Env) Find(ctx context.Context, in *circuit.Activation, patterns ...strin
 		return found, nil
 	}
 	found, err := e.Box.Tools(ctx, in.Node.Agent, patterns...)
-	return found, e.orWait(err, "tools")
+	return found, e.OrWait(err, "tools")
 }
 
 // Prepare finds the tool for an action.
@@ -170,11 +170,11 @@ func (e Env) call(ctx context.Context, c Call, request tool.Call) (_ Outcome, er
 		return Outcome{}, unknownOutcome{err}
 	}
 	family, _, _ := strings.Cut(c.Command, ".")
-	return Outcome{Status: Done, Result: value}, e.orWait(err, family)
+	return Outcome{Status: Done, Result: value}, e.OrWait(err, family)
 }
 
-// orWait turns a [*tool.Pending] into a wait in a line.
-func (e Env) orWait(err error, line string) error {
+// OrWait turns a [*tool.Pending] into a wait in a line.
+func (e Env) OrWait(err error, line string) error {
 	pending, ok := errors.AsType[*tool.Pending](err)
 	if !ok {
 		return err

@@ -51,7 +51,7 @@ func (*app) Stop(context.Context) error { return nil }
 func (a *app) Commands() []tool.Tool {
 	return []tool.Tool{
 		command(a, "set", "Sets a reminder. Give delay or at, not both.", set),
-		command(a, "list", "Lists the reminders that are set.", list),
+		tool.ReadOnly(command(a, "list", "Lists the reminders that are set.", list)),
 		command(a, "cancel", "Cancels a reminder by its id.", cancel),
 	}
 }

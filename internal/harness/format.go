@@ -66,18 +66,25 @@ type cue struct {
 
 type modelScript struct {
 	cue
-	Request []string  `yaml:"request"`
-	Reply   *content  `yaml:"reply"`
-	Replies []content `yaml:"replies"`
-	Error   string    `yaml:"error"`
-	Down    bool      `yaml:"down"`
+	Request []string   `yaml:"request"`
+	Reply   *content   `yaml:"reply"`
+	Replies []content  `yaml:"replies"`
+	Calls   []toolCall `yaml:"calls"`
+	Error   string     `yaml:"error"`
+	Down    bool       `yaml:"down"`
+}
+
+// A toolCall is what an agent's model asks for.
+type toolCall struct {
+	Tool string   `yaml:"tool"`
+	Args *content `yaml:"args"`
 }
 
 func (s modelScript) check() error {
 	if s.Replies != nil && s.Times > 0 {
 		return errors.New("each of replies is given once; remove times, or use reply")
 	}
-	return oneOf("reply, replies, error or down: true", s.Reply != nil, len(s.Replies) > 0, s.Error != "", s.Down)
+	return oneOf("reply, replies, calls, error or down: true", s.Reply != nil, len(s.Replies) > 0, len(s.Calls) > 0, s.Error != "", s.Down)
 }
 
 type programScript struct {

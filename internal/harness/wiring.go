@@ -67,7 +67,8 @@ func (r *run) start(kinds project.Kinds, env map[string]string) error {
 	r.session, err = p.Start(project.Options{
 		Mode: project.Mode{Core: true}, Log: zerolog.New(r.world).Level(zerolog.ErrorLevel),
 		Clock: r.clock, Models: models, Tools: r.tools, Programs: r.world.program,
-		Adjust: func(loaded *topology.Topology) { *loaded = *t },
+		StandIn: func(spec tool.Spec) tool.Tool { return standIn{r.world, spec} },
+		Adjust:  func(loaded *topology.Topology) { *loaded = *t },
 	})
 	return err
 }

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -90,6 +91,9 @@ func (w *world) Chat(ctx context.Context, req model.Request) (model.Answer, erro
 	}
 	node := nodeOf(ctx)
 	s, before, ok := pick(w, w.scripts.Model, node, func(s modelScript) (cue, bool) {
+		if len(s.Calls) > 0 { // or the model would ask for them again when it has their results
+			s.Times = max(s.Times, 1)
+		}
 		return cue{s.Node, s.Times + len(s.Replies)}, containsAll(request.String(), s.Request)
 	})
 	switch {
@@ -101,10 +105,21 @@ func (w *world) Chat(ctx context.Context, req model.Request) (model.Answer, erro
 	}
 	if w.seen.modelCalls[node]++; s.Error != "" {
 		return model.Answer{}, errors.New(s.Error)
+	} else if len(s.Calls) > 0 {
+		return s.asking(), nil
 	} else if s.Reply == nil {
 		s.Reply = &s.Replies[before]
 	}
 	return model.Answer{Text: s.Reply.text, Model: "scripted"}, nil
+}
+
+func (s modelScript) asking() model.Answer {
+	answer := model.Answer{Model: "scripted"}
+	for i, call := range s.Calls {
+		args := cmp.Or(call.Args, &content{text: "{}"})
+		answer.ToolCalls = append(answer.ToolCalls, model.ToolCall{ID: fmt.Sprint("call_", i), Name: call.Tool, Args: json.RawMessage(args.text)})
+	}
+	return answer
 }
 
 func (w *world) program(_ context.Context, node string, args []string, stdin []byte) ([]byte, error) {

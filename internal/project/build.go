@@ -15,7 +15,6 @@ import (
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/gateway"
-	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
 )
@@ -36,6 +35,8 @@ type Options struct {
 	Models   model.Set
 	Tools    tool.Set
 	Programs func(ctx context.Context, node string, args []string, stdin []byte) (stdout []byte, err error)
+	// StandIn, if set, takes the place of each tool that reaches the network or runs code.
+	StandIn func(tool.Spec) tool.Tool
 }
 
 func (p *Project) newHost(t *topology.Topology, spool *bridge.Spool, o Options) (host *apps.Host, poll time.Duration, err error) {
@@ -99,25 +100,30 @@ func (s *Session) assemble(t *topology.Topology, old *assembly) (a *assembly, er
 
 // build makes the nodes that are new, or cannot go on as they were in old.
 func (s *Session) build(a, old *assembly) (map[string]circuit.Node, error) {
-	p, o := s.project, s.opts
-	env := nodes.Env{
-		Clock: o.Clock, Models: a.models, Tools: o.Tools, Programs: o.Programs, Log: o.Log,
-		Dir: p.Dir, Environ: p.environ(a.Topology), Limits: a.Limits,
-	}
-	if env.Tools == nil {
-		env.Tools = a.host.Tools(func() bool { return o.Mode.Apps || p.held(appLock) })
-	}
 	changed := slices.DeleteFunc(slices.Clone(a.Nodes), func(n *topology.Node) bool { return unchanged(n, a, old) })
-	return p.kinds.Nodes.Build(&topology.Topology{Nodes: changed}, env)
+	return s.project.kinds.Nodes.Build(&topology.Topology{Nodes: changed}, s.env(a))
 }
 
 // openCircuit opens the journal and the folder. The caller holds the core lock.
-func (p *Project) openCircuit(t *topology.Topology, built map[string]circuit.Node, o Options) (*circuit.Circuit, error) {
+func (p *Project) openCircuit(running func() *topology.Topology, built map[string]circuit.Node, o Options) (*circuit.Circuit, error) {
 	if err := os.MkdirAll(filepath.Join(p.KernelDir(), "inbox"), 0o777); err != nil {
 		return nil, err
 	}
 	return circuit.Open(circuit.Options{
 		Dir: p.KernelDir(), StateDir: p.stateDir(), ProjectDir: p.Dir,
-		Topology: t, Nodes: built, Clock: o.Clock, Log: o.Log, Label: bridge.Label, Once: o.UntilIdle,
+		Topology: running(), Nodes: built, Clock: o.Clock, Log: o.Log, Label: label(running), Once: o.UntilIdle,
 	})
+}
+
+// label adds to what the bridge knows of an event whether its app is untrusted.
+func label(running func() *topology.Topology) func(string, []byte, time.Time) circuit.Label {
+	return func(path string, content []byte, now time.Time) circuit.Label {
+		l := bridge.Label(path, content, now)
+		for _, app := range running().Apps {
+			if app.Untrusted && app.Name == bridge.Source(path, content) {
+				l.Untrusted = "app " + app.Name
+			}
+		}
+		return l
+	}
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/live"
+	"github.com/myelin/myelin/internal/toolbox"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -24,6 +26,8 @@ type Session struct {
 	spool   *bridge.Spool
 	bridge  *bridge.Bridge
 	current atomic.Pointer[assembly]
+	box     toolbox.Box
+	feed    *live.Feed
 
 	reloading sync.Mutex
 	saved     saved
@@ -40,7 +44,7 @@ func (p *Project) Start(o Options) (*Session, error) {
 	if o.Clock == nil {
 		o.Clock = circuit.SystemClock{}
 	}
-	s := &Session{project: p, opts: o, stopHost: func() {}}
+	s := &Session{project: p, opts: o, stopHost: func() {}, feed: live.NewFeed()}
 	s.saved.info, _ = os.Stat(p.topologyFile()) // before it is read, so that no save falls between
 	t, fault, err := p.loadForStart(o)
 	if err != nil {
@@ -85,17 +89,19 @@ func (s *Session) start(t *topology.Topology) (err error) {
 	if !s.opts.Mode.Core {
 		return nil
 	}
+	s.stockBox(a)
+	s.onStop(s.box.Close)
 	built, err := s.build(a, nil)
 	if err != nil {
 		return err
 	}
-	if s.Circuit, err = s.project.openCircuit(t, built, s.opts); err != nil {
+	if s.Circuit, err = s.project.openCircuit(s.Topology, built, s.opts); err != nil {
 		return err
 	}
 	s.undo = append(s.undo, s.Circuit.Close)
 	s.Circuit.Start()
 	s.onStop(spawn(func(ctx context.Context) {
-		if err := s.project.serveStatus(ctx, s.status); err != nil {
+		if err := s.serveSocket(ctx); err != nil {
 			s.opts.Log.Warn().Err(err).Msg("cannot listen on the status socket, so `myelin status` shows only what the journal knows")
 		}
 	}))

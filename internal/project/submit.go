@@ -16,6 +16,7 @@ import (
 	"github.com/myelin/myelin/apps/chat"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/agentdir"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -25,6 +26,9 @@ const followPause = 15 * time.Millisecond
 // Send returns once an event is durable. It waits in the spool for a circuit
 // that is not running. If the circuit has had it before, earlier is its file.
 func (p *Project) Send(event bridge.Event) (earlier string, err error) {
+	if err := p.CheckAgent(event.To); err != nil {
+		return "", err
+	}
 	limit := topology.DefaultLimits().MaxFile
 	if t, _ := p.Load(); t != nil { // a broken topology is no reason to turn an event away
 		limit = t.Limits.MaxFile
@@ -42,6 +46,15 @@ func (p *Project) Send(event bridge.Event) (earlier string, err error) {
 		return "", err
 	}
 	return earlier, spool.Emit(event)
+}
+
+// CheckAgent turns away only mail for a folder that is not there. One that needs
+// mending has its mail kept.
+func (p *Project) CheckAgent(id string) error {
+	if _, err := agentdir.Load(p.AgentsDir(), id, nil); id != "" && !slices.Contains(agentdir.IDs(p.AgentsDir()), id) {
+		return cmp.Or(err, fmt.Errorf("there is no agent %q; `myelin agent list` shows those that there are", id))
+	}
+	return nil
 }
 
 // Follow calls seen with the progress of an event until its work has ended or
@@ -97,12 +110,14 @@ func (p *Project) Unfinished(session string, known []bridge.Event) (paths []stri
 	return paths, nil
 }
 
-// messages returns what the inbox holds of a conversation.
+// messages returns what the inbox and the agents' mail hold of a conversation.
 func (p *Project) messages(session string) (events []bridge.Event) {
 	kernel, pattern := os.DirFS(p.KernelDir()), chat.Received(session, "")
 	pattern.ID = "*"
-	names, _ := fs.Glob(kernel, pattern.Path()) // the pattern is well formed
-	for _, name := range names {
+	inbox, _ := fs.Glob(kernel, pattern.Path()) // the pattern is well formed
+	pattern.To = "*"
+	mail, _ := fs.Glob(kernel, pattern.Path())
+	for _, name := range append(inbox, mail...) {
 		var event bridge.Event
 		content, err := fs.ReadFile(kernel, name)
 		if err == nil && json.Unmarshal(content, &event) == nil && event.SessionID == session {
@@ -175,7 +190,7 @@ func (p *Project) drainAlone(ctx context.Context, spool *bridge.Spool, log zerol
 		return err
 	}
 	defer unlock()
-	c, err := p.openCircuit(t, nil, Options{Log: log})
+	c, err := p.openCircuit(func() *topology.Topology { return t }, nil, Options{Log: log})
 	if err != nil {
 		return err
 	}

@@ -2,9 +2,12 @@
 // type. It must not know a provider or a particular app.
 package agents
 
-import "github.com/myelin/myelin/nodes"
+import (
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/nodes/agents/agent"
+)
 
 // All returns every node type that uses a model.
 func All() nodes.Registry {
-	return nodes.Registry{promptType, plannerType, expanderType, goalGeneratorType, reflexLearnerType}
+	return nodes.Registry{promptType, plannerType, expanderType, goalGeneratorType, reflexLearnerType, agent.Type}
 }

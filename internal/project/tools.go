@@ -1,0 +1,100 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/rs/zerolog"
+
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/toolbox"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/nodes/agents/agent"
+	"github.com/myelin/myelin/nodes/model"
+)
+
+// embeddingModel is the name under models of the one that gives memories their vectors.
+const embeddingModel = "embedding"
+
+// env is what the nodes of an assembly are given.
+func (s *Session) env(a *assembly) nodes.Env {
+	p, o := s.project, s.opts
+	env := nodes.Env{
+		Clock: o.Clock, Models: a.models, Tools: o.Tools, Box: &s.box, Programs: o.Programs, Log: o.Log,
+		Dir: p.Dir, Agents: p.AgentsDir(), Environ: p.environ(a.Topology), Limits: a.Limits, Draft: s.draft,
+	}
+	if env.Tools == nil {
+		env.Tools = a.host.Tools(func() bool { return o.Mode.Apps || p.held(appLock) })
+	}
+	return env
+}
+
+func (s *Session) stockBox(a *assembly) {
+	p, env := s.project, s.env(a)
+	o := toolbox.Options{
+		Project: p.Dir, Agents: p.AgentsDir(), Circuit: filepath.Join(p.AppsDir(), "tools"),
+		Apps: env.Tools, Servers: a.MCPServers, Web: a.Web, StandIn: s.opts.StandIn,
+		Env: p.Env, Environ: env.Environ, Now: env.Clock.Now, CheckPipeline: p.CheckPipeline, Log: env.Log,
+	}
+	if m, ok := a.models[embeddingModel].(embedding); ok {
+		o.Embedder = embedder{m}
+	}
+	s.box.Configure(o)
+}
+
+// Brief returns what a turn of an agent would begin with. It starts the agent's
+// MCP servers for as long as it takes to ask them.
+func (p *Project) Brief(ctx context.Context, id string) (agent.Brief, error) {
+	folder, err := agentdir.Load(p.AgentsDir(), id, nil)
+	if err != nil {
+		return agent.Brief{}, err
+	}
+	t, err := p.Topology()
+	if err != nil {
+		return agent.Brief{}, err
+	}
+	s := &Session{project: p, opts: Options{Clock: circuit.SystemClock{}, Log: zerolog.Nop()}}
+	if s.spool, err = p.spool(); err != nil {
+		return agent.Brief{}, err
+	}
+	a, err := s.assemble(t, nil)
+	if err != nil {
+		return agent.Brief{}, err
+	}
+	s.stockBox(a)
+	defer s.box.Close()
+	tools, err := s.box.Tools(ctx, id, "*")
+	return agent.NewBrief(s.env(a), folder, tools), err
+}
+
+type embedding interface {
+	model.Embedder
+	model.Identifier
+}
+
+// An embedder is a model as the memory sees it.
+type embedder struct{ model embedding }
+
+func (e embedder) Identity(ctx context.Context) (string, error) {
+	identity, err := e.model.Identity(ctx)
+	return identity, asToolError(err)
+}
+
+func (e embedder) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	const usualPriority = 50
+	vectors, _, err := e.model.Embed(ctx, model.Caller{Node: "memory", Priority: usualPriority}, texts)
+	return vectors, asToolError(err)
+}
+
+func asToolError(err error) error {
+	if down, ok := errors.AsType[*model.Unavailable](err); ok {
+		return &tool.Pending{Reason: down.Reason, Down: true, RetryIn: down.RetryIn}
+	}
+	if refused, ok := errors.AsType[*model.Refused](err); ok {
+		return &tool.Failure{Message: refused.Reason}
+	}
+	return err
+}

@@ -1,0 +1,130 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/nodes/model"
+	"github.com/myelin/myelin/topology"
+)
+
+// mostCalls bounds the calls of one step, and mostAtOnce those that run together.
+const (
+	mostCalls  = 32
+	mostAtOnce = 8
+)
+
+// act makes the calls of one step. None begins before all are permitted.
+func (t *turn) act(ctx context.Context, step int, asked []model.ToolCall) ([]nodes.Result, error) {
+	calls := make([]nodes.Call, len(asked))
+	for i, call := range asked {
+		var err error
+		if calls[i], err = t.prepare(ctx, step, i+1, call); err != nil {
+			return nil, err
+		}
+		if err := t.env.Permit(ctx, t.in, &calls[i], t.agent.Confirms(call.Name)); err != nil {
+			return nil, err
+		}
+	}
+	var (
+		results = make([]nodes.Result, len(calls))
+		errs    = make([]error, len(calls))
+		slots   = make(chan struct{}, mostAtOnce)
+		running sync.WaitGroup
+	)
+	for i, c := range calls {
+		run := func() { results[i], errs[i] = t.call(ctx, c) }
+		if c.Refusal != "" || !c.Tool.Spec().Alone {
+			slots <- struct{}{}
+			running.Go(func() { run(); <-slots })
+			continue
+		}
+		if running.Wait(); worst(errs) == nil {
+			run()
+		}
+		if worst(errs) != nil {
+			break
+		}
+	}
+	running.Wait()
+	return results, worst(errs)
+}
+
+// worst lets no wait hide a failure.
+func worst(errs []error) (wait error) {
+	for _, err := range errs {
+		if err != nil && !errors.As(err, new(*circuit.Wait)) {
+			return err
+		}
+		wait = cmp.Or(wait, err)
+	}
+	return wait
+}
+
+// call runs on a goroutine that the kernel does not guard.
+func (t *turn) call(ctx context.Context, c nodes.Call) (result nodes.Result, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("the tool %s panicked: %v", c.Command, p)
+		}
+	}()
+	return t.env.Call(ctx, t.in, c)
+}
+
+// prepare names a call by its arguments too, so that no other can be given its
+// result or its approval.
+func (t *turn) prepare(ctx context.Context, step, index int, asked model.ToolCall) (c nodes.Call, err error) {
+	c.Action = nodes.Action{Command: asked.Name, Conversation: t.message.Conversation}
+	fault := topology.DecodeJSON(asked.Args, &c.Kwargs)
+	c.Step = fmt.Sprintf("%d.%d %s %s", step, index, asked.Name, fingerprint(c.Action))
+	known := slices.IndexFunc(t.brief.Tools, func(s tool.Spec) bool { return s.Name == asked.Name })
+	switch {
+	case index > mostCalls:
+		c.Refusal = fmt.Sprintf("only %d calls are made in one step", mostCalls)
+		return c, nil
+	case known < 0:
+		c.Refusal = t.noSuchTool(asked.Name)
+		return c, nil
+	}
+	spec := t.brief.Tools[known]
+	if fault = cmp.Or(fault, validate(spec, c.Kwargs)); fault != nil {
+		c.Refusal = fmt.Sprintf("the arguments do not fit %s: %v", asked.Name, fault)
+		return c, nil
+	}
+	t.lookedOutside = t.lookedOutside || !spec.Local
+	if asked.Name == nodes.AgentSend {
+		c.Tool = sendTool(t.env.Agents, t.agent.ID)
+		return c, nil
+	}
+	return t.env.Prepare(ctx, t.in, c.Step, c.Action)
+}
+
+func (t *turn) noSuchTool(name string) string {
+	names := make([]string, len(t.brief.Tools))
+	for i, spec := range t.brief.Tools {
+		names[i] = spec.Name
+	}
+	return fmt.Sprintf("you have no tool %q; yours are %s", name, strings.Join(names, ", "))
+}
+
+// validate spares a person the question about a call that cannot work. A schema
+// that cannot be compiled here is left to its tool.
+func validate(spec tool.Spec, args any) error {
+	if schema, err := topology.ParseSchema(spec.Schema); err == nil {
+		return schema.Validate(args)
+	}
+	return nil
+}
+
+func fingerprint(a nodes.Action) string {
+	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(a.Command+" "+compact(a.Kwargs))))
+}

@@ -1,0 +1,74 @@
+package agent
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/nodes"
+)
+
+//go:embed heartbeat.txt
+var heartbeatPrompt string
+
+// What a check has to say is said in the chat.
+var checkConversation = nodes.Conversation{Source: "chat"}
+
+// checkName returns the part of the checklist that a tick is for, if path is one.
+func checkName(path, agent string) (string, bool) {
+	name, ok := strings.CutPrefix(path, "heartbeat/"+agent+"/")
+	return strings.TrimSuffix(name, ".json"), ok
+}
+
+func (m message) isCheck() bool { return m.key != "" }
+
+// beat goes through one part of the checklist, unless it is sure to be quiet.
+func (t *turn) beat(ctx context.Context, name string) ([]circuit.Update, error) {
+	i := slices.IndexFunc(t.agent.Checklist, func(c agentdir.Check) bool { return c.Name == name })
+	if i < 0 || !t.agent.Config.ActiveHours.Contains(t.in.Now) {
+		return nil, nil
+	}
+	var quietAt string
+	if _, err := t.in.Recall("quiet "+name, &quietAt); err != nil {
+		return nil, err
+	}
+	// It is taken before the turn, so that an edit during the turn is not missed.
+	state := t.state()
+	if state == quietAt {
+		return nil, nil
+	}
+	t.message = message{
+		Conversation: checkConversation, key: fmt.Sprint(name, "_", t.in.Version),
+		text: fmt.Sprintf(heartbeatPrompt, "- "+strings.Join(t.agent.Checklist[i].Items, "\n- ")),
+	}
+	updates, err := t.take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !t.reply.silent() || t.lookedOutside {
+		state = ""
+	}
+	if state == quietAt {
+		return updates, nil
+	}
+	note, err := t.in.Remember("quiet "+name, state)
+	return append(updates, note), err
+}
+
+// state changes with the agent's files, and with each turn that was not quiet,
+// which may have changed its memory.
+func (t *turn) state() string {
+	state := t.agent.Fingerprint()
+	days, _ := os.ReadDir(t.agent.Path("memory/daily")) // there may have been no such turn
+	if len(days) > 0 {
+		if info, err := days[len(days)-1].Info(); err == nil {
+			state += fmt.Sprint(" ", info.Name(), " ", info.Size())
+		}
+	}
+	return state
+}
