@@ -98,7 +98,12 @@ func TestCloseCutsOffACall(t *testing.T) {
 	t.Parallel()
 	begun, over := make(chan struct{}), make(chan struct{})
 	defer close(over)
-	web := listen(t, handler(fake(func() { close(begun); <-over })).ServeHTTP)
+	serve := handler(fake(func() { close(begun); <-over }))
+	web := listen(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodDelete { // which would wait for the call
+			serve.ServeHTTP(w, r)
+		}
+	})
 	s := open(t, topology.MCPServer{URL: web.URL}, mcp.Options{})
 	set := tools(t, s)
 
@@ -110,7 +115,6 @@ func TestCloseCutsOffACall(t *testing.T) {
 	go func() { <-begun; s.Close() }()
 	_, err = call(t, set, "pay", "")
 	require.ErrorIs(t, err, tool.ErrOutcomeUnknown)
-	over <- struct{}{}
 	_, err = call(t, set, "echo", "")
 	requireDown(t, err, "stopped")
 }

@@ -1,0 +1,181 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/project"
+	"github.com/myelin/myelin/topology"
+)
+
+const (
+	mcpSession = "mcp"
+	// mcpWait is under the minute after which most clients give up on a call.
+	mcpWait    = 50 * time.Second
+	mcpMaxRead = 1 << 20
+)
+
+func (c *cli) mcpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve the circuit to another program, as an MCP server on stdin and stdout",
+		Args:  cobra.NoArgs,
+		RunE: c.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+			err := mcpTools{c, p}.server().Run(ctx, &mcp.StdioTransport{})
+			if err == nil || ctx.Err() != nil { // a signal is one way in which a client ends its server
+				return nil
+			}
+			return fmt.Errorf("the client left, or did not speak MCP: %w; this command is for an MCP client to start", err)
+		}),
+	}
+}
+
+// mcpTools are the tools of `myelin mcp`.
+type mcpTools struct {
+	*cli
+	project *project.Project
+}
+
+func (t mcpTools) server() *mcp.Server {
+	s := mcp.NewServer(&mcp.Implementation{Name: "myelin", Version: version()}, nil)
+	reads := &mcp.ToolAnnotations{ReadOnlyHint: true}
+	offer(s, t.send, &mcp.Tool{Name: "send", Description: "Send a message or another event to the circuit, or to one of its agents. It is kept if the circuit is not running."})
+	offer(s, t.status, &mcp.Tool{Name: "status", Annotations: reads, Description: "Say whether the circuit runs, and give each node's state, queue and cost."})
+	offer(s, t.read, &mcp.Tool{Name: "read", Annotations: reads, Description: "Read one of the circuit's text files, such as one that send or why has named."})
+	offer(s, t.why, &mcp.Tool{Name: "why", Annotations: reads, Description: "Say where one of the circuit's files came from, what it cost, and what became of it."})
+	return s
+}
+
+func offer[A, R any](s *mcp.Server, run func(context.Context, A) (R, error), tool *mcp.Tool) {
+	mcp.AddTool(s, tool, func(ctx context.Context, _ *mcp.CallToolRequest, args A) (*mcp.CallToolResult, any, error) {
+		result, err := run(ctx, args)
+		return nil, result, err
+	})
+}
+
+type mcpSend struct {
+	Text    string         `json:"text,omitempty" jsonschema:"the message"`
+	Agent   string         `json:"agent,omitempty" jsonschema:"the agent whose mail it is; without one it goes to the inbox"`
+	Session string         `json:"session,omitempty" jsonschema:"the conversation; by default mcp"`
+	Type    string         `json:"type,omitempty" jsonschema:"the event's type; by default message.received"`
+	ID      string         `json:"id,omitempty" jsonschema:"the event's id; one that is sent again is recorded once"`
+	Payload map[string]any `json:"payload,omitempty" jsonschema:"more fields, beside text"`
+	Wait    bool           `json:"wait,omitempty" jsonschema:"true returns the replies, or what they wait for"`
+}
+
+func (t mcpTools) send(ctx context.Context, a mcpSend) (report sent, err error) {
+	if strings.TrimSpace(a.Text) == "" && a.Type == "" && a.Payload == nil {
+		return report, errors.New("there is nothing to send; give a text, a type or a payload")
+	}
+	f := sendFlags{kind: a.Type, id: a.ID, session: cmp.Or(a.Session, mcpSession)}
+	if a.Payload != nil {
+		payload, err := circuit.JSON(a.Payload)
+		if err != nil {
+			return report, err
+		}
+		f.payload = string(payload)
+	}
+	event, err := f.event(a.Text)
+	if err != nil {
+		return report, err
+	}
+	event.To = a.Agent
+	if err := event.Validate(); err != nil {
+		return report, err
+	}
+	earlier, err := t.project.Send(event)
+	if err != nil {
+		return report, err
+	}
+	if !a.Wait {
+		report = sent{ID: event.ID, Path: cmp.Or(earlier, event.Path())}
+		if !t.project.Running() {
+			report.Waiting = []circuit.Holdup{{Node: "the circuit", Reason: "it is not running; start it with " + t.typed("run")}}
+		}
+		return report, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, mcpWait)
+	defer cancel()
+	if report, err = t.follow(ctx, t.project, event, func(string) {}); errors.Is(err, context.DeadlineExceeded) {
+		report.Waiting, err = append(report.Waiting, circuit.Holdup{Node: "the circuit", Reason: "it is still at work; to wait longer, send the same again with this id"}), nil
+	}
+	if len(report.Replies) > 0 {
+		bookmarkOf(t.project, event.SessionID).skipToEnd()
+	}
+	return report, err
+}
+
+func (t mcpTools) status(ctx context.Context, _ struct{}) (circuit.Status, error) {
+	return t.project.Status(ctx)
+}
+
+type mcpPath struct {
+	Path string `json:"path" jsonschema:"the file's path in the circuit, such as inbox/note.txt"`
+}
+
+// open returns the path as the circuit knows it, and the journal.
+func (t mcpTools) open(a mcpPath) (path string, r *circuit.Reader, err error) {
+	if path, err = t.project.Path(a.Path); err == nil {
+		r, err = t.project.Reader()
+	}
+	return path, r, err
+}
+
+func (t mcpTools) why(_ context.Context, a mcpPath) (circuit.Explanation, error) {
+	path, r, err := t.open(a)
+	if err != nil {
+		return circuit.Explanation{}, err
+	}
+	defer r.Close()
+	return r.Why(path)
+}
+
+type mcpRead struct {
+	mcpPath
+	Version int64 `json:"version,omitempty" jsonschema:"by default the newest"`
+}
+
+type mcpFile struct {
+	Path    string `json:"path"`
+	Version int64  `json:"version"`
+	Text    string `json:"text"`
+}
+
+// read asks only the journal, which holds the circuit's files and no others.
+func (t mcpTools) read(_ context.Context, a mcpRead) (file mcpFile, err error) {
+	path, r, err := t.open(a.mcpPath)
+	if err != nil {
+		return file, err
+	}
+	defer r.Close()
+	if a.Version == 0 {
+		versions, err := r.History(path)
+		if err != nil || len(versions) == 0 {
+			return file, cmp.Or(err, fmt.Errorf("%s has no version left in the journal", path))
+		}
+		newest := versions[len(versions)-1]
+		if a.Version = newest.Version; !newest.Deleted.IsZero() {
+			return file, fmt.Errorf("%s was deleted; for what it last held, ask for version %d", path, a.Version)
+		}
+	}
+	content, err := r.Content(path, a.Version)
+	switch text := topology.Text(content); {
+	case err != nil:
+		return file, err
+	case len(content) > mcpMaxRead:
+		return file, fmt.Errorf("%s has %d bytes, and read gives %d at most; use %s", path, len(content), mcpMaxRead, t.typed("history", path, fmt.Sprint(a.Version)))
+	case !utf8.Valid(text):
+		return file, fmt.Errorf("%s is not text; use %s", path, t.typed("history", path, fmt.Sprint(a.Version)))
+	default:
+		return mcpFile{path, a.Version, string(text)}, nil
+	}
+}
