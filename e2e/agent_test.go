@@ -46,7 +46,9 @@ func (p *project) ask(agent, text string) string {
 func (p *project) approvals(n int) (waiting []circuit.Approval) {
 	p.t.Helper()
 	p.eventually(fmt.Sprint(n, " approvals wait"), func() bool {
-		p.report(&waiting, "approve")
+		var report struct{ Approvals []circuit.Approval }
+		p.report(&report, "approve")
+		waiting = report.Approvals
 		return len(waiting) == n
 	})
 	return waiting

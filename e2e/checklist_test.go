@@ -40,7 +40,7 @@ func TestAQuietChecklistIsNotAskedAgainUntilSomethingChanges(t *testing.T) {
 	s.save("data/agents/watcher/workspace/new.txt", "news")
 	s.pass(time.Hour)
 	assert.Len(t, model.Calls(), 3, "one with news, and a quiet one")
-	assert.Equal(t, []string{"There is a new file."}, s.said())
+	assert.Equal(t, []string{"me: There is a new file."}, s.said())
 }
 
 func TestAChecklistThatLooksAtTheClockRunsEachTimeInItsHours(t *testing.T) {

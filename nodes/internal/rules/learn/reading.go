@@ -18,10 +18,10 @@ var (
 
 // acts reports whether a command was run for its effect. One that was run for its
 // result needs a fresh reading of that each time, which a rule cannot give. A
-// command does not declare which it is, so doubt counts as reading.
+// command need not declare that it only reads, so doubt counts as reading.
 func acts(r nodes.Result, tools tool.Set) bool {
 	t := tools[r.Command]
-	if t == nil {
+	if t == nil || t.Spec().ReadOnly {
 		return false
 	}
 	help, _, _ := strings.Cut(t.Spec().Help, " ")
