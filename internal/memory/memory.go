@@ -4,12 +4,16 @@ package memory
 
 import (
 	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
+	"os"
+	"sync"
 	"time"
-
-	"github.com/myelin/myelin/bridge/tool"
 )
 
-// An Embedder turns texts into vectors. Its errors reach the caller as they are.
+// An Embedder turns texts into vectors. Only a search uses it, so that nothing is
+// lost while it is down. Its errors reach the caller as they are.
 type Embedder interface {
 	// Identity changes whenever the vectors would.
 	Identity(ctx context.Context) (string, error)
@@ -26,14 +30,65 @@ type Options struct {
 	Now func() time.Time
 }
 
+// restAfter is how long an unused store stays open.
+const restAfter = time.Minute
+
 // A Store is one memory. It is safe for concurrent use.
-type Store struct{ options Options }
+type Store struct {
+	options Options
+
+	mu       sync.Mutex
+	db       *sql.DB // nil at rest
+	sketches sketches
+	rest     *time.Timer
+}
 
 // New opens nothing.
-func New(o Options) *Store { return &Store{options: o} }
+func New(o Options) *Store {
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	if o.Embedder == nil {
+		o.Embedder = hashing{}
+	}
+	return &Store{options: o}
+}
 
-// Close releases the database.
-func (s *Store) Close() error { return nil }
+// Close releases the database and all that was loaded from it. A later call opens it again.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.db == nil {
+		return nil
+	}
+	s.rest.Stop()
+	db := s.db
+	s.db, s.sketches = nil, sketches{}
+	return db.Close()
+}
 
-// Tools returns memory.add, get, update, delete and search.
-func (s *Store) Tools() []tool.Tool { return nil }
+// exists reports whether anything was ever stored. A file that cannot be looked
+// at counts, so that opening it says why.
+func (s *Store) exists() bool {
+	_, err := os.Stat(s.options.File)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// transact runs do alone, on a database that holds nothing expired. It makes the
+// file if there is none.
+func (s *Store) transact(ctx context.Context, do func(*txn) error) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.db == nil {
+		if s.db, err = open(ctx, s.options.File); err != nil {
+			return explain(s.options.File, err)
+		}
+		s.rest = time.AfterFunc(restAfter, func() { _ = s.Close() }) // all is committed
+	}
+	defer s.rest.Reset(restAfter)
+	return explain(s.options.File, within(ctx, s.db, func(t *txn) error {
+		t.now = s.options.Now()
+		t.exec(`DELETE FROM memories WHERE expires <= ?`, t.now.UnixMilli())
+		return do(t)
+	}))
+}

@@ -1,0 +1,134 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/myelin/myelin/bridge/tool"
+)
+
+type (
+	addArgs struct {
+		content
+		File string `json:"file,omitempty"`
+	}
+	getArgs struct {
+		ID tool.NumberOrText `json:"id"`
+	}
+	updateArgs struct {
+		getArgs
+		content
+	}
+	deleteArgs struct {
+		ID   tool.NumberOrText `json:"id,omitempty"`
+		File string            `json:"file,omitempty"`
+	}
+)
+
+// A receipt is the result of a write. It is kept for good, so it holds no text.
+type receipt struct {
+	ID      int64 `json:"id,omitempty"`
+	Merged  bool  `json:"merged,omitempty"`
+	Deleted int64 `json:"deleted,omitempty"`
+}
+
+// once commits a write together with its key, and answers a repeat with the first receipt.
+func (s *Store) once(ctx context.Context, c tool.Call, write func(*txn) (receipt, error)) (r receipt, err error) {
+	err = s.transact(ctx, func(t *txn) (err error) {
+		var kept []byte
+		if t.one(`SELECT receipt FROM writes WHERE key = ?`, []any{c.Key}, &kept) {
+			return json.Unmarshal(kept, &r)
+		}
+		if r, err = write(t); err != nil || c.Key == "" {
+			return err
+		}
+		kept, err = json.Marshal(r)
+		t.exec(`INSERT INTO writes VALUES (?, ?)`, c.Key, string(kept))
+		return err
+	})
+	return r, err
+}
+
+func (s *Store) add(ctx context.Context, c tool.Call, a addArgs) (receipt, error) {
+	r, longest := record{File: a.File, Untrusted: c.Untrusted}, maxText
+	if a.File != "" {
+		longest = maxFileText
+	}
+	if err := a.apply(&r, s.options.Now(), longest); err != nil {
+		return receipt{}, err
+	}
+	return s.once(ctx, c, func(t *txn) (receipt, error) {
+		if r.File != "" {
+			return receipt{ID: t.putFile(r)}, nil
+		}
+		id, merged := t.merge(r)
+		return receipt{ID: id, Merged: merged}, nil
+	})
+}
+
+func (s *Store) get(ctx context.Context, _ tool.Call, a getArgs) (r record, err error) {
+	if _, err := s.syncKnowledge(ctx); err != nil || !s.exists() {
+		return r, cmp.Or(err, unknown(a.ID))
+	}
+	err = s.transact(ctx, func(t *txn) (err error) { r, err = t.byID(a.ID); return err })
+	return r, err
+}
+
+func (s *Store) update(ctx context.Context, c tool.Call, a updateArgs) (receipt, error) {
+	if !s.exists() {
+		return receipt{}, unknown(a.ID)
+	}
+	return s.once(ctx, c, func(t *txn) (receipt, error) {
+		r, err := t.editable(a.ID)
+		if err != nil {
+			return receipt{}, err
+		}
+		if err := a.apply(&r, t.now, maxText); err != nil {
+			return receipt{}, err
+		}
+		r.Untrusted = cmp.Or(r.Untrusted, c.Untrusted)
+		return receipt{ID: t.put(r)}, nil
+	})
+}
+
+func (s *Store) delete(ctx context.Context, c tool.Call, a deleteArgs) (receipt, error) {
+	switch {
+	case (a.ID == "") == (a.File == ""):
+		return receipt{}, tool.Failf("give the id of the memory to forget; memory.search finds it")
+	case !s.exists() && a.File != "":
+		return receipt{}, nil
+	case !s.exists():
+		return receipt{}, unknown(a.ID)
+	}
+	return s.once(ctx, c, func(t *txn) (receipt, error) {
+		if a.File != "" {
+			return receipt{Deleted: t.dropFile(a.File, false)}, nil
+		}
+		r, err := t.editable(a.ID)
+		if err != nil {
+			return receipt{}, err
+		}
+		return receipt{Deleted: t.exec(`DELETE FROM memories WHERE id = ?`, r.ID)}, nil
+	})
+}
+
+func (t *txn) byID(id tool.NumberOrText) (record, error) {
+	found := t.records(`id = ?`, string(id))
+	if len(found) == 0 {
+		return record{}, unknown(id)
+	}
+	return found[0], nil
+}
+
+func (t *txn) editable(id tool.NumberOrText) (record, error) {
+	r, err := t.byID(id)
+	if r.knowledge {
+		return r, tool.Failf("memory %d is line %d of the document %s; it changes only with that file", r.ID, r.Line, r.File)
+	}
+	return r, err
+}
+
+func unknown(id tool.NumberOrText) error {
+	return tool.Failf("there is no memory with the id %q; memory.search gives ids", id)
+}

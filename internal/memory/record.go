@@ -1,0 +1,127 @@
+package memory
+
+import (
+	"database/sql"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A record is one memory, or one passage of a file, as tools give it.
+type record struct {
+	ID      int64     `json:"id"`
+	Text    string    `json:"text"`
+	Tags    []string  `json:"tags,omitempty"`
+	Score   float64   `json:"score,omitempty"`
+	Saved   time.Time `json:"saved,omitzero"`
+	Expires time.Time `json:"expires,omitzero"`
+	File    string    `json:"file,omitempty"`
+	Line    int       `json:"line,omitempty"`
+	EndLine int       `json:"end_line,omitempty"`
+	Page    int       `json:"page,omitempty"`
+	// Hash is the SHA-256 of the whole file.
+	Hash      string `json:"hash,omitempty"`
+	Untrusted string `json:"untrusted,omitempty"`
+
+	knowledge bool
+	vector    []byte
+}
+
+// records returns those that meet a condition.
+func (t *txn) records(where string, args ...any) (found []record) {
+	var (
+		r       record
+		tags    []byte
+		saved   int64
+		expires sql.NullInt64
+	)
+	moment := func(ms int64) time.Time { return time.UnixMilli(ms).In(t.now.Location()) }
+	t.each(`SELECT id, text, tags, untrusted, saved, expires, file, knowledge, line, end_line, page, hash, vector
+		FROM memories WHERE `+where, args, func() {
+		r := r
+		_ = json.Unmarshal(tags, &r.Tags) // put wrote it
+		if !r.knowledge {
+			r.Saved = moment(saved).Truncate(time.Second)
+		}
+		if expires.Valid {
+			r.Expires = moment(expires.Int64)
+		}
+		found = append(found, r)
+	}, &r.ID, &r.Text, &tags, &r.Untrusted, &saved, &expires, &r.File, &r.knowledge, &r.Line, &r.EndLine, &r.Page, &r.Hash, &r.vector)
+	return found
+}
+
+// put stores r, in place of the record with its id if it has one.
+func (t *txn) put(r record) (id int64) {
+	if r.ID != 0 {
+		t.exec(`DELETE FROM memories WHERE id = ?`, r.ID)
+	}
+	tags, _ := json.Marshal(r.Tags) // strings always encode
+	t.one(`INSERT INTO memories (id, text, gist, tags, untrusted, saved, expires, file, knowledge, line, end_line, page, hash)
+		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`, []any{
+		r.ID, r.Text, gistKey(r.Text), string(tags), r.Untrusted, t.now.UnixMilli(),
+		sql.NullInt64{Int64: r.Expires.UnixMilli(), Valid: !r.Expires.IsZero()},
+		r.File, r.knowledge, r.Line, r.EndLine, r.Page, r.Hash,
+	}, &id)
+	indexed := terms(r.Text)
+	for _, tag := range r.Tags {
+		indexed = append(indexed, tagTerm(tag))
+	}
+	t.exec(`INSERT INTO words (rowid, terms) VALUES (?, ?)`, id, strings.Join(indexed, " "))
+	return id
+}
+
+// merge stores r, as the new wording of a near-duplicate if there is one. A
+// stranger's words never merge with one's own, which would taint or launder them.
+func (t *txn) merge(r record) (id int64, merged bool) {
+	for _, old := range t.records(`gist = ? AND file = '' AND untrusted = ?`, gistKey(r.Text), r.Untrusted) {
+		if gist(old.Text) != gist(r.Text) {
+			continue
+		}
+		r.ID, r.Tags = old.ID, tidyTags(slices.Concat(old.Tags, r.Tags))
+		if old.Expires.IsZero() || !r.Expires.IsZero() && old.Expires.After(r.Expires) {
+			r.Expires = old.Expires
+		}
+		break
+	}
+	return t.put(r), r.ID != 0
+}
+
+// putFile stores the passages of whole.Text, in place of all that came from its
+// file before, and returns the first one's id.
+func (t *txn) putFile(whole record) (first int64) {
+	t.dropFile(whole.File, whole.knowledge)
+	paged := whole.Page > 0
+	for _, p := range passages(whole.Text) {
+		r := whole
+		if r.Text = p.text; r.knowledge {
+			r.Line, r.EndLine = p.line, p.endLine
+		}
+		if paged {
+			r.Page = p.page
+		}
+		if id := t.put(r); first == 0 {
+			first = id
+		}
+	}
+	return first
+}
+
+func (t *txn) dropFile(file string, knowledge bool) int64 {
+	return t.exec(`DELETE FROM memories WHERE file != '' AND file = ? AND knowledge = ?`, file, knowledge)
+}
+
+// tagTerm is a term that no text gives.
+func tagTerm(tag string) string { return "§" + hex.EncodeToString([]byte(tag)) }
+
+func tidyTags(tags []string) (tidy []string) {
+	for _, tag := range tags {
+		if tag = strings.ToLower(strings.TrimSpace(tag)); tag != "" {
+			tidy = append(tidy, tag)
+		}
+	}
+	slices.Sort(tidy)
+	return slices.Compact(tidy)
+}

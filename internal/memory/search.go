@@ -1,0 +1,87 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/myelin/myelin/bridge/tool"
+)
+
+const (
+	defaultLimit, maxLimit = 5, 50
+	// queryLength is how many characters of a query count. It is often a whole message.
+	queryLength = 2000
+
+	// A memory is relevant if it reaches any one of these. See [overlap] for the first two.
+	leastOfQuery, leastOfText, leastLikeness = 0.25, 0.3, 0.35
+)
+
+type searchArgs struct {
+	Query string            `json:"query"`
+	Limit tool.NumberOrText `json:"limit,omitempty"`
+	Tags  []string          `json:"tags,omitempty"`
+}
+
+type findings struct {
+	Results []record `json:"results"`
+	// Notes name the documents that were not searched, and say why.
+	Notes     []string `json:"notes,omitempty"`
+	Untrusted string   `json:"untrusted,omitempty"`
+}
+
+func (s *Store) search(ctx context.Context, _ tool.Call, a searchArgs) (findings, error) {
+	found := findings{Results: []record{}}
+	limit, err := json.Number(cmp.Or(a.Limit, "0")).Int64()
+	if err != nil || limit < 0 || limit > maxLimit {
+		return found, tool.Failf("limit is %s; give a whole number from 1 to %d", a.Limit, maxLimit)
+	}
+	query := clip(strings.TrimSpace(a.Query), queryLength)
+	if found.Notes, err = s.syncKnowledge(ctx); err != nil || query == "" || !s.exists() {
+		return found, err
+	}
+	vector, sp, err := s.embedQuery(ctx, query)
+	if err != nil {
+		return found, err
+	}
+	var ranked []record
+	err = s.transact(ctx, func(t *txn) error {
+		if t.space() != sp {
+			return errOtherSpace
+		}
+		s.sketches.refresh(t, sp)
+		allowed, clues := t.tagged(tidyTags(a.Tags)), t.clues(query, len(s.sketches.ids))
+		ids, err := json.Marshal(append(t.matching(clues, allowed), s.sketches.nearest(vector, allowed)...))
+		ranked = rank(t.records(`id IN (SELECT value FROM json_each(?))`, string(ids)), clues, vector, sp)
+		return err
+	})
+	found.take(ranked, cmp.Or(int(limit), defaultLimit))
+	return found, err
+}
+
+// rank returns the relevant candidates, the best first, and of equals the newest.
+func rank(candidates []record, clues []clue, vector []byte, sp space) (relevant []record) {
+	for _, r := range candidates {
+		ofQuery, ofText := overlap(clues, r.Text)
+		likeness := max(0, cosine(vector, r.vector)-sp.baseline) / (1 - sp.baseline)
+		if ofQuery >= leastOfQuery || ofText >= leastOfText || likeness >= leastLikeness {
+			r.Score = math.Round((ofQuery+likeness)/2*1000) / 1000
+			relevant = append(relevant, r)
+		}
+	}
+	slices.SortFunc(relevant, func(a, b record) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.ID, a.ID)) })
+	return relevant
+}
+
+func (f *findings) take(ranked []record, limit int) {
+	var sources []string
+	for _, r := range ranked[:min(limit, len(ranked))] {
+		if f.Results = append(f.Results, r); r.Untrusted != "" {
+			sources = append(sources, r.Untrusted)
+		}
+	}
+	f.Untrusted = strings.Join(distinct(sources), ", ")
+}

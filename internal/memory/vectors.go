@@ -1,0 +1,134 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+const embedBatch = 64
+
+// A space is what one embedder's vectors have in common.
+type space struct {
+	embedder string
+	// baseline is the cosine of unrelated texts: near 0 for some models, and 0.7 for others.
+	baseline   float64
+	dimensions int
+}
+
+var errOtherSpace = errors.New("the embedding model changed during the search")
+
+func (t *txn) space() (sp space) {
+	t.one(`SELECT embedder, baseline, dimensions FROM state`, nil, &sp.embedder, &sp.baseline, &sp.dimensions)
+	return sp
+}
+
+// embedQuery returns the vector of a query, once every memory has one in the same space.
+// The store is free while the embedder works, and each batch that is done stays done.
+func (s *Store) embedQuery(ctx context.Context, query string) (vector []byte, sp space, err error) {
+	identity, err := s.options.Embedder.Identity(ctx)
+	if err != nil {
+		return nil, sp, err
+	}
+	vectors, err := s.embed(ctx, query)
+	if err != nil {
+		return nil, sp, err
+	}
+	if sp, err = s.enter(ctx, space{embedder: identity, dimensions: len(vectors[0])}); err != nil {
+		return nil, sp, err
+	}
+	for more := true; more && err == nil; {
+		more, err = s.embedSome(ctx, sp)
+	}
+	return vectors[0], sp, err
+}
+
+// enter drops the vectors of any other space, and returns this one with its baseline.
+func (s *Store) enter(ctx context.Context, sp space) (space, error) {
+	var stored space
+	err := s.transact(ctx, func(t *txn) error { stored = t.space(); return nil })
+	if err != nil || stored.embedder == sp.embedder && stored.dimensions == sp.dimensions {
+		return stored, err
+	}
+	unrelated, err := s.embed(ctx, "The ferry leaves at dawn.", "Whisk two eggs with sugar.",
+		"Interest rates rose again.", "Her violin needs new strings.", "Moss grows on damp stone.")
+	if err != nil {
+		return sp, err
+	}
+	for i, v := range unrelated {
+		sp.baseline += cosine(v, unrelated[(i+1)%len(unrelated)]) / float64(len(unrelated))
+	}
+	sp.baseline = min(max(sp.baseline, 0), 0.9)
+	return sp, s.transact(ctx, func(t *txn) error {
+		if t.space() != sp {
+			t.exec(`UPDATE memories SET vector = NULL WHERE vector IS NOT NULL; DELETE FROM sketches`)
+			t.exec(`UPDATE state SET embedder = ?, baseline = ?, dimensions = ?`, sp.embedder, sp.baseline, sp.dimensions)
+		}
+		return nil
+	})
+}
+
+func (s *Store) embedSome(ctx context.Context, sp space) (more bool, err error) {
+	var batch []record
+	err = s.transact(ctx, func(t *txn) error { batch = t.records(`vector IS NULL LIMIT ?`, embedBatch); return nil })
+	if err != nil || len(batch) == 0 {
+		return false, err
+	}
+	texts := make([]string, len(batch))
+	for i, r := range batch {
+		texts[i] = r.Text
+	}
+	vectors, err := s.embed(ctx, texts...)
+	if err != nil {
+		return false, err
+	}
+	return len(batch) == embedBatch, s.transact(ctx, func(t *txn) error {
+		if t.space() != sp || len(vectors[0]) != sp.dimensions {
+			return errOtherSpace
+		}
+		for i, r := range batch {
+			if t.exec(`UPDATE memories SET vector = ? WHERE id = ? AND text = ? AND vector IS NULL`, vectors[i], r.ID, r.Text) > 0 {
+				t.exec(`INSERT INTO sketches (id, bits) VALUES (?, ?)`, r.ID, sketch(vectors[i]))
+			}
+		}
+		return nil
+	})
+}
+
+// embed returns a vector of signed bytes for the beginning of each text.
+func (s *Store) embed(ctx context.Context, texts ...string) ([][]byte, error) {
+	clipped := make([]string, len(texts))
+	for i, text := range texts {
+		clipped[i] = clip(text, passageLength)
+	}
+	floats, err := s.options.Embedder.Embed(ctx, clipped)
+	if err != nil {
+		return nil, err
+	}
+	if len(floats) != len(texts) || slices.ContainsFunc(floats, func(v []float32) bool { return len(v) == 0 || len(v) != len(floats[0]) }) {
+		return nil, fmt.Errorf("the embedding model did not give %d vectors of one length; check that it is a model for embeddings", len(texts))
+	}
+	vectors := make([][]byte, len(floats))
+	for i, v := range floats {
+		largest := float64(max(slices.Max(v), -slices.Min(v), math.SmallestNonzeroFloat32))
+		vectors[i] = make([]byte, len(v))
+		for j, x := range v {
+			vectors[i][j] = byte(int8(math.Round(float64(x) / largest * math.MaxInt8)))
+		}
+	}
+	return vectors, nil
+}
+
+func cosine(a, b []byte) float64 {
+	var ab, aa, bb int
+	for i := range min(len(a), len(b)) {
+		x, y := int(int8(a[i])), int(int8(b[i]))
+		ab, aa, bb = ab+x*y, aa+x*x, bb+y*y
+	}
+	if ab == 0 {
+		return 0
+	}
+	return float64(ab) / math.Sqrt(float64(aa)*float64(bb))
+}
