@@ -179,7 +179,7 @@ func TestAWebServerThatRestartsOrRefuses(t *testing.T) {
 
 	revoked.Store(true)
 	_, err = call(t, set, "pay", "")
-	requireDown(t, err, "Unauthorized")
+	requireDown(t, err, http.StatusText(http.StatusUnauthorized))
 	require.NotContains(t, err.Error(), token)
 }
 
