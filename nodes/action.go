@@ -30,6 +30,8 @@ type Outcome struct {
 	Status string          `json:"status"`
 	Result json.RawMessage `json:"result,omitempty"`
 	Error  string          `json:"error,omitempty"`
+	// Untrusted names the source of a stranger's words in either, if any.
+	Untrusted string `json:"untrusted,omitempty"`
 }
 
 // A Result is an action and its outcome: the content of results/result_*.json.

@@ -149,9 +149,7 @@ func (e Env) Call(ctx context.Context, in *circuit.Activation, c Call) (Result, 
 	}
 	result := Result{Action: c.Action}
 	err = json.Unmarshal(recorded, &result.Outcome)
-	var marked struct{ Untrusted string }
-	_ = json.Unmarshal(result.Result, &marked) // any other shape bears no mark
-	in.Distrust(marked.Untrusted)
+	in.Distrust(result.Untrusted)
 	return result, err
 }
 
@@ -164,13 +162,15 @@ func (e Env) call(ctx context.Context, c Call, request tool.Call) (_ Outcome, er
 	}
 	value, err := c.Tool.Call(ctx, request)
 	if failure, ok := errors.AsType[*tool.Failure](err); ok {
-		return Outcome{Status: Failed, Error: failure.Message}, nil
+		return Outcome{Status: Failed, Error: failure.Message, Untrusted: failure.Untrusted}, nil
 	}
 	if errors.Is(err, tool.ErrOutcomeUnknown) {
 		return Outcome{}, unknownOutcome{err}
 	}
 	family, _, _ := strings.Cut(c.Command, ".")
-	return Outcome{Status: Done, Result: value}, e.OrWait(err, family)
+	var marked struct{ Untrusted string }
+	_ = json.Unmarshal(value, &marked) // any other shape bears no mark
+	return Outcome{Status: Done, Result: value, Untrusted: marked.Untrusted}, e.OrWait(err, family)
 }
 
 // OrWait turns a [*tool.Pending] into a wait in a line.

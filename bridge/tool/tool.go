@@ -93,7 +93,11 @@ type Pending struct {
 func (p *Pending) Error() string { return p.Reason }
 
 // A Failure says that the call ran, or was refused, and failed for good.
-type Failure struct{ Message string }
+type Failure struct {
+	Message string
+	// Untrusted names the source of a stranger's words in the message, if any.
+	Untrusted string
+}
 
 func (f *Failure) Error() string { return f.Message }
 

@@ -26,8 +26,8 @@ func (r *remote) value(result *sdk.CallToolResult) (json.RawMessage, error) {
 	} else if structured := exact(result.StructuredContent, text); json.Unmarshal(structured, &fields) != nil {
 		fields = map[string]json.RawMessage{"result": structured}
 	}
-	if r.server.config.Untrusted {
-		fields["untrusted"] = encode("MCP server " + r.server.name)
+	if source := r.server.untrusted(); source != "" {
+		fields["untrusted"] = encode(source)
 	}
 	return encode(fields), nil
 }
@@ -75,4 +75,12 @@ func encode(v any) json.RawMessage {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(v) // all that is encoded here came from JSON
 	return bytes.TrimSpace(out.Bytes())
+}
+
+// untrusted names the server as a source of a stranger's words, if it is one.
+func (s *Server) untrusted() string {
+	if s.config.Untrusted {
+		return "MCP server " + s.name
+	}
+	return ""
 }

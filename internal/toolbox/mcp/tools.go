@@ -143,5 +143,6 @@ func refusal(err error, reached bool) *jsonrpc.Error {
 }
 
 func (r *remote) failure(message string) error {
-	return tool.Failf("%s failed: %.4000s", r.spec.Name, r.server.redact(cmp.Or(message, "the server gave no reason")))
+	text := fmt.Sprintf("%s failed: %.4000s", r.spec.Name, r.server.redact(cmp.Or(message, "the server gave no reason")))
+	return &tool.Failure{Message: text, Untrusted: r.server.untrusted()}
 }
