@@ -168,7 +168,8 @@ func checkPace(checklist []agentdir.Check) error {
 		return tool.Failf("a checklist may have %d headings at most; merge some", maxChecks)
 	}
 	for _, check := range checklist {
-		if check.Every > 0 && check.Every < minInterval {
+		// The name has the interval also when it is kept as a cron line.
+		if every, err := time.ParseDuration(strings.TrimPrefix(check.Name, "every-")); err == nil && every < minInterval {
 			return tool.Failf("%q is too often; a checklist may run every %.0f minutes at most", check.Heading, minInterval.Minutes())
 		}
 	}

@@ -49,7 +49,7 @@ func (m manager) pipelineTools() []tool.Tool {
 }
 
 func (m manager) setPipeline(c tool.Call, args setArgs) (pipelineResult, error) {
-	if (args.Nodes == nil) == (strings.TrimSpace(args.YAML) == "") {
+	if asYAML := strings.TrimSpace(args.YAML) != ""; asYAML && len(args.Nodes) > 0 || !asYAML && args.Nodes == nil {
 		return pipelineResult{}, tool.Failf("give either nodes or yaml; nodes: [] clears the pipeline")
 	}
 	p, err := parsePipeline([]byte(args.YAML))
