@@ -37,6 +37,7 @@ func (d *decoder) compiled(n *yaml.Node, v reflect.Value, at place) bool {
 	case **Expr:
 		*to = fromText(d, n, at, ParseExpr)
 		if *to != nil {
+			(*to).peers = d.peers
 			d.mention(n, "", (*to).from...)
 		}
 	case **Template:
@@ -90,6 +91,8 @@ func (d *decoder) notePath(n *yaml.Node, compiled any) {
 
 func (d *decoder) modelName(name string) (ModelName, error) {
 	switch {
+	case d.bounds != nil:
+		return d.bounds.modelName(name, d.models)
 	case slices.Contains(d.models, name):
 		return ModelName(name), nil
 	case name == defaultModel:
@@ -105,6 +108,9 @@ func (d *decoder) projectFile(name string) (ProjectFile, error) {
 
 // stat goes through os.Root, so that a link cannot lead out of the project either.
 func (d *decoder) stat(name string) (fs.FileInfo, error) {
+	if d.bounds != nil {
+		return nil, errNamesFile
+	}
 	if !filepath.IsLocal(name) || hasDrive(name) || strings.Contains(name, `\`) {
 		return nil, fmt.Errorf("file %q is not inside the project; write a path relative to %s, with / between folders", name, fileName)
 	}

@@ -20,6 +20,10 @@ type decoder struct {
 	commands []string             // what a command may be; nil allows any
 	servers  map[string]MCPServer // any name under one of these is a command too
 
+	ids, taken map[string]string // where each folded id is used, in this file and in others
+	bounds     *Bounds
+	peers      map[string]string // within bounds, the whole id for each short one
+
 	// These are of the current node.
 	schemas  []byte // the schema files that it names
 	places   map[any]*yaml.Node

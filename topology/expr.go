@@ -20,7 +20,8 @@ import (
 type Expr struct {
 	text    string
 	names   []string
-	from    []string // the nodes named after from
+	from    []string          // the nodes named after from
+	peers   map[string]string // see Scope.among
 	program *vm.Program
 	selects bool // only picks a field, so numbers inside it can stay as written
 }
@@ -143,7 +144,7 @@ func (e *Expr) eval(s *Scope, r *run) (any, error) {
 	if s == nil {
 		s = new(Scope)
 	}
-	env, err := s.values(e.names)
+	env, err := s.among(e.peers).values(e.names)
 	if err != nil {
 		return nil, err
 	}

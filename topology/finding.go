@@ -22,6 +22,9 @@ type Finding struct {
 	Column  int    `json:"column"`
 	Warning bool   `json:"warning"`
 	Message string `json:"message"`
+	// Tolerated marks an error that the circuit can run with. It stays one in a
+	// [Draft], and [Load] makes it a warning.
+	Tolerated bool `json:"-"`
 }
 
 // String has the form that editors and CI logs link to the place.
@@ -62,7 +65,7 @@ func (fs Findings) Sorted() Findings {
 // this node: a *Pattern, an *Emit, or a dotted key such as "config.cases.0".
 // What was left to a default is placed at the node.
 func (n *Node) Finding(at any, format string, args ...any) Finding {
-	f := Finding{Message: fmt.Sprintf(format, args...)}
+	f := Finding{File: n.File, Tolerated: n.File != "", Message: fmt.Sprintf(format, args...)}
 	if n.source == nil {
 		return f
 	}

@@ -52,9 +52,13 @@ func Draft(dir string, c Catalog) (*Topology, Findings) {
 }
 
 func sound(t *Topology, findings Findings) (*Topology, Findings) {
+	for i := range findings {
+		findings[i].Warning = findings[i].Warning || findings[i].Tolerated
+	}
 	if findings.Err() != nil {
 		return nil, findings
 	}
+	t.Warnings = findings
 	return t, findings
 }
 
@@ -88,12 +92,10 @@ func draft(src []byte, dir string, c Catalog) (*Topology, Findings) {
 	if root == nil {
 		root = emptyAt(fileStart())
 	}
-	d := &decoder{dir: dir, catalog: c, strict: true, expanded: map[*yaml.Node]bool{}}
+	d := &decoder{dir: dir, catalog: c, strict: true, expanded: map[*yaml.Node]bool{}, ids: map[string]string{}}
 	var doc document
 	d.object(root, reflect.ValueOf(&doc).Elem(), place{name: "the file"})
-	if doc.Nodes == nil && d.errors == 0 {
-		d.fail(root, `there are no nodes; add "nodes:" and a list of them, each with an id and a type`)
-	}
+	empty := doc.Nodes == nil && d.errors == 0 && !c.MayBeEmpty
 	t := &Topology{Limits: doc.Limits, Models: d.decodeModels(doc.Models)}
 	before := d.errors
 	if t.Apps = d.decodeApps(doc.Apps); c.Commands != nil && d.errors == before {
@@ -108,9 +110,23 @@ func draft(src []byte, dir string, c Catalog) (*Topology, Findings) {
 	t.MCPServers, t.Web = d.decodeServers(doc.MCPServers, t.Apps), d.decodeWeb(doc.Web)
 	d.servers = t.MCPServers
 	t.Source, t.Commands, t.Mounts = src, d.commands, d.decodeMounts(doc.Mounts)
-	t.Nodes = d.decodeNodes(doc.Nodes)
-	t.Partial = d.errors > 0
-	return t, slices.Concat(d.findings, t.checkMounts(), t.checkTimers(), t.checkChains()).Sorted()
+	t.Nodes, t.ids = d.decodeNodes(doc.Nodes), d.ids
+	var more Additions
+	if c.Additions != nil {
+		more = c.Additions(dir, t)
+	}
+	if empty && len(more.Pieces) == 0 {
+		d.fail(root, `there are no nodes; add "nodes:" and a list of them, each with an id and a type`)
+	}
+	t.Partial, t.Stamp = d.errors > 0, more.Stamp
+	found := slices.Concat(d.findings, more.Findings, d.join(t, more.Pieces))
+	if more.Settle != nil {
+		found = append(found, more.Settle(t)...)
+	}
+	for _, n := range t.Nodes {
+		n.seal()
+	}
+	return t, found.Sorted()
 }
 
 func (d *decoder) findSpec(name *yaml.Node, specs []Spec, what string) *Spec {

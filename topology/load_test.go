@@ -93,7 +93,7 @@ func TestDefaults(t *testing.T) {
 	top := load(t, "nodes:\n- {id: a, type: heartbeat, config: null, quiet: null}\n- {id: b, type: sink, enabled: false}")
 	assert.Equal(t, Limits{64, 1000, 64_000_000, 200 * time.Millisecond, 720 * time.Hour}, DefaultLimits())
 	assert.Equal(t, DefaultLimits(), top.Limits)
-	assert.Equal(t, []App{{"chat", chatConfig{Port: 80}}}, top.Apps)
+	assert.Equal(t, []App{{Name: "chat", Config: chatConfig{Port: 80}}}, top.Apps)
 	require.Len(t, top.Nodes, 1)
 	n := top.Nodes[0]
 	assert.Equal(t, []any{1, 50, 2, 10 * time.Minute, tickConfig{Seconds(5 * time.Minute)}}, []any{n.Concurrency, n.Priority, n.Retries, n.Timeout, n.Config})
@@ -128,7 +128,7 @@ nodes:
 `, "\n", "\r\n"))
 	want := Model{Name: "small", Scheduling: "fair", Provider: "ollama", Model: "qwen3:4b", Context: 8080, Options: map[string]any{"seed": json.Number("8080")}}
 	assert.Equal(t, map[string]Model{"small": want, "default": want}, top.Models)
-	assert.Equal(t, []App{{"alarm", nil}, {"chat", chatConfig{8080, "a: [b"}}}, top.Apps)
+	assert.Equal(t, []App{{Name: "alarm", Config: nil}, {Name: "chat", Config: chatConfig{8080, "a: [b"}}}, top.Apps)
 	n := top.Node("second")
 	assert.Zero(t, *n.Quiet)
 	assert.Equal(t, `{"properties":{"z":{},"a":{}}}`, string(n.OutputSchema.JSON()))

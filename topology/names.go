@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -21,16 +22,21 @@ type mention struct {
 
 func (d *decoder) mention(at *yaml.Node, file string, ids ...string) {
 	for _, id := range ids {
-		d.upstream = append(d.upstream, mention{id, file, at})
+		if d.peers != nil && d.peers[id] == "" {
+			d.fail(at, "from names %q, which is no node of this file; %s", id, suggest(id, slices.Sorted(maps.Keys(d.peers))))
+			continue
+		}
+		d.upstream = append(d.upstream, mention{cmp.Or(d.peers[id], id), file, at})
 	}
 }
 
-// checkName checks text whose tag says that it names something.
-func (d *decoder) checkName(n *yaml.Node, at place) {
+// checkName checks text whose tag says that it names something, and returns the whole name.
+func (d *decoder) checkName(n *yaml.Node, at place) string {
 	switch at.tag.Get("is") {
 	case "upstream":
 		if n.Value != "" {
 			d.mention(n, "", n.Value)
+			return cmp.Or(d.peers[n.Value], n.Value)
 		}
 	case "command":
 		d.checkCommand(n, func(command string) bool { return command == n.Value })
@@ -40,12 +46,15 @@ func (d *decoder) checkName(n *yaml.Node, at place) {
 			return matches
 		})
 	}
+	return n.Value
 }
 
 // checkCommand takes on trust what is under a server's name, since only a running server can say.
 func (d *decoder) checkCommand(n *yaml.Node, means func(command string) bool) {
 	server, tool, _ := strings.Cut(n.Value, ".")
 	switch s, declared := d.servers[server]; {
+	case d.bounds != nil:
+		d.report(n, d.bounds.Tool(n.Value))
 	case d.commands == nil:
 	case declared && s.Disabled:
 		d.fail(n, "%q is a tool of the server %s, which is disabled; enable it under mcpServers", n.Value, server)
@@ -70,6 +79,7 @@ func (d *decoder) checkTemplates(n *yaml.Node, file string, templates ...*Templa
 		if t == nil {
 			continue
 		}
+		t.peers = d.peers
 		if err := t.CheckNames(); err != nil {
 			d.fail(n, "%s%v", inFile(file), err)
 		}

@@ -1,7 +1,9 @@
 package topology
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -34,15 +36,18 @@ type nodeKeys struct {
 }
 
 func (d *decoder) decodeNodes(sources []*yaml.Node) (nodes []*Node) {
-	lines := map[string]int{}
 	for _, src := range sources {
+		before := d.errors
 		n, enabled := d.node(src)
+		if d.bounds != nil {
+			d.bound(resolve(src), n, d.errors == before)
+		}
 		if n.ID != "" {
 			at := locate(src, "id")
-			if line, taken := lines[Fold(n.ID)]; taken {
-				d.fail(at, "id %q is already used on line %d (letter case is ignored); choose another", n.ID, line)
+			if where := cmp.Or(d.ids[Fold(n.ID)], d.taken[Fold(n.ID)]); where != "" {
+				d.fail(at, "id %q is already used %s (letter case is ignored); choose another", n.ID, where)
 			} else {
-				lines[Fold(n.ID)] = at.Line
+				d.ids[Fold(n.ID)] = fmt.Sprintf("on line %d", at.Line)
 			}
 		}
 		if enabled {
@@ -73,10 +78,17 @@ func (d *decoder) node(src *yaml.Node) (n *Node, enabled bool) {
 		Cache: k.Cache, TokensPerDay: k.TokensPerDay,
 		source: src, places: d.places,
 	}
+	if n.ID != "" && d.bounds != nil {
+		n.ID = d.bounds.Agent + "-" + n.ID
+	}
 	if n.ID != "" || d.errors == before {
 		d.checkID(locate(src, "id"), n.ID)
 	}
 	if n.Type == "" && d.errors > before {
+		return n, false
+	}
+	if d.bounds != nil && !slices.Contains(d.bounds.Types, n.Type) {
+		d.fail(locate(src, "type"), "the type %q is not allowed here; choose from %s", n.Type, strings.Join(d.bounds.Types, ", "))
 		return n, false
 	}
 	if n.Spec = d.findSpec(locate(src, "type"), d.catalog.Nodes, "type"); n.Spec == nil {

@@ -28,8 +28,7 @@ func (d *decoder) scalar(n *yaml.Node, v reflect.Value, at place) {
 		if choices := strings.Fields(at.tag.Get("enum")); len(choices) > 0 && !slices.Contains(choices, n.Value) {
 			d.fail(n, "unknown %s %q; %s", at.name, n.Value, suggestChoice(n.Value, choices))
 		}
-		v.SetString(n.Value)
-		d.checkName(n, at)
+		v.SetString(d.checkName(n, at))
 		return
 	case v.Kind() == reflect.Bool:
 		v.SetBool(strings.EqualFold(n.Value, "true"))

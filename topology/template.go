@@ -16,6 +16,7 @@ import (
 type Template struct {
 	text  string
 	uses  usage
+	peers map[string]string // see Scope.among
 	plain *template.Template
 	html  func() (*html.Template, error)
 }
@@ -67,6 +68,7 @@ func (t *Template) RenderFor(to string, s *Scope) (string, error) {
 	if s == nil {
 		s = new(Scope)
 	}
+	s = s.among(t.peers)
 	names := t.uses.names
 	if t.uses.all {
 		names = slices.AppendSeq(scopeNames(), maps.Keys(s.Extra))

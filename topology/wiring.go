@@ -115,5 +115,7 @@ func (t *Topology) notUpstream(n *Node, m mention, earlier []string) Finding {
 	if len(earlier) == 0 {
 		cure = "no node comes before this one, so use its own input"
 	}
-	return Finding{Line: m.at.Line, Column: m.at.Column, Message: fmt.Sprintf("%sfrom names %q, %s; %s", inFile(m.file), m.id, fault, cure)}
+	f := n.Finding(nil, "%sfrom names %q, %s; %s", inFile(m.file), m.id, fault, cure)
+	f.Line, f.Column = m.at.Line, m.at.Column
+	return f
 }

@@ -14,6 +14,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/myelin/myelin/internal/project"
+	"github.com/myelin/myelin/internal/roster"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -49,7 +50,43 @@ func (f folder) fill() error {
 			}
 		}
 	}
+	if err := f.fillAgents(); err != nil {
+		return err
+	}
 	return f.place(filepath.Join(f.project(), project.TopologyFile), f.topology.Source)
+}
+
+// fillAgents copies the agents without what their turns have left, so that a case
+// comes out the same however long they have run.
+func (f folder) fillAgents() error {
+	traces := []string{"logs", "memory/short-term", "memory/long-term", "memory/sessions", "memory/daily"}
+	return fs.WalkDir(os.DirFS(f.source), roster.Folder, func(name string, entry fs.DirEntry, err error) error {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		_, inside, _ := strings.Cut(strings.TrimPrefix(name, roster.Folder+"/"), "/")
+		switch {
+		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || slices.Contains(traces, topology.Fold(inside))):
+			return fs.SkipDir
+		case entry.IsDir():
+			return os.MkdirAll(filepath.Join(f.project(), name), 0o777)
+		}
+		if content, err := f.original(name); err == nil && staysInside(f.source, name, entry) {
+			return f.place(filepath.Join(f.project(), name), content)
+		}
+		return nil
+	})
+}
+
+// staysInside reports whether a file among the agents' is no link that leads elsewhere.
+func staysInside(source, name string, entry fs.DirEntry) bool {
+	if entry.Type().IsRegular() {
+		return true
+	}
+	target, err := os.Readlink(filepath.Join(source, name))
+	return err == nil && filepath.IsLocal(target)
 }
 
 // needed adds the project's files that a topology names. It goes by the keys'

@@ -86,7 +86,8 @@ func TimerCost(t *topology.Topology) Cost {
 	}
 	cost, total := Cost{Nodes: []NodeCost{}, Assumes: Assumptions}, flow{}
 	for _, n := range t.Nodes {
-		if f := e.acts[n]; f.files > 0 && n.Spec.UsesModel() {
+		if f := e.acts[n]; f.files > 0 && (n.Calls > 0 || n.Spec.UsesModel()) {
+			f.files *= float64(max(1, n.Calls))
 			cost.Nodes, total = append(cost.Nodes, NodeCost{n.ID, f.calls()}), total.plus(f)
 		}
 	}

@@ -16,6 +16,7 @@ type link struct {
 }
 
 // A graph has no link into a timer, since each tick starts a chain of its own.
+// Nor has it one into a generated node that only carries what agents choose to send.
 type graph struct {
 	*topology.Topology
 	links map[*topology.Node][]link
@@ -27,7 +28,7 @@ func newGraph(t *topology.Topology) graph {
 		for _, e := range from.Writes() {
 			last, bounded := from.LastRounds[e]
 			for _, to := range t.Nodes {
-				if to != from && !to.Spec.Ticks && slices.ContainsFunc(to.Watch, e.Reaches) {
+				if to != from && !to.Spec.Ticks && (!to.Generated || to.Agent != "") && slices.ContainsFunc(to.Watch, e.Reaches) {
 					g.links[from] = append(g.links[from], link{to, last, bounded})
 				}
 			}
@@ -73,6 +74,9 @@ func (g graph) endlessCycles() (found topology.Findings) {
 		_, stops[n] = lastRound(n)
 	}
 	for _, n := range g.Nodes {
+		if n.Generated { // a cycle is reported where it can be mended
+			continue
+		}
 		way := g.cycle(n, func(l link) bool { return !l.bounded && !stops[l.to] })
 		if way == nil {
 			continue

@@ -29,7 +29,7 @@ func unfedWatches(t *topology.Topology) (found topology.Findings) {
 }
 
 func fed(t *topology.Topology, n *topology.Node, p *topology.Pattern) bool {
-	return n.Spec.Ticks ||
+	return n.Spec.Ticks || n.Generated ||
 		slices.ContainsFunc(filledFromOutside, p.Enters) ||
 		slices.ContainsFunc(t.Mounts, func(m topology.Mount) bool { return p.Enters(m.Name) }) ||
 		slices.ContainsFunc(t.Nodes, func(from *topology.Node) bool { return from != n && writes(from, p) })

@@ -18,8 +18,7 @@ func (p *Project) lastGoodFile() string { return filepath.Join(p.stateDir(), "la
 func (p *Project) loadForStart(o Options) (t *topology.Topology, fault, err error) {
 	t, findings := p.Load()
 	if fault = findings.Err(); fault == nil {
-		logWarnings(o, findings)
-		return t, nil, nil
+		return t, nil, p.welcome(t, o)
 	}
 	source, readErr := os.ReadFile(p.lastGoodFile())
 	switch {
@@ -34,13 +33,13 @@ func (p *Project) loadForStart(o Options) (t *topology.Topology, fault, err erro
 		return nil, nil, errors.Join(fault, fmt.Errorf("and the last topology that worked no longer does:\n%w", findings.Err()))
 	}
 	o.Log.Error().Err(fault).Msg("the topology has errors; running the last one that worked")
-	return t, fault, nil
+	return t, fault, p.welcome(t, o)
 }
 
-func logWarnings(o Options, findings topology.Findings) {
-	for _, warning := range findings {
-		o.Log.Warn().Msg(warning.String())
-	}
+// welcome says what is doubtful in the topology that is to start, and makes a place for agents.
+func (p *Project) welcome(t *topology.Topology, o Options) error {
+	logWarnings(o, t.Warnings, nil)
+	return os.MkdirAll(p.AgentsDir(), 0o777)
 }
 
 func (s *Session) keepAsLastGood(t *topology.Topology) {

@@ -20,6 +20,8 @@ import (
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/gateway"
+	"github.com/myelin/myelin/internal/roster"
+	"github.com/myelin/myelin/internal/toolbox"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/agents"
 	"github.com/myelin/myelin/nodes/routers"
@@ -46,6 +48,8 @@ func BuiltIn() Kinds {
 // Catalog describes the kinds to the topology.
 func (k Kinds) Catalog(env func(string) (string, bool)) topology.Catalog {
 	c := topology.Catalog{Nodes: k.Nodes.Specs(), DefaultApps: []string{"chat", "alarm"}, Env: env, Commands: k.commands}
+	c.Tools = toolbox.Names()
+	c.Additions = func(dir string, t *topology.Topology) topology.Additions { return roster.Read(dir, t, nil) }
 	c.CheckModel = func(m topology.Model) error { return modelConfig(m).Check(env) }
 	for _, app := range k.Apps {
 		c.Apps = append(c.Apps, app.Spec())
@@ -130,7 +134,7 @@ func (p *Project) KernelDir() string { return filepath.Join(p.Dir, "data", "kern
 func (p *Project) AppsDir() string { return filepath.Join(p.Dir, "data", "apps") }
 
 // AgentsDir holds a folder for each agent.
-func (p *Project) AgentsDir() string { return filepath.Join(p.Dir, "data", "agents") }
+func (p *Project) AgentsDir() string { return filepath.Join(p.Dir, roster.Folder) }
 
 func (p *Project) stateDir() string { return filepath.Join(p.Dir, "data", "state") }
 

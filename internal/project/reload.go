@@ -26,12 +26,17 @@ const (
 	reloadPatience = time.Second
 )
 
-// saved is what a session knows of the topology's file.
+// saved is what a session knows of the files that its topology is made from.
 type saved struct {
 	info    fs.FileInfo
 	checked time.Time
 	// unfinished is when the file was first found missing, open or changing.
 	unfinished time.Time
+
+	// agents is the stamp of the agents' folders that was last tried, and
+	// agentsFault why that failed, if it did.
+	agents, agentsFault    string
+	agentsTried, agentsDue time.Time
 }
 
 func (p *Project) topologyFile() string { return filepath.Join(p.Dir, TopologyFile) }
@@ -44,15 +49,24 @@ func (s *Session) watchTopology(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			s.reloadIfSaved()
+			s.reload(false)
 		}
 	}
 }
 
-// reloadIfSaved swaps in the topology's file, if it has changed, is whole and is good.
-func (s *Session) reloadIfSaved() {
+// reloadIfSaved takes up all that has been saved so far.
+func (s *Session) reloadIfSaved() { s.reload(true) }
+
+func (s *Session) reload(urgent bool) {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
+	if s.reloadFile(); urgent || time.Now().After(s.saved.agentsDue) {
+		s.reloadAgents()
+	}
+}
+
+// reloadFile swaps in the topology's file, if it has changed, is whole and is good.
+func (s *Session) reloadFile() {
 	info, err := os.Stat(s.project.topologyFile())
 	if err != nil { // an editor moves the old file away before it writes the new
 		s.awaitSave(err)
@@ -68,13 +82,12 @@ func (s *Session) reloadIfSaved() {
 		s.awaitSave(errUnfinished)
 		return
 	}
-	s.saved = saved{info: info, checked: time.Now()}
+	s.saved.info, s.saved.checked, s.saved.unfinished = info, time.Now(), time.Time{}
 	t, findings := s.project.parse(source)
 	if err = findings.Err(); err == nil {
 		err = s.swap(t)
 	}
 	if err == nil {
-		logWarnings(s.opts, findings)
 		s.fault.Store(nil)
 	} else {
 		s.reportFault(err)
@@ -100,6 +113,7 @@ func (s *Session) reportFault(err error) {
 
 // swap makes t the running topology. Whatever can fail comes before anything changes.
 func (s *Session) swap(t *topology.Topology) (err error) {
+	stamp := t.Stamp
 	if s.opts.Adjust != nil {
 		s.opts.Adjust(t)
 	}
@@ -113,7 +127,9 @@ func (s *Session) swap(t *topology.Topology) (err error) {
 		if changed, err = s.build(next, old); err != nil {
 			return err
 		}
+		s.stockBox(next)
 		if err := s.Circuit.Reload(t, changed); err != nil {
+			s.stockBox(old)
 			return err
 		}
 	}
@@ -121,7 +137,9 @@ func (s *Session) swap(t *topology.Topology) (err error) {
 		s.stopHost()
 		s.runHost(next.host)
 	}
+	s.saved.agents = stamp
 	s.keepAsLastGood(t)
+	logWarnings(s.opts, t.Warnings, old.Warnings)
 	s.opts.Log.Info().Int("nodes", len(t.Nodes)).Int("changed", len(changed)).Msg("reloaded")
 	return nil
 }

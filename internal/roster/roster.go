@@ -1,0 +1,184 @@
+// Package roster turns the agents' folders into pieces of topology. It knows node
+// types only by name, and must not know the circuit or run anything.
+package roster
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/topology"
+)
+
+// Folder holds the agents of a project.
+const Folder = "data/agents"
+
+const (
+	agentType = "agent"
+	postNode  = "agent-post"
+)
+
+// A Proposal is a pipeline to take in place of the one in an agent's folder.
+type Proposal struct {
+	Agent  string
+	Source []byte
+}
+
+type roster struct {
+	root     string
+	topology *topology.Topology
+	family   agentdir.Family
+	// loaded lacks the folders that have a fault.
+	loaded map[string]*agentdir.Agent
+	// nodes gives the id of each folder's node, and taken holds every id given out, folded.
+	nodes map[string]string
+	taken map[string]bool
+	topology.Additions
+}
+
+type object = map[string]any
+
+// Read returns what the agents of the project in dir add to t. The proposal may be nil.
+func Read(dir string, t *topology.Topology, proposal *Proposal) topology.Additions {
+	r := &roster{
+		root: filepath.Join(dir, Folder), topology: t,
+		loaded: map[string]*agentdir.Agent{}, nodes: map[string]string{}, taken: map[string]bool{},
+	}
+	r.Stamp = agentdir.Stamp(r.root) // before anything is read, so that no save falls between
+	r.family, r.Settle = agentdir.ReadFamily(r.root), r.settle
+	ids := r.usableIDs()
+	post := r.freeID(postNode)
+	for _, id := range ids { // a folder has the first claim to its own name
+		if r.isFree(id) {
+			r.nodes[id] = r.freeID(id)
+		}
+	}
+	for _, id := range ids {
+		if r.nodes[id] == "" {
+			r.nodes[id] = r.freeID(id)
+		}
+		r.addAgent(id)
+	}
+	if len(ids) > 0 || slices.ContainsFunc(t.Nodes, func(n *topology.Node) bool { return n.Type == agentType }) {
+		r.generate(Folder, object{"id": post, "type": "fanout", "watch": "post/*/*.json", "emit": "mail/{{.doc.to}}/*.json"})
+	}
+	for _, id := range ids {
+		if a := r.loaded[id]; a != nil {
+			r.addTimers(a)
+		}
+	}
+	for _, id := range ids {
+		if a := r.loaded[id]; a != nil {
+			r.addPipeline(a, proposal)
+		}
+	}
+	return r.Additions
+}
+
+// usableIDs leaves out the folders that can have no mail of their own.
+func (r *roster) usableIDs() (ids []string) {
+	first := map[string]string{}
+	for _, id := range agentdir.IDs(r.root) {
+		if err := agentdir.CheckID(id); err != nil {
+			r.fail(path.Join(Folder, id), "%v", err)
+		} else if other := first[topology.Fold(id)]; other != "" {
+			r.fail(path.Join(Folder, id), "the name differs from %q only in letter case, so they would share their mail; rename one", other)
+		} else {
+			first[topology.Fold(id)], ids = id, append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (r *roster) isFree(id string) bool { return !r.topology.Uses(id) && !r.taken[topology.Fold(id)] }
+
+func (r *roster) freeID(id string) string {
+	for !r.isFree(id) {
+		id = "agent-" + id
+	}
+	r.taken[topology.Fold(id)] = true
+	return id
+}
+
+// addAgent gives a node also to a folder that does not load, so that its mail waits.
+func (r *roster) addAgent(id string) {
+	folder, watch := path.Join(Folder, id), []string{"mail/" + id + "/*.json"}
+	if a, err := agentdir.Load(r.root, id, nil); err != nil {
+		r.failToLoad(id, err)
+	} else {
+		r.loaded[id] = a
+		if r.doubt(a); len(a.Checklist) > 0 {
+			watch = append(watch, "heartbeat/"+id+"/*.json")
+		}
+	}
+	r.generate(folder, object{
+		"id": r.nodes[id], "type": agentType, "config": object{"agent": id},
+		"watch": watch, "emit": "replies/" + id + "/*.json", "tokens_per_day": r.family[id].TokensPerDay,
+	})
+}
+
+func (r *roster) addTimers(a *agentdir.Agent) {
+	var timers []object
+	for _, check := range a.Checklist {
+		timer := object{"id": r.freeID(a.ID + "-" + check.Name), "emit": "heartbeat/" + a.ID + "/" + check.Name + ".json"}
+		if check.Cron != "" {
+			timer["type"], timer["config"] = "schedule", object{"cron": check.Cron}
+		} else {
+			timer["type"], timer["config"] = "heartbeat", object{"interval_sec": check.Every.Seconds()}
+		}
+		timers = append(timers, timer)
+	}
+	if timers != nil {
+		r.generate(fileOf(a, "heartbeat.md"), timers...)
+	}
+}
+
+func (r *roster) generate(file string, nodes ...object) {
+	source, _ := json.Marshal(object{"nodes": nodes}) // it holds only plain values
+	r.Pieces = append(r.Pieces, topology.Piece{File: file, Source: source})
+}
+
+// settle ties each node that works for an agent to the budgets above it.
+func (r *roster) settle(t *topology.Topology) (found topology.Findings) {
+	for _, n := range t.Nodes {
+		if n.Agent == "" {
+			continue
+		}
+		for _, id := range append([]string{n.Agent}, r.family.Ancestors(n.Agent)...) {
+			if node, budget := r.nodes[id], r.family[id].TokensPerDay; budget > 0 && node != "" && node != n.ID {
+				n.Payers = append(n.Payers, topology.Payer{Node: node, TokensPerDay: budget})
+			}
+		}
+		if n.Type != agentType {
+			continue
+		}
+		if n.Calls = r.family[n.Agent].MaxSteps; !n.Generated {
+			found = append(found, r.checkWritten(n)...)
+		}
+	}
+	return found
+}
+
+// fileOf names one of an agent's files in the project, as it is spelt there.
+func fileOf(a *agentdir.Agent, name string) string {
+	return path.Join(Folder, a.ID, filepath.Base(a.Path(name)))
+}
+
+func (r *roster) fail(file, format string, args ...any) {
+	r.Findings = append(r.Findings, topology.Finding{File: file, Tolerated: true, Message: fmt.Sprintf(format, args...)})
+}
+
+// failToLoad takes this machine's paths out of the error.
+func (r *roster) failToLoad(id string, err error) {
+	message := err.Error()
+	if root, err := filepath.Abs(r.root); err == nil {
+		message = strings.ReplaceAll(message, filepath.Join(root, id)+string(filepath.Separator), "")
+		message = strings.ReplaceAll(message, filepath.Join(root, id), "the folder")
+	}
+	file, message := placed(id, message)
+	r.fail(file, "%s", message)
+}

@@ -1,0 +1,85 @@
+package topology
+
+import "fmt"
+
+// A Spec describes a node type or an app.
+type Spec struct {
+	Name, Help string
+
+	// Config is the zero value of a struct. Its fields have the tags
+	// `yaml:"name" help:"one line"`, and may have `default:"YAML text"`,
+	// `required:"true"`, `enum:"a b c"`, `min:"0"` and `max:"100"`.
+	// `is:"command"` marks a tool, `is:"tools"` a tool or a pattern such as
+	// alarm.*, `is:"upstream"` the id of a node
+	// earlier in the chain, and `is:"template"` a ProjectFile that holds one.
+	Config any
+
+	Watch, Emit []string // defaults
+
+	Ticks      bool // woken by its own writes: its watch is its emit, one fixed path
+	Background bool // only carried for the kernel
+	Silent     bool // may have no emit at all
+	Deletes    bool // deletes the files that it watches
+	Answers    bool // decides what is done about an event, so two would answer twice
+	Untrusted  bool // of an app: its events are untrusted unless the author says otherwise
+
+	// Pace, if set, says how much work a node with this config can cause.
+	Pace func(config any) Pace
+	// Inspect, if set, finds faults in the circuit's files that the node depends
+	// on. They may be mended while it runs, so only `check` asks.
+	Inspect func(config any, in Inspection) Findings
+
+	// Wire, if set, checks the config as a whole, and may set n.Watch and n.Emit
+	// or replace n.Config. It is called once the node has decoded without
+	// errors, and before the default Watch and Emit are applied.
+	Wire func(n *Node) error
+}
+
+// A Pace bounds the work that a node causes. The zero value stands for one file
+// to each emit for each input.
+type Pace struct {
+	// Ticks is the most that a timer gives in a day.
+	Ticks float64
+	// Acts, if set, gives the most inputs that the node acts on, of so many in a day.
+	Acts func(inputs float64) float64
+	// Parts is the most files that one input gives each emit. It may be infinite.
+	Parts float64
+	// Chooses says that an input goes to only one of the emits.
+	Chooses bool
+}
+
+// An Inspection is what a type's Inspect may know of a project.
+type Inspection struct {
+	Commands []string // as in [Topology]
+	// Read returns one of the circuit's files, and its name in the project.
+	Read func(path string) (content []byte, name string, err error)
+}
+
+// A Catalog is what a topology may name.
+type Catalog struct {
+	Nodes, Apps []Spec
+	DefaultApps []string                    // used when there is no apps key
+	Env         func(string) (string, bool) // for ${VAR}; nil is an empty environment
+	CheckModel  func(Model) error           // if set, judges each entry under models
+	// Commands, if set, returns the commands that these apps offer.
+	Commands func([]App) ([]string, error)
+	// Tools are the commands that need no app.
+	Tools []string
+	// Additions, if set, is given the project's folder and its topology so far.
+	Additions func(dir string, t *Topology) Additions
+	// MayBeEmpty lets a file pass that has no nodes key, and no pieces either.
+	MayBeEmpty bool
+}
+
+// KeyError returns an error for Wire whose finding is placed at that key of
+// the config or the node. A nested key is dotted, as in "cases.0.when".
+func KeyError(key, format string, args ...any) error {
+	return &keyError{key: key, error: fmt.Errorf(format, args...)}
+}
+
+type keyError struct {
+	error
+	key string
+}
+
+func (e *keyError) Unwrap() error { return e.error }
