@@ -34,18 +34,24 @@ func (r *roster) doubt(a *agentdir.Agent) {
 			suggest(a.Config.Model, slices.Sorted(maps.Keys(r.topology.Models)), "add it under models in topology.yaml, or set model to a name there")))
 	}
 	for _, doubt := range doubts {
-		file, message := placed(a.ID, doubt)
-		r.Findings = append(r.Findings, topology.Finding{File: file, Warning: true, Message: message})
+		f := placed(a.ID, doubt)
+		f.Warning = true
+		r.Findings = append(r.Findings, f)
 	}
 }
 
-// placed parts a message such as "config.json: ..." from the name of its file.
-func placed(id, message string) (file, rest string) {
-	name, rest, found := strings.Cut(message, ": ")
+// placed makes a finding of a message that may begin with its place, as in "config.json:3:1: ...".
+func placed(id, message string) topology.Finding {
+	place, rest, found := strings.Cut(message, ": ")
+	name, position, _ := strings.Cut(place, ":")
 	if !found || strings.Contains(name, " ") || path.Ext(name) == "" {
-		return path.Join(Folder, id), message
+		return topology.Finding{File: path.Join(Folder, id), Message: message}
 	}
-	return path.Join(Folder, id, name), rest
+	f := topology.Finding{File: path.Join(Folder, id, name), Column: 1, Message: rest}
+	if _, _ = fmt.Sscanf(position, "%d:%d", &f.Line, &f.Column); f.Line == 0 {
+		f.Column = 0
+	}
+	return f
 }
 
 // toolExists takes a name or a pattern. What an MCP server has is taken on trust.

@@ -179,6 +179,7 @@ func (r *roster) failToLoad(id string, err error) {
 		message = strings.ReplaceAll(message, filepath.Join(root, id)+string(filepath.Separator), "")
 		message = strings.ReplaceAll(message, filepath.Join(root, id), "the folder")
 	}
-	file, message := placed(id, message)
-	r.fail(file, "%s", message)
+	f := placed(id, message)
+	f.Tolerated = true
+	r.Findings = append(r.Findings, f)
 }

@@ -90,7 +90,7 @@ func TestFaultsFailCheckAndNotARun(t *testing.T) {
 		`topology.yaml:2:56: error: there is no agent "anne" in data/agents; did you mean "ann"?`,
 		`data/agents/ann/agent.md: warning: unknown tool "http.fecth"; did you mean "http.fetch"?`,
 		`data/agents/ann/pipeline.yaml:3:17: error: the type "exec" is not allowed`,
-		`data/agents/bob/config.json: error: `,
+		`data/agents/bob/config.json:1:1: error: `,
 		`data/agents/no good: error: "no good" cannot name an agent`,
 	} {
 		assert.Contains(t, fmt.Sprint(findings), want)
