@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"unicode/utf8"
 
 	"github.com/myelin/myelin/bridge/tool"
 )
@@ -51,19 +52,23 @@ func (s *Store) once(ctx context.Context, c tool.Call, write func(*txn) (receipt
 }
 
 func (s *Store) add(ctx context.Context, c tool.Call, a addArgs) (receipt, error) {
-	r, longest := record{File: a.File, Untrusted: c.Untrusted}, maxText
-	if a.File != "" {
-		longest = maxFileText
-	}
-	if err := a.apply(&r, s.options.Now(), longest); err != nil {
+	r := record{File: a.File, Untrusted: c.Untrusted}
+	if err := a.apply(&r, s.options.Now(), maxLongText); err != nil {
 		return receipt{}, err
 	}
 	return s.once(ctx, c, func(t *txn) (receipt, error) {
 		if r.File != "" {
 			return receipt{ID: t.putFile(r)}, nil
 		}
-		id, merged := t.merge(r)
-		return receipt{ID: id, Merged: merged}, nil
+		if utf8.RuneCountInString(r.Text) <= maxText {
+			return t.merge(r), nil
+		}
+		var first receipt
+		for _, p := range passages(r.Text) {
+			r.Text = p.text
+			first = cmp.Or(first, t.merge(r))
+		}
+		return first, nil
 	})
 }
 

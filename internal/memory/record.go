@@ -75,7 +75,7 @@ func (t *txn) put(r record) (id int64) {
 
 // merge stores r, as the new wording of a near-duplicate if there is one. A
 // stranger's words never merge with one's own, which would taint or launder them.
-func (t *txn) merge(r record) (id int64, merged bool) {
+func (t *txn) merge(r record) receipt {
 	for _, old := range t.records(`gist = ? AND file = '' AND untrusted = ?`, gistKey(r.Text), r.Untrusted) {
 		if gist(old.Text) != gist(r.Text) {
 			continue
@@ -86,7 +86,7 @@ func (t *txn) merge(r record) (id int64, merged bool) {
 		}
 		break
 	}
-	return t.put(r), r.ID != 0
+	return receipt{ID: t.put(r), Merged: r.ID != 0}
 }
 
 // putFile stores the passages of whole.Text, in place of all that came from its

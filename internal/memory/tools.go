@@ -12,7 +12,7 @@ import (
 
 const (
 	maxText     = 8000    // characters in one memory
-	maxFileText = 1 << 20 // and in one that is cut into passages
+	maxLongText = 1 << 20 // and in a text that is cut into passages
 	maxTags     = 32
 	maxTag      = 100
 )

@@ -10,6 +10,6 @@ func All() nodes.Registry {
 		heartbeatType, scheduleType,
 		switchType, waitType, mergeType, fanoutType, splitType, gatherType, dedupeType,
 		templateType, execType, callType, approveType, repairType, terminalType,
-		reflexType, executorType,
+		reflexType, executorType, memoryType, recallType,
 	}
 }

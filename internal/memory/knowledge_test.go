@@ -1,0 +1,73 @@
+package memory
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func (u user) save(name, content string) {
+	name = filepath.Join(u.options.Knowledge, name)
+	require.NoError(u.t, os.MkdirAll(filepath.Dir(name), 0o700))
+	require.NoError(u.t, os.WriteFile(name, []byte(content), 0o600))
+}
+
+func TestDocumentsAreCitedAndFollowed(t *testing.T) {
+	u := newUser(t, Options{})
+	content := "\uFEFF# Bins\r\nMondays.\r\n\r\n# Boiler\r\nThe valve is red."
+	u.save("home/Manual.MD", content)
+	u.save(".git/x", "valve")
+	u.save("photo.png", "valve\x00")
+	u.save("long.txt", strings.Repeat("很长的一行", 300)+"发票在抽屉里")
+	found := do[findings](u, "search", args{"query": "valve"})
+	require.Len(t, found.Results, 1)
+	hit := found.Results[0]
+	assert.Equal(t, record{
+		ID: hit.ID, Score: hit.Score, Text: "# Boiler\nThe valve is red.", File: "home/Manual.MD",
+		Line: 4, EndLine: 5, Hash: fmt.Sprintf("%x", sha256.Sum256([]byte(content))),
+	}, hit)
+	assert.Equal(t, []string{"photo.png was not searched: it is not text; save it as text or PDF"}, found.Notes)
+	assert.Len(t, u.ask("发票"), 1)
+	u.refuses("delete", args{"id": hit.ID}, "home/Manual.MD")
+
+	u.save("home/Manual.MD", strings.Replace(content, "red", "tan", 1))
+	assert.Equal(t, []string{"# Boiler\nThe valve is tan."}, u.ask("valve"))
+	require.NoError(t, os.RemoveAll(u.options.Knowledge))
+	assert.Empty(t, u.ask("valve"))
+}
+
+const pdf = `%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R 4 0 R]/Count 2/MediaBox[0 0 400 200]>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R>> endobj
+4 0 obj <</Type/Page/Parent 2 0 R/Contents 5 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+5 0 obj <</Length 47>> stream
+BT /F 12 Tf 20 100 Td (The valve is red.) Tj ET
+endstream endobj
+trailer <</Root 1 0 R>>
+`
+
+func TestPDF(t *testing.T) {
+	u := newUser(t, Options{})
+	u.save("manual.pdf", pdf)
+	path := os.Getenv("PATH")
+	t.Setenv("PATH", "")
+	assert.Contains(t, fmt.Sprint(do[findings](u, "search", args{"query": "valve"}).Notes), "install poppler-utils")
+
+	t.Setenv("PATH", path)
+	if _, err := exec.LookPath("pdftotext"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("pdftotext is not installed")
+	}
+	u.save("torn.pdf", "%PDF")
+	found := do[findings](u, "search", args{"query": "valve"})
+	require.Len(t, found.Results, 1)
+	assert.Equal(t, 2, found.Results[0].Page)
+	assert.Contains(t, fmt.Sprint(found.Notes), "torn.pdf was not searched: pdftotext cannot read it")
+}

@@ -1,0 +1,145 @@
+package routers
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
+)
+
+type memoryConfig struct {
+	Text      *topology.Template `yaml:"text" help:"a template for what to store; without it, a message that is no question, a command that succeeded, or else the file's text"`
+	Tags      []string           `yaml:"tags" help:"tags for each memory"`
+	ExpiresIn time.Duration      `yaml:"expires_in" min:"0s" help:"how long a memory lasts; without it, for ever"`
+	Keep      bool               `yaml:"keep" help:"keep a memory when its file changes or goes, as files that a terminal clears away do"`
+}
+
+var memoryType = nodes.Type[memoryConfig]{
+	Name:   "memory",
+	Help:   "Stores a file's facts, and forwards the file if it has an emit.",
+	Watch:  []string{"results/result_*.json"},
+	Silent: true,
+	Wire: func(c *memoryConfig, n *topology.Node) error {
+		n.SeesDeletions = !c.Keep
+		return neverCached(c, n)
+	},
+	New: func(c memoryConfig, env nodes.Env) (circuit.Node, error) {
+		return circuit.NodeFunc(func(ctx context.Context, in *circuit.Activation) ([]circuit.Update, error) {
+			action, err := c.action(in)
+			if err == nil && action.Command != "" {
+				_, err = consult(ctx, env, in, action)
+			}
+			if err != nil || in.Deleted {
+				return nil, err
+			}
+			return in.ToEveryEmit(in.Content()), nil
+		}), nil
+	},
+}
+
+// action has no command if there is nothing to do.
+func (c memoryConfig) action(in *circuit.Activation) (nodes.Action, error) {
+	text, err := c.facts(*in)
+	args := map[string]any{}
+	if !c.Keep {
+		args["file"] = in.Input.Path
+	}
+	switch {
+	case err != nil || text == "" && c.Keep:
+		return nodes.Action{}, err
+	case text == "":
+		return nodes.Action{Command: "memory.delete", Kwargs: args}, nil
+	case c.ExpiresIn > 0:
+		args["expires_in"] = c.ExpiresIn.String()
+	}
+	args["text"], args["tags"] = text, c.Tags
+	return nodes.Action{Command: "memory.add", Kwargs: args}, nil
+}
+
+func (c memoryConfig) facts(in circuit.Activation) (string, error) {
+	if in.Deleted {
+		return "", nil
+	}
+	if !c.Keep {
+		// What is stored replaces all that came from the file, and the input may be only an append.
+		if whole, err := in.Read(in.Input.Path); err == nil {
+			in.Input.Content = whole.Content
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+	}
+	if c.Text != nil {
+		text, err := c.Text.Render(in.Scope())
+		if err != nil {
+			return "", fmt.Errorf("text: %w", err)
+		}
+		return strings.TrimSpace(text), nil
+	}
+	doc, _ := in.Input.Doc() // any other file is text
+	if said := strings.TrimSpace(nodes.TextField(doc, "payload.text")); strings.HasSuffix(said, "?") || strings.HasSuffix(said, "？") {
+		return "", nil
+	}
+	if command := nodes.TextField(doc, "command"); nodes.TextField(doc, "status") == nodes.Failed || strings.HasPrefix(command, "memory.") {
+		return "", nil
+	}
+	return strings.TrimSpace(subject(in.Input)), nil
+}
+
+// subject is what a file is about, without the fields that all of its kind have.
+func subject(f topology.File) string {
+	doc, _ := f.Doc() // any other file is text
+	if command := nodes.TextField(doc, "command"); command != "" {
+		if nodes.IsReply(command) {
+			return nodes.TextField(doc, "kwargs.text")
+		}
+		return strings.Join(strings.Fields(command+" "+fieldJSON(doc, "kwargs")+" "+fieldJSON(doc, "result")), " ")
+	}
+	if _, isEvent := nodes.Field(doc, "payload"); isEvent {
+		return cmp.Or(nodes.TextField(doc, "payload.text"), nodes.TextField(doc, "summary"), fieldJSON(doc, "payload"))
+	}
+	return f.Text()
+}
+
+func fieldJSON(doc any, name string) string {
+	value, _ := nodes.Field(doc, name)
+	text, _ := circuit.JSON(value) // it came from JSON
+	if line := strings.Join(strings.Fields(string(text)), " "); line != "null" && line != "{}" {
+		return line
+	}
+	return ""
+}
+
+// consult calls a memory tool as a recorded step. Unlike a command, it is not
+// among a turn's effects, which the planner is told and the learner imitates.
+func consult(ctx context.Context, env nodes.Env, in *circuit.Activation, a nodes.Action) ([]byte, error) {
+	call, err := env.Prepare(ctx, in, a.Command, a)
+	if err != nil {
+		return nil, err
+	}
+	if call.Refusal != "" {
+		return nil, circuit.Permanent(errors.New(call.Refusal))
+	}
+	args, err := json.Marshal(a.Kwargs)
+	if err != nil {
+		return nil, err
+	}
+	return in.Step(ctx, circuit.Step{
+		Name: a.Command, Kind: "memory", Request: a.Kwargs,
+		Do: func(ctx context.Context, key string) (circuit.Result, error) {
+			value, err := call.Tool.Call(ctx, tool.Call{Key: key, Args: args, Untrusted: in.Untrusted()})
+			if _, failed := errors.AsType[*tool.Failure](err); failed {
+				err = circuit.Permanent(err)
+			}
+			return circuit.Result{Value: value}, env.OrWait(err, "memory")
+		},
+	})
+}
