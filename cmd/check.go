@@ -62,6 +62,9 @@ func (c *cli) sayCost(cost lint.Cost) {
 			shares = append(shares, fmt.Sprintf("%s %d", n.Node, *n.Most))
 		}
 	}
+	if most := 12; len(shares) > most {
+		shares = append(shares[:most], fmt.Sprintf("and %d more", len(shares)-most))
+	}
 	switch {
 	case len(shares) == 0:
 		c.say("The timers alone cause no model calls.")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime/debug"
 	"time"
 
 	"github.com/myelin/myelin/circuit"
@@ -24,6 +25,8 @@ const (
 	reloadSettle = time.Second
 	// reloadPatience is how long a save may stay unfinished before that is reported.
 	reloadPatience = time.Second
+	// manyNodes leave garbage at a reload that an idle process would keep for minutes.
+	manyNodes = 100
 )
 
 // saved is what a session knows of the files that its topology is made from.
@@ -141,6 +144,9 @@ func (s *Session) swap(t *topology.Topology) (err error) {
 	s.keepAsLastGood(t)
 	logWarnings(s.opts, t.Warnings, old.Warnings)
 	s.opts.Log.Info().Int("nodes", len(t.Nodes)).Int("changed", len(changed)).Msg("reloaded")
+	if len(t.Nodes) > manyNodes {
+		time.AfterFunc(time.Second, debug.FreeOSMemory) // by when the old topology is out of use
+	}
 	return nil
 }
 
