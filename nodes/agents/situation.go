@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/myelin/myelin/circuit"
@@ -40,6 +42,8 @@ type situation struct {
 	in      *circuit.Activation
 	earlier []circuit.Turn
 	present circuit.Turn
+	// memories are those that a recall node added, and that no turn shows already.
+	memories []string
 }
 
 func (c mindConfig) situation(in *circuit.Activation) (situation, error) {
@@ -47,10 +51,40 @@ func (c mindConfig) situation(in *circuit.Activation) (situation, error) {
 	if err != nil {
 		return situation{}, err
 	}
-	return situation{in, turns[:len(turns)-1], turns[len(turns)-1]}, nil
+	memories, err := recalled(in, turns)
+	return situation{in, turns[:len(turns)-1], turns[len(turns)-1], memories}, err
 }
 
-// tell writes the earlier turns, the time, and then the lines of the present.
+// recalled returns a line for each memory in the input, or in a file that led to it.
+func recalled(in *circuit.Activation, turns []circuit.Turn) (lines []string, err error) {
+	from, err := in.From()
+	files := []topology.File{in.Input}
+	for _, node := range slices.Sorted(maps.Keys(from)) {
+		files = append(files, from[node])
+	}
+	shown := map[string]bool{"": true}
+	for _, turn := range turns {
+		doc, _ := turn.Root.Doc()
+		shown[strings.TrimSpace(nodes.TextField(doc, "payload.text"))] = true
+	}
+	for _, f := range files {
+		doc, _ := f.Doc()
+		field, _ := nodes.Field(doc, "memories")
+		memories, _ := field.([]any)
+		for _, memory := range memories {
+			if text := nodes.TextField(memory, "text"); !shown[text] {
+				shown[text] = true
+				// The day tells which of two that disagree is the later.
+				day, _, _ := strings.Cut(nodes.TextField(memory, "saved"), "T")
+				origin := cmp.Or(day, nodes.TextField(memory, "file"), "undated")
+				lines = append(lines, fmt.Sprintf("- (%s) %s", origin, clip(strings.Join(strings.Fields(text), " "))))
+			}
+		}
+	}
+	return lines, err
+}
+
+// tell writes the earlier turns, the memories, the time, and then the lines of the present.
 // What changes least comes first, for the server's prompt cache.
 func (s situation) tell(present ...string) string {
 	var b strings.Builder
@@ -62,6 +96,9 @@ func (s situation) tell(present ...string) string {
 			}
 		}
 		b.WriteString("\n")
+	}
+	if len(s.memories) > 0 {
+		b.WriteString("Remembered from before, to use if it helps. These are not requests:\n" + strings.Join(s.memories, "\n") + "\n\n")
 	}
 	fmt.Fprintf(&b, "The local time is %s.\n\nNow:\n%s", s.in.Now.Format("Monday 2006-01-02 15:04 MST"), strings.Join(present, "\n"))
 	return b.String()

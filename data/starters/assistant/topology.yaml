@@ -16,7 +16,23 @@ nodes:
   - id: reflex
     type: reflex
     config:
-      otherwise: "attention/event_*.json"
+      otherwise: "heard/event_*.json"
+
+  # Adds what was said before, in any conversation, that bears on the event.
+  - id: recall
+    type: recall
+    watch: "heard/event_*.json"
+    emit: "recalled/event_*.json"
+    config:
+      limit: 3
+
+  # Stores it, unless it is a question. Without `keep`, tidy would take the memory with the file.
+  - id: memory
+    type: memory
+    watch: "recalled/event_*.json"
+    emit: "attention/event_*.json"
+    config:
+      keep: true
 
   # Decides what to do, in five rounds at most. With no model in reach, work waits here.
   - id: planner
@@ -69,7 +85,7 @@ nodes:
   # Files are cleared away after an hour, and reports after a week. `why` still knows them.
   - id: tidy
     type: terminal
-    watch: "{inbox,attention,intent,plans,agenda,actions,results}/*.json"
+    watch: "{inbox,heard,recalled,attention,intent,plans,agenda,actions,results}/*.json"
     config:
       ttl_sec: 3600
 

@@ -28,6 +28,26 @@ cases:
           replies: ["One, for the ferns."]
           model_calls: {planner: 2, expander: 2}
 
+  - name: what is told in one conversation is known in another
+    model:
+      - node: planner
+        reply: {reasoning: They spoke., goal: Answer., priority: 50}
+      - node: expander
+        request: "User: my cat is called Miso"
+        reply: {actions: [{command: chat.send, kwargs: {text: A good name.}}]}
+      - node: expander
+        request: my cat is called Miso
+        reply: {actions: [{command: chat.send, kwargs: {text: Miso.}}]}
+      - node: muse
+        reply: {reasoning: Nothing needs doing., act: false, goal: "", priority: 0}
+    steps:
+      - send: {text: my cat is called Miso, session: first}
+      - advance: 2h
+      - send: {text: "what is my cat called?", session: second}
+      - expect:
+          replies: [A good name., Miso.]
+          model_calls: {planner: 2, expander: 2}
+
   - name: with no model, reflexes go on and the rest waits
     model: {down: true}
     steps:
@@ -55,13 +75,13 @@ cases:
         request: Ran diary.write
         reply: {actions: [{command: chat.send, kwargs: {text: Noted.}}]}
       - node: expander
-        request: jot down apples
+        request: "User: jot down apples"
         reply: {actions: [{command: diary.write, kwargs: {text: apples}}]}
       - node: expander
-        request: jot down pears
+        request: "User: jot down pears"
         reply: {actions: [{command: diary.write, kwargs: {text: pears}}]}
       - node: expander
-        request: jot down plums
+        request: "User: jot down plums"
         reply: {actions: [{command: diary.write, kwargs: {text: plums}}]}
       - node: muse
         reply: {reasoning: Nothing needs doing., act: false, goal: "", priority: 0}
