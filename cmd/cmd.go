@@ -98,7 +98,7 @@ func (c *cli) root() *cobra.Command {
 		c.initCommand(), c.runCommand(), c.sendCommand(), c.checkCommand(), c.testCommand(), c.graphCommand(),
 		c.statusCommand(), c.whyCommand(), c.historyCommand(), c.retryCommand(),
 		c.feedCommand(), c.usageCommand(), c.rollbackCommand(), c.approveCommand(), c.denyCommand(),
-		c.versionCommand(), c.mcpCommand(),
+		c.versionCommand(), c.agentCommand(), c.mcpCommand(),
 		c.chatCommand(), c.doctorCommand(), c.cancelCommand(), c.nodesCommand(), c.schemaCommand(),
 	)
 	return root

@@ -22,10 +22,12 @@ func WireName(tool string) string { return strings.ReplaceAll(tool, ".", "_") }
 // Results are the texts of the tools' results that follow the last message of the user.
 func (c Call) Results() (results []string) {
 	for _, m := range c.Messages {
-		if m.Role == model.User {
+		switch m.Role {
+		case model.User:
 			results = nil
-		} else if m.Role == model.ToolResult {
+		case model.ToolResult:
 			results = append(results, m.Text)
+		default:
 		}
 	}
 	return results
