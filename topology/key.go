@@ -70,7 +70,7 @@ func KeysOf(config any) []Key { return keysOf(reflect.TypeOf(config), nil) }
 
 // UsesModel reports whether nodes of this type ask a model.
 func (s Spec) UsesModel() bool {
-	return slices.ContainsFunc(KeysOf(s.Config), func(k Key) bool { return k.Kind == KindModel })
+	return s.Thinks || slices.ContainsFunc(KeysOf(s.Config), func(k Key) bool { return k.Kind == KindModel })
 }
 
 func keysOf(t reflect.Type, outer []reflect.Type) []Key {

@@ -20,6 +20,7 @@ type Spec struct {
 	Background bool // only carried for the kernel
 	Silent     bool // may have no emit at all
 	Deletes    bool // deletes the files that it watches
+	Thinks     bool // asks a model that its config does not name
 	Answers    bool // decides what is done about an event, so two would answer twice
 	Untrusted  bool // of an app: its events are untrusted unless the author says otherwise
 

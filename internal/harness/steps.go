@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -150,11 +151,19 @@ func (r *run) checkScripts(s scripts) (err error) {
 		err = errors.Join(err, r.checkNode(p.Node))
 	}
 	for _, c := range s.Commands {
-		if err = errors.Join(err, r.checkNode(c.Node)); r.tools[c.Name] == nil {
-			err = errors.Join(err, topology.UnknownCommand(c.Name, r.tools.Names()))
-		}
+		err = errors.Join(err, r.checkNode(c.Node), r.checkCommand(c.Name))
 	}
 	return err
+}
+
+// checkCommand takes on trust the tools of a server or an endpoint.
+func (r *run) checkCommand(name string) error {
+	t := r.folder.topology
+	family, _, _ := strings.Cut(name, ".")
+	if _, served := t.MCPServers[family]; served || family == "api" || slices.Contains(t.Commands, name) {
+		return nil
+	}
+	return topology.UnknownCommand(name, t.Commands)
 }
 
 func (r *run) checkNode(id string) error {

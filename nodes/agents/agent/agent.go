@@ -25,10 +25,11 @@ type config struct {
 
 // Type is the node type agent.
 var Type = nodes.Type[config]{
-	Name: "agent",
-	Help: "Gives each file to an agent, which uses its tools until it has an answer. It emits replies/AGENT/*.json unless told otherwise.",
-	Wire: wire,
-	New:  func(c config, env nodes.Env) (circuit.Node, error) { return node{c, env}, nil },
+	Name:   "agent",
+	Help:   "Gives each file to an agent, which uses its tools until it has an answer. It emits replies/AGENT/*.json unless told otherwise.",
+	Thinks: true,
+	Wire:   wire,
+	New:    func(c config, env nodes.Env) (circuit.Node, error) { return node{c, env}, nil },
 }
 
 func wire(c *config, n *topology.Node) (err error) {

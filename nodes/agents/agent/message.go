@@ -116,8 +116,7 @@ func (t *turn) mail() (updates []circuit.Update, err error) {
 			})
 		}
 	}
-	// Any file can name an asker, so the rule for agent.send holds here too.
-	if to := m.ReplyTo; to != nil && !t.reply.silent() && agentdir.ReadFamily(t.env.Agents).Related(me, to.Agent) {
+	if to := m.ReplyTo; to != nil && !t.reply.silent() && t.answers(to.Agent, letters) {
 		letters = append(letters, letter{answerType, to.Agent, to.Conversation, letterPayload{me, t.reply.Text, to.ReplyTo}})
 	}
 	for i, l := range letters {
@@ -129,6 +128,14 @@ func (t *turn) mail() (updates []circuit.Update, err error) {
 		updates = append(updates, circuit.Update{To: t.post, Key: fmt.Sprintf("%.8x", name), Content: content})
 	}
 	return updates, nil
+}
+
+// answers reports whether the turn's reply goes to the agent that asked. After
+// passing the question down it does not, since the real answer is still to come.
+func (t *turn) answers(asker string, sent []letter) bool {
+	family := agentdir.ReadFamily(t.env.Agents)
+	passedDown := slices.ContainsFunc(sent, func(l letter) bool { return l.To != asker && family[l.To].ParentID == t.agent.ID })
+	return !passedDown && family.Related(t.agent.ID, asker) // any file can name an asker
 }
 
 // firstSession is that of the conversation that began it all, which keeps the

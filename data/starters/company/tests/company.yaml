@@ -13,7 +13,9 @@ cases:
       - {node: cfo, calls: {tool: agent.send, args: {to: analyst, text: "Break-even for 1200, 5, 2?"}}}
       - {node: analyst, calls: {tool: agent.send, args: {to: pricing, text: "Break-even for 1200, 5, 2?"}}}
       - {node: master, reply: I have asked the cfo.}
-      - {reply: NO_REPLY}
+      - {reply: I have passed it on.}
+    commands:
+      - {name: skills.run, result: {exit: 0, stdout: "400"}}
     steps:
       - write: {inbox/bread.txt: "Rent is 1200. A loaf sells for 5 and costs 2. How many must I sell?"}
       - expect:
