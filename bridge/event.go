@@ -72,6 +72,14 @@ func (e Event) Path() string {
 	return folder + "/event_" + e.Type + "_" + e.ID + ".json"
 }
 
+// Routed addresses an event of a conversation to the agent that has its channel, if one does.
+func (e Event) Routed(channels map[string]string) Event {
+	if e.To == "" && e.SessionID != "" {
+		e.To = channels[Channel(e.Source, as[string](as[fields](e.Payload)["channel"]))]
+	}
+	return e
+}
+
 // Identity is equal for two events exactly when their source and id are.
 func (e Event) Identity() string { return "event " + strconv.Quote(e.Source) + " " + e.ID }
 

@@ -134,7 +134,7 @@ func (t *conversation) send(ctx context.Context, text string) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	m := &message{event: event, unfollow: cancel}
-	t.pending, t.last = append(t.pending, m), event.Path()
+	t.pending, t.last = append(t.pending, m), t.project.PathOf(event)
 	go t.watch(ctx, m)
 	return nil
 }

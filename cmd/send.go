@@ -54,7 +54,7 @@ func (c *cli) sendCommand() *cobra.Command {
 			if !p.Running() {
 				c.note("The circuit is not running; the event is kept for %s", c.typed("run"))
 			}
-			path := cmp.Or(earlier, event.Path())
+			path := cmp.Or(earlier, p.PathOf(event))
 			return c.show(sent{ID: event.ID, Path: path}, func() { c.say("%s", path) })
 		}),
 	}

@@ -84,6 +84,7 @@ func TestMCPServesTheCircuit(t *testing.T) {
 	client.call(&status, "status", nil)
 	require.True(t, status.Running)
 
+	p.hire("clerk", "Rules.", "")
 	var mail mcpSent
 	client.call(&mail, "send", map[string]any{"agent": "clerk", "type": "order.placed", "payload": map[string]any{"count": 3}})
 	require.True(t, strings.HasPrefix(mail.Path, "mail/clerk/"), mail.Path)

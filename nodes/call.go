@@ -110,8 +110,13 @@ func (e Env) Permit(ctx context.Context, in *circuit.Activation, c *Call, always
 
 // answers reports whether the call only speaks in the conversation that it serves.
 func (c Call) answers(tools tool.Set) bool {
-	to := TextField(c.Kwargs, "session_id")
-	return c.Command == c.ReplyCommand(tools) && (to == "" || to == c.SessionID)
+	args, _ := c.Kwargs.(map[string]any)
+	for name, value := range args {
+		if name != "text" && (name != "session_id" || value != c.SessionID) {
+			return false
+		}
+	}
+	return c.Command == c.ReplyCommand(tools)
 }
 
 func (c Call) arguments() (json.RawMessage, error) {

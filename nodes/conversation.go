@@ -2,9 +2,11 @@ package nodes
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/topology"
 )
 
 // A Conversation says where work came from, and so where its replies go. Plans,
@@ -25,18 +27,24 @@ func ConversationOf(doc any) Conversation {
 }
 
 // ConversationIn returns the conversation that an activation serves: its input's,
-// or if that names none, its root's.
+// or if that names none, its root's. Of untrusted files only an event can name
+// one, or a stranger could speak as anyone, to anyone.
 func ConversationIn(in *circuit.Activation) (Conversation, error) {
-	doc, _ := in.Input.Doc() // any other file names none
-	if c := ConversationOf(doc); c != (Conversation{}) {
+	named := func(f topology.File) Conversation {
+		if folder, _, _ := strings.Cut(topology.Fold(f.Path), "/"); in.Untrusted() != "" && folder != "inbox" && folder != "mail" {
+			return Conversation{}
+		}
+		doc, _ := f.Doc() // any other file names none
+		return ConversationOf(doc)
+	}
+	if c := named(in.Input); c != (Conversation{}) {
 		return c, nil
 	}
 	turns, err := in.Turns(0)
 	if err != nil {
 		return Conversation{}, err
 	}
-	doc, _ = turns[0].Root.Doc()
-	return ConversationOf(doc), nil
+	return named(turns[0].Root), nil
 }
 
 // ReplyCommand names the command that speaks in the conversation. A source that

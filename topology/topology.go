@@ -32,6 +32,8 @@ type Topology struct {
 	Partial bool
 	// Warnings are those that [Load] gave with it.
 	Warnings Findings
+	// Channels gives, for an app, the agent that gets its conversations' events.
+	Channels map[string]string
 	// Stamp stands for the state of what its [Additions] were made from.
 	Stamp string
 

@@ -206,3 +206,10 @@ func Archive(root, id string, now time.Time) (string, error) {
 	}
 	return to, durable.SyncDir(root)
 }
+
+// LastArchived names the newest archive of an agent with this id, or is empty.
+// A later one sorts after it.
+func LastArchived(root, id string) string {
+	names, _ := fs.Glob(os.DirFS(root), ".archive/"+id+"-????????T??????Z*") // an id holds no special character
+	return slices.Max(append(names, ""))
+}

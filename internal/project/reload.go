@@ -161,16 +161,16 @@ func unchanged(n *topology.Node, next, old *assembly) bool {
 		reflect.DeepEqual(next.MCPServers, old.MCPServers) && reflect.DeepEqual(next.Web, old.Web)
 }
 
-// fresh is the circuit as the bridge sees it: one that has first taken up a saved
+// fresh is a circuit that has first taken up a saved
 // topology, so that a command typed after a save meets what was saved.
 type fresh struct {
-	*circuit.Circuit
+	routed
 	session *Session
 }
 
 func (f fresh) Put(ctx context.Context, inputs ...circuit.Input) error {
 	f.session.reloadIfSaved()
-	return f.Circuit.Put(ctx, inputs...)
+	return f.routed.Put(ctx, inputs...)
 }
 
 func (f fresh) Carry(ctx context.Context, o circuit.Order) error {

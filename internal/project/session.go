@@ -105,7 +105,7 @@ func (s *Session) start(t *topology.Topology) (err error) {
 			s.opts.Log.Warn().Err(err).Msg("cannot listen on the status socket, so `myelin status` shows only what the journal knows")
 		}
 	}))
-	s.bridge = bridge.New(s.spool, fresh{s.Circuit, s}, s.opts.Log)
+	s.bridge = bridge.New(s.spool, fresh{routed{s.Circuit, s.Topology}, s}, s.opts.Log)
 	s.stopBridge = spawn(func(ctx context.Context) { s.bridge.Run(ctx, a.poll) })
 	s.onStop(s.stopBridge)
 	return nil

@@ -48,6 +48,14 @@ func (p *Project) Send(event bridge.Event) (earlier string, err error) {
 	return earlier, spool.Emit(event)
 }
 
+// PathOf returns where an event is to land.
+func (p *Project) PathOf(event bridge.Event) string {
+	if t, _ := p.Load(); t != nil {
+		event = event.Routed(t.Channels)
+	}
+	return event.Path()
+}
+
 // CheckAgent turns away only mail for a folder that is not there. One that needs
 // mending has its mail kept.
 func (p *Project) CheckAgent(id string) error {
@@ -190,11 +198,12 @@ func (p *Project) drainAlone(ctx context.Context, spool *bridge.Spool, log zerol
 		return err
 	}
 	defer unlock()
-	c, err := p.openCircuit(func() *topology.Topology { return t }, nil, Options{Log: log})
+	running := func() *topology.Topology { return t }
+	c, err := p.openCircuit(running, nil, Options{Log: log})
 	if err != nil {
 		return err
 	}
-	return errors.Join(bridge.New(spool, c, log).Drain(ctx), c.Close())
+	return errors.Join(bridge.New(spool, routed{c, running}, log).Drain(ctx), c.Close())
 }
 
 func pause(ctx context.Context) error {

@@ -3,8 +3,10 @@
 package roster
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -144,6 +146,7 @@ func (r *roster) generate(file string, nodes ...object) {
 
 // settle ties each node that works for an agent to the budgets above it.
 func (r *roster) settle(t *topology.Topology) (found topology.Findings) {
+	found = r.route(t)
 	for _, n := range t.Nodes {
 		if n.Agent == "" {
 			continue
@@ -158,6 +161,22 @@ func (r *roster) settle(t *topology.Topology) (found topology.Findings) {
 		}
 		if n.Calls = r.family[n.Agent].MaxSteps; !n.Generated {
 			found = append(found, r.checkWritten(n)...)
+		}
+	}
+	return found
+}
+
+// route gives each channel to the first agent that asks for it.
+func (r *roster) route(t *topology.Topology) (found topology.Findings) {
+	t.Channels = map[string]string{}
+	for _, id := range slices.Sorted(maps.Keys(r.nodes)) {
+		for _, channel := range r.family[id].Gateway.Channels {
+			if first := cmp.Or(t.Channels[channel], id); first == id {
+				t.Channels[channel] = id
+			} else {
+				found = append(found, topology.Finding{File: path.Join(Folder, id, "config.json"), Warning: true,
+					Message: fmt.Sprintf("the channel %q goes to the agent %s; remove it from gateway.channels in one of the two", channel, first)})
+			}
 		}
 	}
 	return found

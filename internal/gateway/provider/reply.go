@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/myelin/myelin/nodes/model"
@@ -93,7 +94,9 @@ func (s *server) answer(req model.Request, c *call, r *reply) (model.Answer, err
 	if err != nil {
 		return answer, fmt.Errorf("%s %w; if it does so again, use a model that is better with tools", c.name, err)
 	}
-	if text == "" && len(calls) == 0 {
+	// After a tool has done what was asked, there may be nothing left to say.
+	afterTool := slices.ContainsFunc(req.Messages[max(len(req.Messages)-1, 0):], func(m model.Message) bool { return m.Role == model.ToolResult })
+	if text == "" && len(calls) == 0 && !afterTool {
 		return answer, fmt.Errorf("%s gave an empty answer; if it does so again, reword the prompt or use another model", c.name)
 	}
 	answer.Text, answer.ToolCalls = text, calls

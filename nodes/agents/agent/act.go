@@ -103,7 +103,8 @@ func (t *turn) prepare(ctx context.Context, step, index int, asked model.ToolCal
 	t.lookedOutside = t.lookedOutside || !spec.Local
 	if asked.Name == nodes.AgentSend {
 		c.Tool = sendTool(t.env.Agents, t.agent.ID)
-		return c, nil
+		c.Refusal, err = t.tooMuchMail(index)
+		return c, err
 	}
 	return t.env.Prepare(ctx, t.in, c.Step, c.Action)
 }

@@ -74,7 +74,7 @@ func (n node) Activate(ctx context.Context, in *circuit.Activation) ([]circuit.U
 		return t.beat(ctx, name)
 	}
 	if t.message, err = readMessage(in); err != nil {
-		return nil, circuit.Permanent(err)
+		return nil, err
 	}
 	return t.take(ctx)
 }

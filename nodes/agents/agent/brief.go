@@ -15,21 +15,35 @@ import (
 // unknownRoom is what a model is taken to hold when it does not say.
 const unknownRoom = 32768
 
+// leastPrompt is the fewest tokens to which a prompt or a message is cut.
+const leastPrompt = 256
+
 // A Brief is what an agent's model is told before any message.
 type Brief struct {
-	Agent  *agentdir.Agent
+	Agent  *agentdir.Agent `json:"-"`
 	Prompt string
 	// Cuts say what was left out of the prompt to fit the context.
 	Cuts  []string
 	Tools []tool.Spec
-
-	// room is what is left for history, message and tool results, in tokens.
-	room int
+	// Room is what is left for history, message and tool results, in tokens.
+	Room int
 }
 
 // NewBrief returns what a turn of the agent would begin with, given its tools from the box.
+// A quarter of the context is left for the answer, and the prompt gets at most half
+// of what the tools leave.
 func NewBrief(env nodes.Env, a *agentdir.Agent, tools tool.Set) Brief {
-	return brief(env, a, specsOf(env, a, tools))
+	b := Brief{Agent: a, Tools: specsOf(env, a, tools), Room: unknownRoom}
+	if m, ok := env.Models[a.Config.Model].(model.Sized); ok {
+		b.Room = cmp.Or(m.Room(), unknownRoom)
+	}
+	b.Room -= b.Room / 4
+	for _, spec := range b.Tools {
+		b.Room -= agentdir.Tokens(spec.Name + spec.Help + string(spec.Schema))
+	}
+	b.Prompt, b.Cuts = a.Prompt(max(b.Room/2, leastPrompt))
+	b.Room -= agentdir.Tokens(b.Prompt)
+	return b
 }
 
 func specsOf(env nodes.Env, a *agentdir.Agent, tools tool.Set) (specs []tool.Spec) {
@@ -43,23 +57,6 @@ func specsOf(env nodes.Env, a *agentdir.Agent, tools tool.Set) (specs []tool.Spe
 		specs = append(specs, sendTool(env.Agents, a.ID).Spec())
 	}
 	return specs
-}
-
-// brief leaves a quarter of the context for the answer, and gives the prompt at
-// most half of what the tools leave.
-func brief(env nodes.Env, a *agentdir.Agent, tools []tool.Spec) Brief {
-	b := Brief{Agent: a, Tools: tools, room: unknownRoom}
-	if m, ok := env.Models[a.Config.Model].(model.Sized); ok {
-		b.room = cmp.Or(m.Room(), unknownRoom)
-	}
-	b.room -= b.room / 4
-	for _, spec := range tools {
-		b.room -= agentdir.Tokens(spec.Name + spec.Help + string(spec.Schema))
-	}
-	const leastPrompt = 256
-	b.Prompt, b.Cuts = a.Prompt(max(b.room/2, leastPrompt))
-	b.room -= agentdir.Tokens(b.Prompt)
-	return b
 }
 
 func (b Brief) offered() (tools []model.Tool) {

@@ -132,6 +132,7 @@ func (t *turn) extend(e exchange) error {
 		h.Exchanges = slices.DeleteFunc(h.Exchanges, func(old exchange) bool { return slices.ContainsFunc(t.summary.covers, old.same) })
 	}
 	h.Exchanges, h.Untrusted = append(h.Exchanges, e), cmp.Or(h.Untrusted, t.in.Untrusted())
+	slices.SortStableFunc(h.Exchanges, func(a, b exchange) int { return a.Time.Compare(b.Time) }) // a turn that waited may have been overtaken
 	content, err := circuit.JSON(h)
 	if err != nil {
 		return err

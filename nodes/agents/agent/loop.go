@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +23,9 @@ func (t *turn) loop(ctx context.Context, messages []model.Message) error {
 	for step := 1; step <= t.agent.Config.MaxSteps; step++ {
 		thought, err := t.think(ctx, step, t.fit(messages))
 		if err != nil || len(thought.ToolCalls) == 0 {
-			t.reply.Text = thought.Text
+			if t.reply.Text = thought.Text; thought.Text == "" {
+				t.stop("empty answer", "I made my tool calls, and had nothing to add.")
+			}
 			return err
 		}
 		results, err := t.act(ctx, step, thought.ToolCalls)
@@ -56,9 +57,6 @@ func (t *turn) stop(why, format string, args ...any) {
 func (t *turn) think(ctx context.Context, step int, messages []model.Message) (thought model.Message, err error) {
 	request := model.Request{Messages: messages, Tools: t.brief.offered(), Stream: t.stream()}
 	recorded, err := t.ask(ctx, fmt.Sprint("think ", step), request, func(answer model.Answer) ([]byte, error) {
-		if strings.TrimSpace(answer.Text) == "" && len(answer.ToolCalls) == 0 {
-			return nil, errors.New("the model gave neither an answer nor a tool call")
-		}
 		return json.Marshal(model.Message{Role: model.Assistant, Text: strings.TrimSpace(answer.Text), ToolCalls: answer.ToolCalls})
 	})
 	if err != nil {
@@ -96,7 +94,7 @@ func observe(r nodes.Result) string {
 // fit shortens tool results, the oldest first, until the conversation fits the context.
 func (t *turn) fit(messages []model.Message) []model.Message {
 	const least = 48
-	over := tokensOf(messages[1:]...) - t.brief.room
+	over := tokensOf(messages[1:]...) - t.brief.Room
 	if over <= 0 {
 		return messages
 	}
@@ -105,9 +103,7 @@ func (t *turn) fit(messages []model.Message) []model.Message {
 		if size := agentdir.Tokens(m.Text); m.Role == model.ToolResult && over > 0 && size > least {
 			messages[i].Text = clip(m.Text, max(size-over, least))
 			over -= size - agentdir.Tokens(messages[i].Text)
-			if cut := "a result of " + m.Answers.Name + " was shortened"; !slices.Contains(t.reply.Cuts, cut) {
-				t.reply.Cuts = append(slices.Clip(t.reply.Cuts), cut)
-			}
+			t.noteCut("a result of " + m.Answers.Name + " was shortened")
 		}
 	}
 	return messages

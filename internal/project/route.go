@@ -1,0 +1,28 @@
+package project
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/myelin/myelin/bridge"
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/topology"
+)
+
+// routed is the circuit as the bridge sees it: one that puts the events of an
+// agent's channels in that agent's mail.
+type routed struct {
+	*circuit.Circuit
+	running func() *topology.Topology
+}
+
+func (r routed) Put(ctx context.Context, inputs ...circuit.Input) error {
+	channels := r.running().Channels
+	for i, in := range inputs {
+		var event bridge.Event
+		if len(channels) > 0 && json.Unmarshal(in.Content, &event) == nil {
+			inputs[i].Path = event.Routed(channels).Path()
+		}
+	}
+	return r.Circuit.Put(ctx, inputs...)
+}
