@@ -43,6 +43,7 @@ type Approval struct {
 	Version int64     `json:"version"`
 	Message string    `json:"message"`
 	Time    time.Time `json:"time"`
+	Run     int64     `json:"run"`
 }
 
 // Approvals returns the questions that wait, oldest first.
@@ -51,7 +52,7 @@ func (r *Reader) Approvals() ([]Approval, error) {
 	err := r.read(func(v *journal.View) {
 		for _, s := range v.Intended(approvalStep) {
 			d := v.Delivery(s.Delivery)
-			a := Approval{ID: s.Key[:approvalDigits], Node: d.Node, Path: d.Path, Version: v.Version(d.Version).Number, Time: time.Unix(0, s.Time)}
+			a := Approval{ID: s.Key[:approvalDigits], Node: d.Node, Path: d.Path, Version: v.Version(d.Version).Number, Time: time.Unix(0, s.Time), Run: d.Root}
 			v.Fail(json.Unmarshal(v.Load(s.Request), &a.Message))
 			waiting = append(waiting, a)
 		}

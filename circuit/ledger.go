@@ -27,3 +27,24 @@ func (r *Reader) Ledger(since time.Time, visit func(Entry)) error {
 		})
 	})
 }
+
+// A Day is what one node's steps cost on one local day, of one model or tool.
+type Day struct {
+	Day    string `json:"day"`
+	Node   string `json:"node"`
+	By     string `json:"by"`
+	Meters Meters `json:"meters"`
+}
+
+// Days returns the sums from a day on, oldest first. They outlive the history.
+func (r *Reader) Days(from time.Time) (days []Day, err error) {
+	err = r.read(func(v *journal.View) {
+		for _, d := range v.Dailies(from.Format(time.DateOnly)) {
+			if last := len(days) - 1; last < 0 || days[last].Day != d.Day || days[last].Node != d.Node || days[last].By != d.By {
+				days = append(days, Day{d.Day, d.Node, d.By, Meters{}})
+			}
+			days[len(days)-1].Meters[d.Name] = d.Value
+		}
+	})
+	return days, err
+}

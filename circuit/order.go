@@ -1,6 +1,7 @@
 package circuit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,9 +13,11 @@ import (
 type Verb string
 
 const (
-	// Retry queues the set-aside inputs of Node again, or those of every node.
+	// Retry queues the set-aside inputs of Node again, or those of every node, or
+	// only the [Failure] whose id is Target.
 	Retry Verb = "retry"
-	// Cancel stops all the work under the root of Path, and drops what was set aside.
+	// Cancel stops all the work under the root of Path, or the [Run] whose id is
+	// Target, and drops what was set aside.
 	Cancel Verb = "cancel"
 	// Feed gives Node the files that it watches, as they are now. A pattern in
 	// Path narrows them.
@@ -36,6 +39,7 @@ type Order struct {
 	Node    string `json:"node,omitempty"`
 	Path    string `json:"path,omitempty"`
 	Version int64  `json:"version,omitempty"`
+	Target  int64  `json:"target,omitempty"`
 	// Fresh makes the work that is fed reuse no result.
 	Fresh    bool   `json:"fresh,omitempty"`
 	Approval string `json:"approval,omitempty"`
@@ -83,7 +87,12 @@ func (r *Reader) Carried(o Order) (n int64, carried bool, err error) {
 }
 
 func (c *Circuit) retry(tx *journal.Tx, o Order) int {
-	failed := tx.SetAside(o.Node)
+	failed := []journal.Delivery{tx.Delivery(o.Target)}
+	if o.Target == 0 {
+		failed = tx.SetAside(o.Node)
+	} else if failed[0].State != journal.Failed {
+		return 0
+	}
 	for _, d := range failed {
 		c.reopen(tx, d)
 	}
@@ -91,7 +100,7 @@ func (c *Circuit) retry(tx *journal.Tx, o Order) int {
 }
 
 func (c *Circuit) cancel(tx *journal.Tx, o Order) int {
-	work := unfinished(&tx.View, o.Path)
+	work := unfinished(&tx.View, cmp.Or(o.Target, lastContent(&tx.View, o.Path).Root))
 	for _, d := range work {
 		tx.Cancel(d.ID, c.now())
 		tx.After(func() {
@@ -103,15 +112,15 @@ func (c *Circuit) cancel(tx *journal.Tx, o Order) int {
 	return len(work)
 }
 
-// unfinished returns the work under the root of path that is open or set aside.
-func unfinished(v *journal.View, path string) []journal.Delivery {
-	return slices.DeleteFunc(v.Under(lastContent(v, path).Root), func(d journal.Delivery) bool {
+// unfinished returns the work under a root that is open or set aside.
+func unfinished(v *journal.View, root int64) []journal.Delivery {
+	return slices.DeleteFunc(v.Under(root), func(d journal.Delivery) bool {
 		return !d.State.Open() && d.State != journal.Failed
 	})
 }
 
 // Unfinished counts the inputs that [Cancel] would stop for a file.
 func (r *Reader) Unfinished(path string) (n int, err error) {
-	err = r.readFile(path, func(v *journal.View, _ journal.Version) { n = len(unfinished(v, path)) })
+	err = r.readFile(path, func(v *journal.View, head journal.Version) { n = len(unfinished(v, head.Root)) })
 	return n, err
 }

@@ -42,15 +42,24 @@ func (r *Reader) read(f func(*journal.View)) error {
 	return r.store.Read(f)
 }
 
+// notFound is an [fs.ErrNotExist] in its own words.
+type notFound string
+
+func (e notFound) Error() string      { return string(e) }
+func (notFound) Is(target error) bool { return target == fs.ErrNotExist }
+
 // readFile calls f with the newest content that path has had.
 func (r *Reader) readFile(path string, f func(*journal.View, journal.Version)) error {
-	missing := fmt.Errorf("the journal has no file %s; it records a file when a running circuit watches, writes or reads it", path)
+	var missing error = notFound("the journal has no file " + path + "; it records a file when a running circuit watches, writes or reads it")
+	if isPrivate(path) {
+		return missing
+	}
 	err := r.read(func(v *journal.View) {
 		if head := lastContent(v, path); head.ID != 0 {
 			missing = nil
 			f(v, head)
 		} else if near := nearestFile(v, path); near != "" {
-			missing = fmt.Errorf("the journal has no file %s; did you mean %s?", path, near)
+			missing = notFound(fmt.Sprintf("the journal has no file %s; did you mean %s?", path, near))
 		}
 	})
 	if err != nil {
@@ -71,7 +80,7 @@ func lastContent(v *journal.View, path string) journal.Version {
 func nearestFile(v *journal.View, path string) string {
 	var known []string
 	for f := range v.Files(topology.Fold(path[:min(len(path), 2)])) {
-		if f.Head != 0 {
+		if f.Head != 0 && !isPrivate(f.Path) {
 			known = append(known, f.Path)
 		}
 		if len(known) == 5000 {
@@ -88,6 +97,8 @@ type VersionInfo struct {
 	Node string    `json:"node"`
 	Time time.Time `json:"time"`
 	Size int64     `json:"size"`
+	// Run is the id of its root.
+	Run int64 `json:"run"`
 	// Append is set if the version holds only what was added.
 	Append bool `json:"append,omitempty"`
 	// Untrusted names the source of a stranger's words that it may hold.
@@ -97,7 +108,7 @@ type VersionInfo struct {
 }
 
 func versionInfo(v journal.Version) VersionInfo {
-	return VersionInfo{Version: v.Number, Node: v.Node, Time: time.Unix(0, v.Time), Size: v.Size, Untrusted: v.Untrusted, Append: v.Kind == journal.Append}
+	return VersionInfo{Version: v.Number, Node: v.Node, Time: time.Unix(0, v.Time), Size: v.Size, Run: v.Root, Untrusted: v.Untrusted, Append: v.Kind == journal.Append}
 }
 
 // History returns the versions of a file, oldest first.
@@ -125,7 +136,7 @@ func (r *Reader) Content(path string, version int64) (content []byte, err error)
 		}
 	})
 	if last != 0 {
-		return nil, fmt.Errorf("%s has no version %d; its newest is %d", path, version, last)
+		return nil, notFound(fmt.Sprintf("%s has no version %d; its newest is %d", path, version, last))
 	}
 	return content, err
 }
@@ -145,13 +156,15 @@ type StepRecord struct {
 	Request json.RawMessage `json:"request"`
 	Result  string          `json:"result"`
 	Error   string          `json:"error,omitempty"`
-	Meters  Meters          `json:"meters,omitempty"`
-	Seconds float64         `json:"seconds"`
+	// By names what gave the result, such as a model.
+	By      string  `json:"by,omitempty"`
+	Meters  Meters  `json:"meters,omitempty"`
+	Seconds float64 `json:"seconds"`
 }
 
 func stepRecord(v *journal.View, s journal.Step) StepRecord {
 	record := StepRecord{
-		Name: s.Name, Kind: s.Kind, State: string(s.State), Error: s.Error, Seconds: time.Duration(s.Took).Seconds(),
+		Name: s.Name, Kind: s.Kind, State: string(s.State), Error: s.Error, By: s.By, Seconds: time.Duration(s.Took).Seconds(),
 		Request: v.Load(s.Request), Result: string(v.Load(s.Result)),
 	}
 	if s.Meters != "" {

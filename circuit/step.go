@@ -183,6 +183,7 @@ func (a *attempt) save(record *journal.Step, result *Result) (err error) {
 	d.Pins, a.pinned = a.pins.String(), true
 	a.mu.Unlock()
 	var id int64
+	day := a.runner.opts.Clock.Now().Format(time.DateOnly)
 	if err := j.Write(func(tx *journal.Tx) {
 		if id = 0; !tx.Pin(d) && record.State == journal.Intended {
 			return // its root was cancelled, so the effect must not begin
@@ -190,6 +191,7 @@ func (a *attempt) save(record *journal.Step, result *Result) (err error) {
 		id = tx.SaveStep(*record)
 		for name, n := range meters {
 			tx.Count(d.Node, name, n)
+			tx.AddDaily(journal.Daily{Day: day, Node: d.Node, By: record.By, Name: name, Value: n})
 		}
 	}); err != nil {
 		return err

@@ -47,6 +47,8 @@ type Effect struct {
 	// skipped, failed or cancelled.
 	State  string `json:"state"`
 	Reason string `json:"reason,omitempty"`
+	// Activation is the same for the files that were written together.
+	Activation int64 `json:"activation"`
 }
 
 // Why explains the newest version of a file.
@@ -81,7 +83,7 @@ func (e *Explanation) follow(v *journal.View, from journal.Version, depth int) {
 			if e.More = len(e.Effects) >= maxEffects; e.More {
 				return
 			}
-			effect := Effect{Link: link(v, out, d), Depth: depth, State: string(d.State), Reason: d.Reason}
+			effect := Effect{Link: link(v, out, d), Depth: depth, State: string(d.State), Reason: d.Reason, Activation: d.ID}
 			if i > 0 { // the activation's cost is shown once
 				effect.Reads, effect.Steps = nil, nil
 			}

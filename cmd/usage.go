@@ -91,6 +91,9 @@ func (c *cli) usageCommand() *cobra.Command {
 func sumUsage(r *circuit.Reader, by string, from time.Time) (usageReport, error) {
 	groups, total := map[string]circuit.Meters{}, circuit.Meters{}
 	err := r.Ledger(from, func(e circuit.Entry) {
+		if e.Meters[nodes.MeterToolCalls] > 0 {
+			return
+		}
 		name := usageGroups[by](e)
 		if groups[name] == nil {
 			groups[name] = circuit.Meters{}

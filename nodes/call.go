@@ -142,11 +142,16 @@ func (e Env) Call(ctx context.Context, in *circuit.Activation, c Call) (Result, 
 			if err != nil {
 				return circuit.Result{}, err
 			}
+			result := circuit.Result{By: c.Command, Meters: circuit.Meters{MeterToolCalls: 1}}
+			if c.Tool == nil { // the name may be anything that a model made up
+				result.By = "(no such tool)"
+			}
 			if outcome.Status == Failed {
+				result.Meters[MeterToolFailures] = 1
 				e.Log.Warn().Str("command", c.Command).Str("error", outcome.Error).Msg("command failed")
 			}
-			value, err := json.Marshal(outcome)
-			return circuit.Result{Value: value}, err
+			result.Value, err = json.Marshal(outcome)
+			return result, err
 		},
 	})
 	if err != nil {

@@ -7,6 +7,12 @@ const (
 	MeterCost = "cost"
 )
 
+// The meters of a tool call.
+const (
+	MeterToolCalls    = "tool_calls"
+	MeterToolFailures = "tool_failures"
+)
+
 // NodeBudget names the budget that a node's tokens count against.
 func NodeBudget(id string) string { return "node " + id }
 

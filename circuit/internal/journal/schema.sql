@@ -36,6 +36,7 @@ CREATE TABLE versions (
 INSERT INTO versions VALUES (0, '', 0, 'delete', 0, '', 0, 0, 0, '', '', 0, NULL, NULL);
 CREATE INDEX versions_by_path ON versions (path);
 CREATE INDEX versions_by_cause ON versions (cause) WHERE cause != 0;
+CREATE INDEX pages ON versions (id) WHERE path LIKE '%.html';
 CREATE INDEX roots_by_thread ON versions (thread) WHERE thread != '' AND depth = 0;
 
 -- A version on its way to a node, and afterwards the record of that activation.
@@ -98,6 +99,12 @@ CREATE INDEX steps_intended ON steps (key) WHERE state = 'intended';
 CREATE TABLE counters (
   node TEXT NOT NULL, name TEXT NOT NULL, value INTEGER NOT NULL,
   PRIMARY KEY (node, name)
+) WITHOUT ROWID;
+
+-- The steps' meters by local day, which also outlive them.
+CREATE TABLE daily (
+  day TEXT NOT NULL, node TEXT NOT NULL, given_by TEXT NOT NULL, name TEXT NOT NULL, value INTEGER NOT NULL,
+  PRIMARY KEY (day, node, given_by, name)
 ) WITHOUT ROWID;
 
 -- Events, orders and refusals that must happen only once.

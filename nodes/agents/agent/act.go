@@ -94,19 +94,18 @@ func (t *turn) prepare(ctx context.Context, step, index int, asked model.ToolCal
 	case known < 0:
 		c.Refusal = t.noSuchTool(asked.Name)
 		return c, nil
+	case asked.Name == nodes.AgentSend:
+		c.Tool = sendTool(t.env.Agents, t.agent.ID)
+		c.Refusal, err = t.tooMuchMail(index)
+	default:
+		c, err = t.env.Prepare(ctx, t.in, c.Step, c.Action)
 	}
 	spec := t.brief.Tools[known]
 	if fault = cmp.Or(fault, validate(spec, c.Kwargs)); fault != nil {
 		c.Refusal = fmt.Sprintf("the arguments do not fit %s: %v", asked.Name, fault)
-		return c, nil
 	}
 	t.lookedOutside = t.lookedOutside || !spec.Local
-	if asked.Name == nodes.AgentSend {
-		c.Tool = sendTool(t.env.Agents, t.agent.ID)
-		c.Refusal, err = t.tooMuchMail(index)
-		return c, err
-	}
-	return t.env.Prepare(ctx, t.in, c.Step, c.Action)
+	return c, err
 }
 
 func (t *turn) noSuchTool(name string) string {
