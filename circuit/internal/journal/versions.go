@@ -3,6 +3,7 @@ package journal
 import (
 	"bytes"
 	"slices"
+	"sort"
 
 	"github.com/myelin/myelin/topology"
 )
@@ -156,7 +157,18 @@ func (v *View) Ancestry(of Version) []Delivery {
 
 // Numbered returns the version of path that has a number, or the zero one.
 func (v *View) Numbered(path string, number int64) Version {
-	return one(v, (*Version).fields, selectVersions+`WHERE path = ? AND number = ? AND kind != 'delete'`, path, number)
+	if at := v.Version(v.reaching(path, number)); at.Path == path && at.Number == number && at.Kind != Delete {
+		return at
+	}
+	return Version{}
+}
+
+// reaching returns the id of path's first version with at least this number, or
+// one past its head. Numbers grow with ids, which spares every commit an index.
+func (v *View) reaching(path string, number int64) int64 {
+	return int64(sort.Search(int(v.File(path).Head)+1, func(id int) bool {
+		return value[int64](v, `SELECT number FROM versions WHERE path = ? AND id <= ? ORDER BY id DESC LIMIT 1`, path, id) >= number
+	}))
 }
 
 // lookBack is how many of the newest versions count as recent.
