@@ -1,0 +1,61 @@
+// The shapes that the API gives.
+
+/** @typedef {Record<string, string>} Params a route's query, and the id in its path */
+/** @typedef {Record<string, number>} Meters */
+/** @typedef {{path: string, reason: string}} Trouble */
+
+/**
+ * @typedef {object} NodeStatus
+ * @property {string} id
+ * @property {string} type
+ * @property {"IDLE" | "READY" | "RUNNING" | "WAITING" | "ERROR" | "TERMINATED"} state
+ * @property {number} pending
+ * @property {number} blocked
+ * @property {number} done
+ * @property {number} failed
+ * @property {number} model_calls
+ * @property {number} tokens
+ * @property {string} [reason]
+ */
+
+/**
+ * @typedef {object} Status
+ * @property {boolean} running
+ * @property {string} project
+ * @property {string} version
+ * @property {number} approvals
+ * @property {NodeStatus[]} nodes
+ * @property {string} [topology_error]
+ * @property {Trouble[]} [suspended]
+ * @property {Trouble[]} [unsettled]
+ * @property {Trouble[]} [unwritten]
+ */
+
+/** @typedef {{id: string, type: string, watch: string[] | null, emit: string[] | null, uses_model: boolean, agent?: string}} GraphNode */
+/** @typedef {{from: string, to: string, pattern: string}} Edge */
+/** @typedef {{nodes: GraphNode[], edges: Edge[]}} Graph */
+
+/** @typedef {{version: number, node: string, time: string, size: number, run: number, append?: boolean, untrusted?: string, deleted?: string}} VersionInfo */
+/** @typedef {VersionInfo & {path: string}} FileInfo */
+/** @typedef {FileInfo & {id: number, state: string, beginning: string, activations: number, meters: Meters | null, ended?: string}} Run */
+/** @typedef {{name: string, kind: string, state: string, request: any, result: string, error?: string, by?: string, meters?: Meters, seconds: number}} Step */
+/** @typedef {FileInfo & {reads?: {path: string, version: number}[], steps?: Step[]}} Link */
+/** @typedef {Link & {depth: number, state: string, reason?: string, activation: number}} Effect */
+/** @typedef {Run & {effects: Effect[], more?: boolean}} Trace */
+/** @typedef {{chain: Link[], effects: Effect[], more?: boolean}} Explanation */
+/** @typedef {{id: number, node: string, path: string, version: number, error: string, attempts: number, time: string, run: number}} Failure */
+/** @typedef {{id: string, node: string, path: string, version: number, message: string, time: string, run: number}} Approval */
+
+/**
+ * What lib/stream.js tells of. The page itself makes the last two.
+ * @typedef {object} Events
+ * @property {{node: string, in: string, out?: string[] | null}} hop
+ * @property {{level: string, message: string, node?: string}} log
+ * @property {{agent: string, session_id?: string, begins?: boolean, text: string}} draft
+ * @property {{}} reload
+ * @property {{}} reset
+ * @property {Status} status
+ * @property {{lost: boolean}} connection
+ */
+
+export {};
