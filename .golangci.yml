@@ -2,7 +2,7 @@ version: "2"
 
 run:
   tests: true
-  build-tags: [model]
+  build-tags: [model, browser]
 
 linters:
   default: standard

@@ -1,4 +1,5 @@
 # Needs only Go and make. `make test-model` and `make lint` fetch their own tools.
+# `make test-browser` needs chromium on PATH.
 
 export CGO_ENABLED := 0
 # A cache shared between checkouts reports the files of one that may be gone.
@@ -10,7 +11,7 @@ MYELIN  := bin/myelin -C playground
 
 PYTHON_SOURCE = $(shell find examples -name '*.py')
 
-.PHONY: build run install test test-race test-model lint docs clean
+.PHONY: build run install test test-race test-model test-browser lint docs clean
 
 build:
 	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/myelin ./cmd/myelin
@@ -32,13 +33,17 @@ test-race:
 test-model:
 	scripts/with-model go test -tags model -count 1 -p 1 -timeout 30m -v -run Real ./...
 
+test-browser:
+	go test -tags browser -count 1 -parallel 2 -run Browser ./e2e
+
 lint:
-	go vet -tags model ./...
+	go vet -tags model,browser ./...
 	GOOS=darwin go vet ./...
 	GOOS=windows go build ./...
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run
 	ruff=$$(scripts/tool ruff) && "$$ruff" check --no-cache $(PYTHON_SOURCE) && "$$ruff" format --no-cache --check $(PYTHON_SOURCE)
 	mypy=$$(scripts/tool mypy) && "$$mypy" --strict --cache-dir /dev/null $(PYTHON_SOURCE)
+	tsc=$$(scripts/tool tsc) && "$$tsc" --project tsconfig.json
 
 docs:
 	go test ./internal/reference -run TestThePageIsFresh -update
