@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 
 	"github.com/rs/zerolog"
@@ -27,11 +28,12 @@ func (c *cli) chatCommand() *cobra.Command {
 }
 
 // chat holds a conversation. What start returns, if anything, runs for as long.
-func (c *cli) chat(ctx context.Context, p *project.Project, to sendFlags, level zerolog.Level, start func(zerolog.Logger) (*project.Session, error)) error {
+// also is as for runLogger.
+func (c *cli) chat(ctx context.Context, p *project.Project, to sendFlags, level zerolog.Level, start func(zerolog.Logger) (*project.Session, error), also ...io.Writer) error {
 	if err := p.CheckAgent(to.agent); err != nil {
 		return err
 	}
-	talk := &conversation{cli: c, project: p, agent: to.agent, session: sessionWith(to.agent, to.session), log: c.logger(c.errOut, level), input: pipe{os.Stdin}}
+	talk := &conversation{cli: c, project: p, agent: to.agent, session: sessionWith(to.agent, to.session), input: pipe{os.Stdin}}
 	if isTerminal(os.Stdin) && isTerminal(c.out) {
 		s, err := openScreen(os.Stdin, os.Stdout)
 		if err != nil {
@@ -40,10 +42,11 @@ func (c *cli) chat(ctx context.Context, p *project.Project, to sendFlags, level 
 		c.screen.Store(s)
 		defer s.close()
 		if isTerminal(c.errOut) {
-			c.errOut, talk.log = s, talk.log.Output(s.logWriter())
+			c.errOut = s
 		}
 		c.out, talk.input, talk.live = s, s, true
 	}
+	talk.log = c.runLogger(p, c.errOut, level, also...)
 	running, err := start(talk.log)
 	if err != nil {
 		return err

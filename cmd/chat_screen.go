@@ -11,7 +11,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/rs/zerolog"
 	"golang.org/x/term"
 )
 
@@ -133,10 +132,6 @@ func wrap(text string, columns int) (rows []string) {
 		rows = append(rows, row)
 	}
 	return rows
-}
-
-func (s *screen) logWriter() io.Writer {
-	return zerolog.ConsoleWriter{Out: s, TimeFormat: time.TimeOnly, FieldsOrder: []string{"node", "path", "in", "out"}}
 }
 
 // close gives the terminal back as it was. It may be called again, or on nil.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/logfile"
 	"github.com/myelin/myelin/internal/project"
 	"github.com/myelin/myelin/nodes"
 )
@@ -56,6 +57,9 @@ type cli struct {
 	parsed bool
 	// screen is set once a chat has taken over the terminal.
 	screen atomic.Pointer[screen]
+	// kept is set once this process has a log to keep.
+	kept   atomic.Pointer[logfile.Writer]
+	footer footer
 }
 
 // Main runs the command line, and exits.
@@ -63,7 +67,9 @@ func Main(x Extensions) {
 	kinds := project.BuiltIn()
 	kinds.Nodes, kinds.Apps = append(kinds.Nodes, x.Nodes...), append(kinds.Apps, x.Apps...)
 	c := &cli{kinds: kinds, out: os.Stdout, errOut: os.Stderr}
-	os.Exit(c.report(c.root().ExecuteContext(c.interruptible())))
+	err := c.completeAll(c.root()).ExecuteContext(c.interruptible())
+	c.kept.Load().Flush()
+	os.Exit(c.report(err))
 }
 
 // interruptible returns a context that ends at the first Ctrl-C. The second ends
@@ -95,8 +101,8 @@ func (c *cli) root() *cobra.Command {
 	flags.BoolVar(&c.json, "json", false, "report as JSON")
 	flags.BoolVarP(&c.verbose, "verbose", "v", false, "log more")
 	root.AddCommand(
-		c.initCommand(), c.runCommand(), c.sendCommand(), c.checkCommand(), c.testCommand(), c.graphCommand(),
-		c.statusCommand(), c.whyCommand(), c.historyCommand(), c.retryCommand(),
+		c.initCommand(), c.runCommand(), c.sendCommand(), c.checkCommand(), c.testCommand(), c.replayCommand(), c.graphCommand(),
+		c.statusCommand(), c.logsCommand(), c.whyCommand(), c.historyCommand(), c.retryCommand(),
 		c.feedCommand(), c.usageCommand(), c.rollbackCommand(), c.approveCommand(), c.denyCommand(),
 		c.versionCommand(), c.agentCommand(), c.mcpCommand(),
 		c.chatCommand(), c.doctorCommand(), c.cancelCommand(), c.nodesCommand(), c.schemaCommand(),

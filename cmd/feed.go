@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -11,8 +12,9 @@ import (
 )
 
 func (c *cli) feedCommand() *cobra.Command {
-	var fresh bool
-	cmd := &cobra.Command{
+	var fresh, wait bool
+	var cmd *cobra.Command
+	cmd = &cobra.Command{
 		Use:   "feed NODE [GLOB]",
 		Short: "Give a node the existing files that it watches",
 		Args:  cobra.RangeArgs(1, 2),
@@ -28,20 +30,68 @@ func (c *cli) feedCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var ids []string
-			for _, n := range t.Nodes {
-				ids = append(ids, n.ID)
-			}
-			if err := knownNode(ids, order.Node); err != nil {
+			if err := knownNode(nodeIDs(t), order.Node); err != nil {
 				return err
+			}
+			var f *forecast
+			if wait || !cmd.Flags().Changed("wait") && isTerminal(c.errOut) && p.Running() {
+				before, err := p.Status(ctx)
+				if err != nil {
+					return err
+				}
+				f = newForecast(t, order.Node)
+				f.observe(before, time.Now())
 			}
 			fed, err := c.order(ctx, p, order)
 			if err != nil {
 				return err
 			}
-			return c.show(map[string]int64{"fed": fed}, func() { c.say("Queued %s for %s.", count(fed, "file"), order.Node) })
+			err = c.show(map[string]int64{"fed": fed}, func() { c.say("Queued %s for %s.", count(fed, "file"), order.Node) })
+			if err != nil || f == nil || fed == 0 {
+				return err
+			}
+			code, err := c.followFeed(ctx, p, f)
+			if err == nil && wait && code != 0 {
+				return exit{code: code}
+			}
+			return err
 		}),
 	}
 	cmd.Flags().BoolVar(&fresh, "fresh", false, "do the work anew, and reuse no result")
+	cmd.Flags().BoolVar(&wait, "wait", false, "follow the work, as on a terminal, and exit 1 if an input is set aside, 3 if work waits")
 	return cmd
+}
+
+// followFeed shows the work until it ends or has to wait, and returns the exit code for that.
+func (c *cli) followFeed(ctx context.Context, p *project.Project, f *forecast) (code int, err error) {
+	failedBefore, began, running := f.outlook().failed, time.Now(), true
+	err = c.showProgress(ctx, f,
+		func() (circuit.Status, error) { return p.Status(ctx) },
+		func(s circuit.Status) bool { running = s.Running; return running && f.outlook().moving },
+		func(o outlook) { c.note("%s", o) })
+	switch o := f.outlook(); {
+	case ctx.Err() != nil:
+		c.note("Stopped watching. The work goes on; see %s", c.typed("status", "--watch"))
+		return exitWaiting, nil
+	case err != nil:
+		return 0, err
+	case o.failed > failedBefore:
+		c.note("%s set aside; see data/kernel/errors/", count(o.failed-failedBefore, "input"))
+		return exitFailure, nil
+	case !running && o.total > o.done:
+		c.note("The circuit is not running; the work is kept for %s", c.typed("run"))
+		return exitWaiting, nil
+	case o.waits != "":
+		c.note("The work is kept, but %s", o.waits)
+		return exitWaiting, nil
+	}
+	c.note("Done in %s.", time.Since(began).Round(100*time.Millisecond))
+	return 0, nil
+}
+
+func nodeIDs(t *topology.Topology) (ids []string) {
+	for _, n := range t.Nodes {
+		ids = append(ids, n.ID)
+	}
+	return ids
 }

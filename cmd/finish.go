@@ -4,15 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/rs/zerolog"
 
+	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/project"
 )
 
 // finish ends a run with --until-idle, and says by its error what is left.
 func (c *cli) finish(ctx context.Context, s *project.Session, log zerolog.Logger) error {
-	if err := s.Finish(ctx); err != nil || s.Circuit == nil {
+	if err := c.finishInView(ctx, s, log); err != nil || s.Circuit == nil {
 		return errors.Join(err, s.Stop())
 	}
 	status, err := s.Circuit.Status()
@@ -40,4 +42,20 @@ func (c *cli) finish(ctx context.Context, s *project.Session, log zerolog.Logger
 	}
 	log.Warn().Msg(left)
 	return exit{code: code}
+}
+
+// finishInView finishes the work, and shows its progress meanwhile.
+func (c *cli) finishInView(ctx context.Context, s *project.Session, log zerolog.Logger) error {
+	if s.Circuit != nil {
+		var showing sync.WaitGroup
+		defer showing.Wait()
+		watching, stop := context.WithCancel(ctx)
+		defer stop()
+		showing.Go(func() { // a journal that cannot be read fails the run by itself
+			_ = c.showProgress(watching, newForecast(s.Topology(), ""), s.Circuit.Status, func(circuit.Status) bool { return true }, func(o outlook) {
+				log.Info().Int64("done", o.done).Int64("total", o.total).Msg("progress: " + o.String())
+			})
+		})
+	}
+	return s.Finish(ctx)
 }

@@ -7,10 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"text/tabwriter"
-	"time"
 	"unicode"
 
-	"github.com/rs/zerolog"
 	"golang.org/x/term"
 
 	"github.com/myelin/myelin/circuit"
@@ -33,41 +31,41 @@ func (c *cli) show(v any, text func()) error {
 func (c *cli) say(format string, args ...any)  { printLine(c.out, format, args) }
 func (c *cli) note(format string, args ...any) { printLine(c.errOut, format, args) }
 
-// printLine keeps a name or an answer from steering the terminal.
 func printLine(w io.Writer, format string, args []any) {
-	_, _ = fmt.Fprintln(w, strings.Map(func(r rune) rune { // a closed pipe has nobody to tell
+	_, _ = fmt.Fprintln(w, harmless(fmt.Sprintf(format, args...))) // a closed pipe has nobody to tell
+}
+
+// harmless keeps a name or an answer from steering the terminal.
+func harmless(text string) string {
+	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, strings.ReplaceAll(fmt.Sprintf(format, args...), "\r\n", "\n")))
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 // table prints rows of tab-separated cells in columns.
 func (c *cli) table(rows []string) {
+	for _, line := range aligned(rows) {
+		c.say("%s", line)
+	}
+}
+
+func aligned(rows []string) (lines []string) {
 	var b strings.Builder
 	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	printLine(w, "%s", []any{strings.Join(rows, "\n")})
 	_ = w.Flush() // into memory
 	for line := range strings.Lines(b.String()) {
-		c.say("%s", strings.TrimRight(line, " \n"))
+		lines = append(lines, strings.TrimRight(line, " \n"))
 	}
+	return lines
 }
 
 func isTerminal(w any) bool {
 	f, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(f.Fd()))
-}
-
-// logger writes readable lines to a terminal, and JSON lines to anything else.
-func (c *cli) logger(w io.Writer, level zerolog.Level) zerolog.Logger {
-	if c.verbose {
-		level = zerolog.DebugLevel
-	}
-	if isTerminal(w) {
-		w = zerolog.ConsoleWriter{Out: w, TimeFormat: time.TimeOnly, FieldsOrder: []string{"node", "path", "in", "out"}}
-	}
-	return zerolog.New(w).Level(level).With().Timestamp().Logger()
 }
 
 var plainWord = regexp.MustCompile(`^[\pL\pN_./:@%+=,-]+$`)

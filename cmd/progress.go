@@ -1,14 +1,60 @@
 package cmd
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/myelin/myelin/circuit"
 )
 
-const barWidth = 20
+const (
+	barWidth = 20
+	// Work that ends before barAfter, or lineAfter, shows no progress.
+	barAfter, lineAfter = time.Second, 5 * time.Second
+	linePause           = 15 * time.Second
+)
+
+func bar(done, total int64) string {
+	filled := int(barWidth * done / max(total, 1))
+	return "[" + strings.Repeat("#", filled) + strings.Repeat(".", barWidth-filled) + "]"
+}
+
+// showProgress shows how work goes, until ctx ends or goOn reports false: in a bar
+// on a terminal, and elsewhere by calling plain now and then.
+func (c *cli) showProgress(ctx context.Context, f *forecast, look func() (circuit.Status, error), goOn func(circuit.Status) bool, plain func(outlook)) error {
+	live, due := canRedraw(c.errOut), time.Now().Add(lineAfter)
+	if live {
+		due = time.Now().Add(barAfter)
+		defer c.footer.set(c.errOut, "")
+	}
+	for {
+		began := time.Now()
+		s, err := look()
+		if err != nil {
+			return err
+		}
+		if f.observe(s, began); !goOn(s) {
+			return nil
+		}
+		switch o := f.outlook(); {
+		case began.Before(due) || o.total == 0:
+		case live:
+			c.footer.set(c.errOut, bar(o.done, o.total)+" "+o.String())
+		default:
+			plain(o)
+			due = began.Add(linePause)
+		}
+		// A long queue takes a while to count, and watching must not slow the work.
+		if !sleep(ctx, max(lookPause, min(20*time.Since(began), 2*time.Second))) {
+			return ctx.Err()
+		}
+	}
+}
 
 // A progressBar shows a download: redrawn in place on a terminal, and elsewhere
 // as a plain line for each stage and each tenth.
@@ -27,8 +73,7 @@ func (b *progressBar) show(name, status string, done, total int64) {
 		done = min(max(done, 0), total)
 		percent := 100 * done / total
 		if step = percent / 10; b.live {
-			filled := int(barWidth * done / total)
-			step, line = percent, line+" ["+strings.Repeat("#", filled)+strings.Repeat(".", barWidth-filled)+"]"
+			step, line = percent, line+" "+bar(done, total)
 		}
 		line += fmt.Sprintf(" %d%% of %s", percent, humanize.Bytes(uint64(total)))
 	}

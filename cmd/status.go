@@ -12,11 +12,15 @@ import (
 )
 
 func (c *cli) statusCommand() *cobra.Command {
-	return &cobra.Command{
+	var watch bool
+	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show each node's state, queue and cost",
 		Args:  cobra.NoArgs,
 		RunE: c.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+			if watch {
+				return c.watchStatus(ctx, p)
+			}
 			s, err := p.Status(ctx)
 			if err != nil {
 				return err
@@ -24,40 +28,57 @@ func (c *cli) statusCommand() *cobra.Command {
 			return c.show(s, func() { c.sayStatus(s) })
 		}),
 	}
+	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "keep it up to date until Ctrl-C")
+	return cmd
 }
 
 func (c *cli) sayStatus(s circuit.Status) {
-	if s.Running {
-		c.say("The circuit is running.\n")
-	} else {
-		c.say("The circuit is not running; start it with %s\n", c.typed("run"))
+	c.say("%s\n", c.statusHeading(s))
+	c.table(statusRows(s.Nodes))
+	for _, note := range c.statusNotes(s) {
+		c.say("\n%s", note)
 	}
+}
+
+func (c *cli) statusHeading(s circuit.Status) string {
+	if s.Running {
+		return "The circuit is running."
+	}
+	return "The circuit is not running; start it with " + c.typed("run")
+}
+
+func statusRows(nodes []circuit.NodeStatus) []string {
 	rows := []string{"NODE\tTYPE\tSTATE\tPENDING\tDONE\tFAILED\tCALLS\tTOKENS"}
-	for _, n := range s.Nodes {
+	for _, n := range nodes {
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d",
 			n.ID, cmp.Or(n.Type, "(removed)"), n.State, n.Pending, n.Done, n.Failed, n.ModelCalls, n.Tokens))
 	}
-	c.table(rows)
+	return rows
+}
+
+func (c *cli) statusNotes(s circuit.Status) (notes []string) {
+	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
 	for _, n := range s.Nodes {
 		if n.Blocked > 0 {
-			c.say("\n%s waits: %s", n.ID, n.Reason)
+			add("%s waits: %s", n.ID, n.Reason)
 		} else if n.State == circuit.Error {
-			c.say("\n%s failed, and will try again: %s", n.ID, n.Reason)
+			add("%s failed, and will try again: %s", n.ID, n.Reason)
 		}
 		if n.Failed > 0 {
-			c.say("\n%s has set aside %s; see data/kernel/errors/%s/, then: %s", n.ID, count(n.Failed, "input"), n.ID, c.typed("retry", n.ID))
+			add("%s has set aside %s; see data/kernel/errors/%s/, then: %s", n.ID, count(n.Failed, "input"), n.ID, c.typed("retry", n.ID))
 		}
 	}
 	if s.TopologyError != "" {
-		c.say("\nThe saved topology has errors, so the one before it still runs:\n%s", s.TopologyError)
+		add("The saved topology has errors, so the one before it still runs:\n%s", s.TopologyError)
 	}
 	for _, mount := range s.Suspended {
-		c.say("\nThe mount %s is suspended: %s", mount.Path, mount.Reason)
+		add("The mount %s is suspended: %s", mount.Path, mount.Reason)
 	}
 	for _, file := range s.Unsettled {
-		c.say("\n%s is not taken: %s", file.Path, file.Reason)
+		add("%s is not taken: %s", file.Path, file.Reason)
 	}
 	for _, file := range s.Unwritten {
-		c.say("\n%s is not written: %s", file.Path, file.Reason)
+		add("%s is not written: %s", file.Path, file.Reason)
 	}
+	return notes
 }

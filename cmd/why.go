@@ -1,8 +1,10 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,19 +29,67 @@ func (c *cli) whyCommand() *cobra.Command {
 	}
 }
 
+// deepest is how many levels a tree is indented. A loop can go far deeper than a window is wide.
+const deepest = 12
+
+// A branch is one line of the tree, with what its node read and did.
+type branch struct {
+	depth int
+	label string
+	link  circuit.Link
+}
+
 func (c *cli) sayWhy(e circuit.Explanation) {
-	root := e.Chain[0]
-	c.say("%s v%d, from %s at %s", root.Path, root.Version, author(root.Node), root.Time.Format(time.DateTime))
-	for i, link := range e.Chain[1:] {
-		c.sayLink(i+1, link, fmt.Sprintf("%s v%d", link.Path, link.Version))
+	tree, total := branches(e), circuit.Meters{}
+	// stems holds, for each level above a line, whether more of that level follows.
+	var stems []string
+	for i, b := range tree {
+		lead := ""
+		if b.depth > 0 {
+			fork, stem := "└─ ", "   "
+			if hasSibling(tree, i) {
+				fork, stem = "├─ ", "│  "
+			}
+			stems = stems[:b.depth-1]
+			lead, stems = indent(stems)+fork, append(stems, stem)
+		}
+		c.say("%s%s", lead, unbroken(b.label))
+		lead = indent(stems[:max(b.depth-1, 0)]) + strings.Join(stems[max(b.depth-1, 0):], "")
+		if i+1 < len(tree) && tree[i+1].depth > b.depth {
+			lead += "│"
+		} else {
+			lead += " "
+		}
+		for _, read := range b.link.Reads {
+			c.say("%s  · read %s", lead, unbroken(strings.TrimSuffix(fmt.Sprintf("%s v%d", read.Path, read.Version), " v0")))
+		}
+		for _, step := range b.link.Steps {
+			c.say("%s  · %s", lead, unbroken(step.Name+" ("+stepFacts(step)+")"))
+			for meter, n := range step.Meters {
+				total[meter] += n
+			}
+		}
 	}
+	if e.More {
+		c.say("… and more, which the total leaves out; ask why of one of these files")
+	}
+	c.say("\nTotal: %s", totalFacts(rowOf("", total)))
 	if source := e.Chain[len(e.Chain)-1].Untrusted; source != "" {
-		c.say("\nUntrusted: it may hold a stranger's words, from %s.", source)
+		c.say("Untrusted: it may hold a stranger's words, from %s.", source)
 	}
-	if len(e.Effects) == 0 {
-		return
+}
+
+// branches puts what led to a file and what followed from it in one tree.
+func branches(e circuit.Explanation) (tree []branch) {
+	for depth, link := range e.Chain {
+		label := fmt.Sprintf("%s → %s v%d", link.Node, link.Path, link.Version)
+		if depth == 0 {
+			label = fmt.Sprintf("%s v%d, from %s at %s", link.Path, link.Version, author(link.Node), link.Time.Format(time.DateTime))
+		}
+		tree = append(tree, branch{depth, label, link})
 	}
-	c.say("\nWhat became of it:")
+	asked := len(tree) - 1
+	tree[asked].label += "  ◀ this file"
 	for _, effect := range e.Effects {
 		what := fmt.Sprintf("%s v%d", effect.Path, effect.Version)
 		if effect.Path == "" {
@@ -47,35 +97,58 @@ func (c *cli) sayWhy(e circuit.Explanation) {
 		} else if effect.Reason != "" {
 			what += " (" + effect.Reason + ")"
 		}
-		c.sayLink(effect.Depth, effect.Link, what)
+		tree = append(tree, branch{asked + effect.Depth, effect.Node + " → " + what, effect.Link})
 	}
-	if e.More {
-		c.say("  and more; ask why of one of these files")
-	}
+	return tree
 }
 
-func (c *cli) sayLink(depth int, link circuit.Link, what string) {
-	indent := strings.Repeat("  ", min(depth, 12))
-	c.say("%s%s -> %s", indent, link.Node, what)
-	for _, read := range link.Reads {
-		c.say("%s   · read %s", indent, strings.TrimSuffix(fmt.Sprintf("%s v%d", read.Path, read.Version), " v0"))
+func hasSibling(tree []branch, i int) bool {
+	for _, later := range tree[i+1:] {
+		if later.depth <= tree[i].depth {
+			return later.depth == tree[i].depth
+		}
 	}
-	for _, step := range link.Steps {
-		facts := []string{time.Duration(step.Seconds * float64(time.Second)).Round(time.Millisecond).String()}
-		if tokens := step.Meters[circuit.MeterTokens]; tokens > 0 {
-			facts = append(facts, count(tokens, "token"))
-		}
-		if step.Meters[circuit.MeterReused] > 0 {
-			facts = []string{"reused"}
-			if saved := step.Meters[circuit.SavedPrefix+circuit.MeterTokens]; saved > 0 {
-				facts = append(facts, "saving "+count(saved, "token"))
-			}
-		}
-		if step.State != "finished" {
-			facts = append(facts, strings.TrimSuffix(step.State+": "+step.Error, ": "))
-		}
-		c.say("%s   · %s (%s)", indent, step.Name, strings.Join(facts, ", "))
+	return false
+}
+
+func indent(stems []string) string {
+	if len(stems) > deepest {
+		return "…  " + strings.Join(stems[len(stems)-deepest+1:], "")
 	}
+	return strings.Join(stems, "")
+}
+
+func unbroken(text string) string { return strings.NewReplacer("\r\n", " ", "\n", " ").Replace(text) }
+
+func stepFacts(step circuit.StepRecord) string {
+	m := rowOf("", step.Meters)
+	facts := time.Duration(step.Seconds * float64(time.Second)).Round(time.Millisecond).String()
+	if m.Reused > 0 {
+		facts = "reused" + spending(", saving ", m.SavedTokens, m.SavedCost)
+	}
+	if facts += spending(", ", m.Tokens, m.Cost); step.State != "finished" {
+		facts += ", " + strings.TrimSuffix(step.State+": "+step.Error, ": ")
+	}
+	return facts
+}
+
+func totalFacts(m usageRow) string {
+	facts := count(m.Calls, "model call") + cmp.Or(spending(", ", m.Tokens, m.Cost), ", 0 tokens")
+	if m.Reused > 0 {
+		facts += fmt.Sprintf("; %d reused%s", m.Reused, spending(", saving ", m.SavedTokens, m.SavedCost))
+	}
+	return facts
+}
+
+// spending is empty if there was none. A cost is in the currency of the topology's prices.
+func spending(lead string, tokens int64, cost float64) string {
+	switch {
+	case cost > 0:
+		return lead + count(tokens, "token") + ", cost " + strconv.FormatFloat(cost, 'f', -1, 64)
+	case tokens > 0:
+		return lead + count(tokens, "token")
+	}
+	return ""
 }
 
 func author(node string) string {
