@@ -67,7 +67,7 @@ func TestHistoryOutlivesTheFile(t *testing.T) {
 	now := epoch.Local()
 	history, err := r.History("out/report")
 	require.NoError(t, err)
-	assert.Equal(t, []circuit.VersionInfo{{Version: 1, Node: "n", Time: now, Size: 3}, {Version: 2, Time: now, Size: 6, Deleted: now}}, history)
+	assert.Equal(t, []circuit.VersionInfo{{Version: 1, Node: "n", Time: now, Size: 3, Run: 1}, {Version: 2, Time: now, Size: 6, Run: 3, Deleted: now}}, history)
 	_, err = r.Content("out/report", 3)
 	require.ErrorContains(t, err, "its newest is 2")
 	_, err = r.History("out/reprot")
