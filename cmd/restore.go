@@ -1,0 +1,31 @@
+package cmd
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/myelin/myelin/internal/backup"
+)
+
+func (c *cli) restoreCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "restore FILE [DIR]",
+		Short: "Make a project from a backup, in an empty or new folder",
+		Args:  cobra.RangeArgs(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c.dir = append(args, c.dir)[1]
+			r, err := backup.Restore(cmd.Context(), args[0], c.dir)
+			if err != nil {
+				return err
+			}
+			return c.show(r, func() {
+				c.say("restored %s as it was at %s", r.Dir, r.Made.Local().Format(time.DateTime))
+				if r.Unfinished > 0 {
+					c.say("it goes on with %s; if the original did too, their commands happen a second time", count(r.Unfinished, "unfinished input"))
+				}
+				c.say("put back its .env and its mounts, if it had any, and start it with: %s", c.typed("run"))
+			})
+		},
+	}
+}
