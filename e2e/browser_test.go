@@ -40,7 +40,8 @@ func (p *project) browse() *browser {
 	p.t.Helper()
 	b := &browser{t: p.t}
 	b.launch()
-	b.myelin = p.start()
+	b.myelin = p.spawn("run", "--listen", "127.0.0.1:0")
+	b.myelin.awaitLog(`"message":"running"`)
 	var link []string
 	p.eventually("the console's link is printed", func() bool {
 		link = signInLink.FindStringSubmatch(b.myelin.stdout.String() + b.myelin.stderr.String())
@@ -77,7 +78,8 @@ func (b *browser) listen(event any) {
 	complain := func(what ...any) { fmt.Fprintln(&b.complaints, strings.ReplaceAll(fmt.Sprint(what...), "\n", " ")) }
 	switch e := event.(type) {
 	case *runtime.EventExceptionThrown:
-		complain(e.ExceptionDetails.Error())
+		details, _ := json.Marshal(e.ExceptionDetails)
+		complain("uncaught: ", string(details))
 	case *runtime.EventConsoleAPICalled:
 		if e.Type == "error" {
 			args, _ := json.Marshal(e.Args)
