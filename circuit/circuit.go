@@ -59,8 +59,10 @@ type Circuit struct {
 	opts    Options
 	log     zerolog.Logger
 	journal *journal.Journal
-	tree    *tree.Tree
+	tree    folder
 	wiring  atomic.Pointer[wiring]
+	// replay, if set, answers for every step.
+	replay *replay
 
 	// stopping ends when no more work is to begin, and working when what still
 	// runs is to be cut off.
@@ -95,12 +97,7 @@ func Open(o Options) (*Circuit, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Circuit{Reader: &Reader{j}, opts: o, log: o.Log, journal: j, runners: map[string]*runner{}}
-	c.stopping, c.stop = context.WithCancel(context.Background())
-	c.working, c.cutOff = context.WithCancel(context.Background())
-	c.closed = sync.OnceValue(c.shutDown)
-	c.reserved.open = map[string]map[chan struct{}]bool{}
-	c.wiring.Store(wire(o.Topology, o.Nodes))
+	c := newCircuit(o, j)
 	j.OnReady(c.wake)
 	c.tree = tree.New(tree.Options{
 		Dir: o.Dir, Journal: j, Disk: o.disk, Log: o.Log, Owner: owner{c},
@@ -115,6 +112,16 @@ func Open(o Options) (*Circuit, error) {
 	return c, nil
 }
 
+func newCircuit(o Options, j *journal.Journal) *Circuit {
+	c := &Circuit{Reader: &Reader{j}, opts: o, log: o.Log, journal: j, runners: map[string]*runner{}}
+	c.stopping, c.stop = context.WithCancel(context.Background())
+	c.working, c.cutOff = context.WithCancel(context.Background())
+	c.closed = sync.OnceValue(c.shutDown)
+	c.reserved.open = map[string]map[chan struct{}]bool{}
+	c.wiring.Store(wire(o.Topology, o.Nodes))
+	return c
+}
+
 // Start sets the nodes to work.
 func (c *Circuit) Start() {
 	c.mu.Lock()
@@ -122,6 +129,7 @@ func (c *Circuit) Start() {
 	for _, m := range c.wiring.Load().members {
 		c.launch(m)
 	}
+	c.running.Go(c.retain)
 }
 
 // Close stops the nodes, and writes and syncs every file. A running activation

@@ -70,6 +70,8 @@ func (in *Activation) Step(ctx context.Context, s Step) ([]byte, error) {
 	case record.State == journal.Finished:
 		a.noteStep(record)
 		return value, nil
+	case a.runner.replay != nil:
+		return a.runner.replay.step(ctx, a, s, record)
 	case record.State == journal.Unknown, record.State == journal.Intended && !s.Idempotent:
 		return nil, a.unknown(record, errors.New("it was cut off"))
 	case ctx.Err() != nil:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/harness"
 	"github.com/myelin/myelin/internal/project"
 )
@@ -20,11 +21,44 @@ type tested struct {
 }
 
 func (c *cli) testCommand() *cobra.Command {
-	return &cobra.Command{
+	var path, name string
+	command := &cobra.Command{
 		Use:   "test [FILE|NAME...]",
 		Short: "Run tests/*.yaml, with a virtual clock and no real model, app or program",
-		RunE:  c.inProject(c.test),
 	}
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		switch recording := cmd.Flags().Changed("record"); {
+		case recording && len(args) > 0:
+			return usage("--record takes one path; give the case its name with --name")
+		case recording:
+			return c.onFile(func(ctx context.Context, p *project.Project, r *circuit.Reader, path string, _ []string) error {
+				return c.recordTest(ctx, p, r, path, name)
+			})(cmd, []string{path})
+		case name != "":
+			return usage("--name is for --record; to run one case, write `myelin test NAME`")
+		}
+		return c.inProject(c.test)(cmd, args)
+	}
+	command.Flags().StringVar(&path, "record", "", "write a case from what happened under the root of this file")
+	command.Flags().StringVar(&name, "name", "", "the name of the recorded case")
+	return command
+}
+
+func (c *cli) recordTest(ctx context.Context, p *project.Project, r *circuit.Reader, path, name string) error {
+	story, read, err := r.Story(path)
+	if err != nil {
+		return err
+	}
+	recorded, err := harness.Record(ctx, p.Dir, c.kinds, story, read, name)
+	if err != nil {
+		return err
+	}
+	return c.show(recorded, func() {
+		c.say("Wrote %s from %s, and ran it: it passes.", recorded.File, story.Root.Path)
+		for _, what := range recorded.LeftOut {
+			c.say("  left out, since a test does not reproduce it: %s", what)
+		}
+	})
 }
 
 func (c *cli) test(ctx context.Context, p *project.Project, args []string) error {

@@ -162,7 +162,10 @@ func (d *decoder) isMap(n *yaml.Node, name string) bool {
 }
 
 func (d *decoder) content(n *yaml.Node) (c content) {
-	if n.Kind == yaml.ScalarNode {
+	if n.ShortTag() == "!!binary" {
+		d.report(n, n.Decode(&c.text))
+		return c
+	} else if n.Kind == yaml.ScalarNode {
 		return content{text: n.Value}
 	}
 	// Read as the circuit reads YAML, so that numbers and dates stay as written.

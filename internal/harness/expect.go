@@ -35,7 +35,7 @@ func (r *run) expect(e expectation, line int) error {
 		expectList("waiting approvals", e.Approvals, waiting,
 			func(m match, a circuit.Approval) bool { return r.says(m, a.Message) }, func(a circuit.Approval) string { return quoted(a.Message) }),
 		expectList("set-aside inputs", e.SetAside, seen.setAside, asideMatch.fits, setAside.String),
-		r.expectCalls(e.ModelCalls, seen.modelCalls),
+		r.expectCalls(e.ModelCalls, seen),
 	} {
 		found = append(found, at(line, err)...)
 	}
@@ -134,14 +134,11 @@ func expectList[M fmt.Stringer, T any](what string, want []M, got []T, fits func
 	return fmt.Errorf("the %s differ:\n%s", what, diff(wanted.String(), had.String()))
 }
 
-func (r *run) expectCalls(want *calls, made map[string]int) (err error) {
+func (r *run) expectCalls(want *calls, seen record) (err error) {
 	if want == nil {
 		return nil
 	}
-	all := 0
-	for _, n := range made {
-		all += n
-	}
+	all, made := seen.allCalls(), seen.modelCalls
 	if want.byNode == nil && all != want.all {
 		return fmt.Errorf("the number of model calls is %d, not %d; by node: %s", all, want.all, compact(made))
 	}

@@ -39,11 +39,7 @@ func (f folder) fill() error {
 			return err
 		}
 	}
-	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(topology.File{Content: f.topology.Source}.Text()), &root); err != nil {
-		return err
-	}
-	for _, name := range needed(&root, []string{kernelFolder + "/" + defaultRules}) {
+	for _, name := range f.needs() {
 		if content, err := f.original(name); err == nil { // loading has checked those that must exist
 			if err := f.place(filepath.Join(f.project(), name), content); err != nil {
 				return err
@@ -54,6 +50,13 @@ func (f folder) fill() error {
 		return err
 	}
 	return f.place(filepath.Join(f.project(), project.TopologyFile), f.topology.Source)
+}
+
+// needs returns the project's files that every case has.
+func (f folder) needs() []string {
+	var root yaml.Node
+	_ = yaml.Unmarshal([]byte(topology.File{Content: f.topology.Source}.Text()), &root) // it has been loaded
+	return needed(&root, []string{kernelFolder + "/" + defaultRules})
 }
 
 // fillAgents copies the agents without what their turns have left, so that a case

@@ -48,6 +48,8 @@ func (c testCase) check() error {
 type setting struct {
 	Start time.Time     `yaml:"start"`
 	Env   pairs[string] `yaml:"env"`
+	// Given holds the files that are there already, and wake no node.
+	Given pairs[content] `yaml:"given"`
 	scripts
 }
 

@@ -111,11 +111,21 @@ func (r *run) play(ctx context.Context, c Case) error {
 	if err := r.idle(ctx); err != nil {
 		return err
 	}
+	for _, s := range slices.Backward(c.settings) {
+		for _, f := range s.Given {
+			if err := r.then(ctx, r.session.Circuit.Preset(f.Key, []byte(f.Value.text))); err != nil {
+				return at(f.Line, err)
+			}
+		}
+	}
 	if err := r.steps(ctx, c.steps, 0); err != nil {
 		return err
 	}
 	if err := r.finishAttempts(ctx); err != nil {
 		return err
+	}
+	if c.inspect != nil {
+		return c.inspect(r)
 	}
 	return r.unexpected()
 }

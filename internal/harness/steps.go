@@ -151,14 +151,13 @@ func (r *run) checkScripts(s scripts) (err error) {
 		err = errors.Join(err, r.checkNode(p.Node))
 	}
 	for _, c := range s.Commands {
-		err = errors.Join(err, r.checkNode(c.Node), r.checkCommand(c.Name))
+		err = errors.Join(err, r.checkNode(c.Node), checkCommand(r.folder.topology, c.Name))
 	}
 	return err
 }
 
 // checkCommand takes on trust the tools of a server or an endpoint.
-func (r *run) checkCommand(name string) error {
-	t := r.folder.topology
+func checkCommand(t *topology.Topology, name string) error {
 	family, _, _ := strings.Cut(name, ".")
 	if _, served := t.MCPServers[family]; served || family == "api" || slices.Contains(t.Commands, name) {
 		return nil

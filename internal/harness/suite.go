@@ -28,6 +28,8 @@ type Case struct {
 	// settings holds the case's own, and then its file's.
 	settings []setting
 	steps    []step
+	// inspect, if set, is shown the run after its last step.
+	inspect func(*run) error
 }
 
 // Find returns the cases of the project in dir. Each word picks a file, or the
@@ -133,6 +135,10 @@ func read(dir, file string) (cases []Case, err error) {
 	} else if err != nil {
 		return nil, err
 	}
+	return parse(file, src)
+}
+
+func parse(file string, src []byte) (cases []Case, err error) {
 	var f testFile
 	if err := decode(file, src, &f); err != nil {
 		return nil, err

@@ -35,12 +35,23 @@ type world struct {
 // A record is what has happened since a case began.
 type record struct {
 	modelCalls map[string]int
-	replies    []string
-	commands   []command
-	setAside   []setAside
+	// requests holds what each node asked its model.
+	requests []asked
+	replies  []string
+	commands []command
+	setAside []setAside
 	// unscripted explains each call that no script answered.
 	unscripted []string
 }
+
+func (r record) allCalls() (all int) {
+	for _, n := range r.modelCalls {
+		all += n
+	}
+	return all
+}
+
+type asked struct{ node, text string }
 
 type command struct {
 	name string
@@ -85,21 +96,18 @@ func (w *world) unscripted(format string, args ...any) string {
 func (w *world) Chat(ctx context.Context, req model.Request) (model.Answer, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	var request strings.Builder
-	for _, m := range req.Messages {
-		fmt.Fprintf(&request, "[%s]\n%s\n", m.Role, strings.TrimRight(m.Text, "\n"))
-	}
-	node := nodeOf(ctx)
+	node, request := nodeOf(ctx), transcript(req.Messages)
+	w.seen.requests = append(w.seen.requests, asked{node, request})
 	s, before, ok := pick(w, w.scripts.Model, node, func(s modelScript) (cue, bool) {
 		if len(s.Calls) > 0 { // or the model would ask for them again when it has their results
 			s.Times = max(s.Times, 1)
 		}
-		return cue{s.Node, s.Times + len(s.Replies)}, containsAll(request.String(), s.Request)
+		return cue{s.Node, s.Times + len(s.Replies)}, containsAll(request, s.Request)
 	})
 	switch {
 	case !ok:
 		return model.Answer{}, &model.Refused{Reason: w.unscripted(
-			"%s asked the model, and no reply is scripted or left; under model, add {node: %[1]s, reply: ...}. It asked:\n%s", node, quote(request.String()))}
+			"%s asked the model, and no reply is scripted or left; under model, add {node: %[1]s, reply: ...}. It asked:\n%s", node, quote(request))}
 	case s.Down:
 		return model.Answer{}, &model.Unavailable{Reason: "the test says that no model answers", RetryIn: modelRetry}
 	}
@@ -111,6 +119,15 @@ func (w *world) Chat(ctx context.Context, req model.Request) (model.Answer, erro
 		s.Reply = &s.Replies[before]
 	}
 	return model.Answer{Text: s.Reply.text, Model: "scripted"}, nil
+}
+
+// transcript is a request as a script sees it. Its marks let a script say that nothing has been added.
+func transcript(messages []model.Message) string {
+	var text strings.Builder
+	for _, m := range messages {
+		fmt.Fprintf(&text, "[%s]\n%s\n", m.Role, strings.TrimRight(m.Text, "\n"))
+	}
+	return text.String() + "[end]\n"
 }
 
 func (s modelScript) asking() model.Answer {

@@ -1,0 +1,71 @@
+package circuit
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/topology"
+)
+
+// noFolder is the folder of a replay, whose files are in its journal alone. A
+// file that the circuit saw and never recorded is taken as it is now.
+type noFolder struct {
+	folder // nil: an activation needs only the methods below
+	replay *replay
+}
+
+func (noFolder) Follow(journal.Version) {}
+
+func (f noFolder) Refresh(_ context.Context, name string, orAbsent bool) error {
+	r, known := f.replay, true
+	if err := r.record.Read(func(v *journal.View) { known = v.File(name).Head != 0 }); err != nil || known || orAbsent {
+		return err
+	}
+	full := filepath.Join(r.Dir, name)
+	if m := r.Topology.MountOf(name); m != nil {
+		full = filepath.Join(m.Path, strings.TrimPrefix(name, m.Name))
+	}
+	if info, _ := os.Lstat(full); info == nil || !info.Mode().IsRegular() || info.Size() > r.c.limits().MaxFile {
+		return nil
+	}
+	data, err := os.ReadFile(full)
+	if err != nil {
+		return err
+	}
+	label := r.c.label(name, data)
+	return r.c.journal.Write(func(tx *journal.Tx) {
+		if file := tx.File(name); file.Head == 0 {
+			r.c.record(tx, file, label.on(journal.Write, tx.Store(data)))
+		}
+	})
+}
+
+func (f noFolder) RefreshAll(ctx context.Context, paths []string) error {
+	for _, name := range paths {
+		if err := f.Refresh(ctx, name, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f noFolder) Unrecorded(_ context.Context, pattern *topology.Pattern) (paths []string, err error) {
+	err = f.replay.record.Read(func(v *journal.View) {
+		for row := range v.Files(pattern.Prefix()) {
+			if row.Head == 0 && pattern.Match(row.Path) {
+				paths = append(paths, row.Path)
+			}
+		}
+	})
+	return paths, err
+}
+
+// brokenJSON reports whether the folder would have refused a file.
+func brokenJSON(name string, content []byte) bool {
+	return strings.EqualFold(path.Ext(name), ".json") && !json.Valid(topology.Text(content))
+}

@@ -1,0 +1,194 @@
+package harness
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/nodes/model"
+	"github.com/myelin/myelin/topology"
+)
+
+// A draft is a case that is being written, in the shape that format.go reads.
+type draft struct {
+	Name     verbatim            `yaml:"name"`
+	Start    string              `yaml:"start"`
+	Given    map[string]verbatim `yaml:"given,omitempty"`
+	Model    []draftScript       `yaml:"model,omitempty"`
+	Programs []draftScript       `yaml:"programs,omitempty"`
+	Commands []draftScript       `yaml:"commands,omitempty"`
+	Steps    []map[string]any    `yaml:"steps"`
+}
+
+type draftScript struct {
+	Node    string           `yaml:"node,omitempty"`
+	Name    string           `yaml:"name,omitempty"`
+	Times   int              `yaml:"times,omitempty"`
+	Args    any              `yaml:"args,omitempty"`
+	Stdin   *verbatim        `yaml:"stdin,omitempty"`
+	Request []verbatim       `yaml:"request,omitempty"`
+	Reply   *verbatim        `yaml:"reply,omitempty"`
+	Calls   []map[string]any `yaml:"calls,omitempty"`
+	Stdout  *verbatim        `yaml:"stdout,omitempty"`
+	Result  *verbatim        `yaml:"result,omitempty"`
+	Error   verbatim         `yaml:"error,omitempty"`
+	Down    bool             `yaml:"down,omitempty"`
+
+	// asked is what the model was asked when it really answered.
+	asked string
+}
+
+// verbatim is text that reads back byte for byte.
+type verbatim string
+
+func (v verbatim) MarshalYAML() (any, error) {
+	n := &yaml.Node{Kind: yaml.ScalarNode, Value: string(v)}
+	if utf8.ValidString(n.Value) { // anything else is written as !!binary
+		n.Tag = "!!str"
+	}
+	if strings.TrimLeft(n.Value, " \t\n") != n.Value { // yaml.v3 gets the indentation of such a block wrong
+		n.Style = yaml.DoubleQuotedStyle
+	}
+	return n, nil
+}
+
+// asWritten shows JSON as it is, so that no number or date changes its form.
+func asWritten(v any) *yaml.Node {
+	var n yaml.Node
+	if yaml.Unmarshal([]byte(compact(v)), &n) != nil {
+		return &yaml.Node{Kind: yaml.MappingNode} // which fits any arguments
+	}
+	return n.Content[0]
+}
+
+func (d *draft) source() ([]byte, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(map[string]any{"cases": []*draft{d}}), encoder.Close())
+	return out.Bytes(), err
+}
+
+// newDraft holds all that came to the circuit in a story, and expects nothing yet.
+func newDraft(name string, s circuit.Story, read []topology.File) *draft {
+	d := &draft{Name: verbatim(name), Start: s.Root.Time.Format(time.RFC3339Nano), Given: map[string]verbatim{}}
+	for _, f := range read {
+		d.Given[f.Path] = verbatim(f.Content)
+	}
+	verb := "write"
+	if s.Root.Append {
+		verb = "append"
+	}
+	d.Steps = []map[string]any{{verb: map[string]verbatim{s.Root.Path: verbatim(s.Root.Content)}}}
+	for _, step := range s.Steps {
+		if step.State == "finished" || step.Kind == "program" && step.State == "rejected" {
+			d.script(s, step)
+		}
+	}
+	return d
+}
+
+// script adds what answers a step.
+func (d *draft) script(s circuit.Story, step circuit.StoryStep) {
+	script, result := draftScript{Node: step.Node, Times: 1}, new(verbatim(step.Result))
+	var request struct {
+		model.Request
+		Command []string
+		Input   string
+	}
+	_ = json.Unmarshal(step.Request, &request) // each kind has its own fields, or none of these
+	switch step.Kind {
+	case "model":
+		script.Reply, script.asked = result, transcript(request.Messages)
+		var thought model.Message
+		if strings.HasPrefix(step.Name, "think ") && json.Unmarshal([]byte(step.Result), &thought) == nil {
+			script.Reply = new(verbatim(thought.Text))
+		}
+		for _, call := range thought.ToolCalls {
+			script.Reply, script.Calls = nil, append(script.Calls, map[string]any{"tool": call.Name, "args": verbatim(call.Args)})
+		}
+		d.Model = append(d.Model, script)
+	case "otherwise":
+		d.Model = append(d.Model, draftScript{Node: step.Node, Down: true})
+	case "program":
+		if script.Args, script.Error = request.Command, verbatim(step.Error); step.Error == "" {
+			script.Stdout = result
+		}
+		for _, f := range append([]circuit.StoryFile{s.Root}, s.Files...) {
+			if fmt.Sprintf("sha256:%x", sha256.Sum256(f.Content)) == request.Input {
+				script.Stdin = new(verbatim(f.Content))
+			}
+		}
+		d.Programs = append(d.Programs, script)
+	case "approval":
+		var message string
+		_ = json.Unmarshal(step.Request, &message) // it is one
+		d.Steps = append(d.Steps, map[string]any{map[string]string{"approved": "approve", "denied": "deny"}[step.Result]: verbatim(message)})
+	default:
+		if r, ok := nodes.ResultOf(step.StepRecord); ok {
+			if script.Name, script.Args, script.Error = r.Command, asWritten(r.Kwargs), verbatim(r.Error); r.Error == "" {
+				script.Result = new(verbatim(r.Outcome.Result))
+			}
+			d.Commands = append(d.Commands, script)
+		}
+	}
+}
+
+// listen has a script answer only the request, among those of a trial, that is most
+// like the real one. It returns the others. What the real one has besides came
+// from an earlier turn, or from memory.
+func (s *draftScript) listen(requests []asked) []asked {
+	nearest, least := -1, 0
+	for i, r := range requests {
+		foreign := 0
+		for line := range strings.Lines(r.text) {
+			if !strings.Contains(s.asked, line) {
+				foreign++
+			}
+		}
+		if r.node == s.Node && (nearest < 0 || foreign < least) {
+			nearest, least = i, foreign
+		}
+	}
+	if s.Request = nil; nearest < 0 {
+		return requests
+	}
+	parts := shared(requests[nearest].text, s.asked)
+	for _, part := range parts {
+		if !slices.ContainsFunc(parts, func(other string) bool { return other != part && strings.Contains(other, part) }) {
+			s.Request = append(s.Request, verbatim(part))
+		}
+	}
+	return slices.Concat(requests[:nearest], requests[nearest+1:])
+}
+
+// shared returns the runs of text's lines that are in other too.
+func shared(text, other string) (runs []string) {
+	run := ""
+	keep := func() {
+		if run = strings.TrimSpace(run); run != "" {
+			runs = append(runs, run)
+		}
+	}
+	for line := range strings.Lines(text) {
+		if strings.Contains(other, run+line) {
+			run += line
+		} else if keep(); strings.Contains(other, line) {
+			run = line
+		} else {
+			run = ""
+		}
+	}
+	keep()
+	return runs
+}

@@ -1,0 +1,106 @@
+package replay
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+)
+
+// An oracle answers steps. Its three calls of Do are all that a replay ever does:
+// it composes a brief, renders an `otherwise`, and if live, asks a model.
+type oracle struct {
+	live  bool
+	tools *lender
+	// fail ends the replay.
+	fail func(error)
+
+	mu       sync.Mutex
+	requests Requests
+	// paid holds the live answers by node and request.
+	paid map[string][]byte
+}
+
+func (o *oracle) answer(ctx context.Context, q circuit.Question) ([]byte, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	switch {
+	case q.Kind == "brief":
+		o.tools.recall(q.Recorded)
+		return do(ctx, q)
+	case q.Kind == "model":
+		return o.ask(ctx, q)
+	case q.Kind == "otherwise":
+		return do(ctx, q)
+	case q.Recorded != nil:
+		return []byte(q.Recorded.Result), nil
+	case q.Kind == "reflection", q.Kind == "memory" && q.Name != memorySearch: // nothing looks at their results
+		return nil, nil
+	}
+	// History and memories come from the record whatever the message, and a reply
+	// is taken to go through whatever it says.
+	action, _ := q.Request.(nodes.Action)
+	if earlier := twin(q, q.Name); earlier != nil && (q.Kind == "recall" || nodes.IsReply(action.Command)) {
+		return []byte(earlier.Result), nil
+	} else if q.Kind == "recall" {
+		return []byte("{}"), nil
+	}
+	return nil, circuit.ErrUnanswered
+}
+
+const memorySearch = "memory.search"
+
+func do(ctx context.Context, q circuit.Question) ([]byte, error) {
+	result, err := q.Do(ctx, "replay")
+	return result.Value, err
+}
+
+// twin returns the finished step of a name that the activation took in the record.
+func twin(q circuit.Question, name string) *circuit.StepRecord {
+	if i := slices.IndexFunc(q.Twin, func(s circuit.StepRecord) bool { return s.Name == name && s.State == "finished" }); i >= 0 {
+		return &q.Twin[i]
+	}
+	return nil
+}
+
+func (o *oracle) ask(ctx context.Context, q circuit.Question) ([]byte, error) {
+	// These go on without a model, and a call that failed has left no answer.
+	if twin(q, "otherwise") != nil || q.Node.Type == "reflex_learner" && q.Twin != nil && twin(q, q.Name) == nil {
+		return nil, &circuit.Wait{For: circuit.ForService, Reason: "no model answered at the time"}
+	}
+	if q.Recorded != nil {
+		o.requests.Unchanged++
+		return []byte(q.Recorded.Result), nil
+	}
+	if !o.live {
+		o.requests.Changed++
+		return nil, circuit.ErrUnanswered
+	}
+	request, err := json.Marshal(q.Request)
+	if err != nil {
+		return nil, err
+	}
+	name := q.Node.ID + " " + string(request)
+	value, again := o.paid[name]
+	if value != nil {
+		o.requests.Changed++
+		return value, nil
+	} else if !again {
+		o.requests.Changed++
+	}
+	result, err := q.Do(ctx, "replay")
+	o.requests.Made += int(result.Meters[circuit.MeterModelCalls])
+	o.requests.Tokens += result.Meters[circuit.MeterTokens]
+	if wait, ok := errors.AsType[*circuit.Wait](err); ok {
+		o.fail(fmt.Errorf("%s cannot ask its model: %s; mend that, or replay without --live", q.Node.ID, wait.Reason))
+	}
+	if o.paid[name] = nil; err == nil {
+		o.paid[name] = result.Value
+	}
+	return result.Value, err
+}

@@ -1,0 +1,74 @@
+package replay
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/nodes/agents/agent"
+	"github.com/myelin/myelin/topology"
+)
+
+// An idle tool can be described, and not called.
+type idle struct{ spec tool.Spec }
+
+func (i idle) Spec() tool.Spec { return i.spec }
+
+func (idle) Call(context.Context, tool.Call) (json.RawMessage, error) {
+	return nil, circuit.ErrUnanswered
+}
+
+// standIn takes a server's tool, of which only the name is known, to need no
+// approval: if the record has the call, it had whatever approval was due.
+func standIn(spec tool.Spec) tool.Tool {
+	spec.ReadOnly = spec.ReadOnly || spec.Schema == nil
+	return idle{spec}
+}
+
+// A lender is a box in which an agent finds the tools that its MCP servers had
+// at the time. A replay has one turn under way at most.
+type lender struct {
+	tool.Box
+	topology *topology.Topology
+	agents   string
+	briefed  []tool.Spec
+}
+
+func (l *lender) over(box tool.Box) tool.Box {
+	l.Box = box
+	return l
+}
+
+// recall takes the tools of the turn that begins from its recorded brief, if there is one.
+func (l *lender) recall(brief *circuit.StepRecord) {
+	var b agent.Brief
+	if brief != nil {
+		_ = json.Unmarshal([]byte(brief.Result), &b) // the agent wrote it
+	}
+	l.briefed = b.Tools
+}
+
+func (l *lender) Tools(ctx context.Context, id string, patterns ...string) (tool.Set, error) {
+	found, err := l.Box.Tools(ctx, id, patterns...)
+	if err != nil || id == "" {
+		return found, err
+	}
+	a, err := agentdir.Load(l.agents, id, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, spec := range l.briefed {
+		name, _, _ := strings.Cut(spec.Name, ".")
+		server, ok := a.Config.MCP.Servers[name]
+		if !ok {
+			server, ok = l.topology.MCPServers[name]
+		}
+		if ok && !server.Disabled && a.Has(spec.Name) && tool.Matches(spec.Name, patterns...) {
+			found[spec.Name] = idle{spec}
+		}
+	}
+	return found, nil
+}
