@@ -51,7 +51,7 @@ func (c *cli) logOutput(w io.Writer) io.Writer {
 // readable turns JSON lines into text.
 func readable(w io.Writer, timeFormat string, colour bool) io.Writer {
 	return zerolog.ConsoleWriter{
-		Out: w, TimeFormat: timeFormat, NoColor: !colour || os.Getenv("NO_COLOR") != "",
+		Out: w, TimeFormat: timeFormat, NoColor: !colour || os.Getenv("NO_COLOR") != "", //nolint:misspell // the variable has this name
 		FieldsOrder: []string{"node", "path", "in", "out"},
 		FormatPrepare: func(fields map[string]any) error {
 			tame(fields)
