@@ -1,13 +1,19 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"io"
+	"net"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
+	"github.com/myelin/myelin/internal/console"
 	"github.com/myelin/myelin/internal/project"
 )
 
@@ -19,29 +25,36 @@ func (c *cli) runCommand() *cobra.Command {
 		Short: "Run the project until Ctrl-C",
 		Args:  cobra.NoArgs,
 		RunE: c.inProject(func(ctx context.Context, p *project.Project, _ []string) (err error) {
-			if listen != "off" {
-				return usage("this Myelin serves no HTTP, so --listen can only be off")
-			}
 			if untilIdle && withChat {
 				return usage("--until-idle ends by itself, and --chat when you leave; give only one")
 			}
 			if mode == "" {
 				mode, _ = p.Env("RUN_MODE")
 			}
-			o := project.Options{UntilIdle: untilIdle, LastGood: lastGood, Log: c.runLogger(p, c.errOut, zerolog.InfoLevel)}
+			o := project.Options{UntilIdle: untilIdle, LastGood: lastGood}
 			if o.Mode, err = project.ParseMode(mode); err != nil {
 				return exit{exitUsage, err}
 			}
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(200) // the heap is small, and the default collects it many times a second
 			}
+			served, err := listenFor(ctx, p, o, listen)
+			if err != nil {
+				return err
+			}
+			var watchers []io.Writer
+			if served != nil {
+				defer served.Close()
+				watchers = append(watchers, served)
+			}
 			if withChat {
 				return c.chat(ctx, p, sendFlags{}, zerolog.InfoLevel, func(log zerolog.Logger) (*project.Session, error) {
 					o.Log = log
-					return start(p, o)
-				})
+					return start(p, o, served, c.note) // what a chat prints is its replies
+				}, watchers...)
 			}
-			s, err := start(p, o)
+			o.Log = c.runLogger(p, c.errOut, zerolog.InfoLevel, watchers...)
+			s, err := start(p, o, served, c.say)
 			if err != nil {
 				return err
 			}
@@ -55,16 +68,44 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&untilIdle, "until-idle", false, "do all that can be done now, and exit: 1 if an input was set aside, 3 if work waits")
 	cmd.Flags().BoolVar(&withChat, "chat", false, "open the chat too, with the log above its prompt")
 	cmd.Flags().BoolVar(&lastGood, "last-good", false, "if topology.yaml has errors, run the last one that worked")
-	cmd.Flags().StringVar(&listen, "listen", "off", "off: serve no HTTP")
+	cmd.Flags().StringVar(&listen, "listen", "", "the console's HOST:PORT, or off; by default MYELIN_LISTEN, or "+console.DefaultAddress+" or else a free port")
 	return cmd
 }
 
-func start(p *project.Project, o project.Options) (*project.Session, error) {
-	s, err := p.Start(o)
-	if err == nil {
-		o.Log.Info().Str("project", p.Dir).Stringer("mode", o.Mode).Int("nodes", len(s.Topology().Nodes)).Msg("running")
+// listenFor returns nil for a run that is to have no console.
+func listenFor(ctx context.Context, p *project.Project, o project.Options, flag string) (*console.Console, error) {
+	address, _ := p.Env("MYELIN_LISTEN")
+	address = strings.TrimSpace(cmp.Or(flag, address))
+	off := strings.EqualFold(address, "off")
+	if never := o.UntilIdle || !o.Mode.Core; never && flag != "" && !off {
+		return nil, usage("there is no console with --until-idle or in app mode; leave out --listen")
+	} else if never || off {
+		return nil, nil
 	}
-	return s, err
+	if host, _, err := net.SplitHostPort(address); address != "" && (err != nil || host == "") {
+		return nil, usage("cannot listen on %q; give --listen or MYELIN_LISTEN a host and a port, such as 127.0.0.1:8080, or off", address)
+	}
+	hosts, _ := p.Env("MYELIN_HOSTS")
+	return console.Listen(ctx, console.Options{Address: address, Hosts: hosts, Version: version()})
+}
+
+// start gives the console's link to tell, and never to the log, since it holds the token.
+func start(p *project.Project, o project.Options, served *console.Console, tell func(string, ...any)) (*project.Session, error) {
+	s, err := p.Start(o)
+	if err != nil {
+		return nil, err
+	}
+	log := o.Log
+	if served != nil {
+		link, err := served.Serve(s, log)
+		if err != nil {
+			return nil, errors.Join(err, s.Stop())
+		}
+		tell("The console is at %s", link)
+		log = log.With().Str("console", served.URL()).Logger()
+	}
+	log.Info().Str("project", p.Dir).Stringer("mode", o.Mode).Int("nodes", len(s.Topology().Nodes)).Msg("running")
+	return s, nil
 }
 
 func (c *cli) keepRunning(ctx context.Context, s *project.Session, log zerolog.Logger) error {

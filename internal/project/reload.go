@@ -144,6 +144,7 @@ func (s *Session) swap(t *topology.Topology) (err error) {
 	s.keepAsLastGood(t)
 	logWarnings(s.opts, t.Warnings, old.Warnings)
 	s.opts.Log.Info().Int("nodes", len(t.Nodes)).Int("changed", len(changed)).Msg("reloaded")
+	s.feed.Publish(ReloadEvent, []byte("{}"))
 	if len(t.Nodes) > manyNodes {
 		time.AfterFunc(time.Second, debug.FreeOSMemory) // by when the old topology is out of use
 	}

@@ -28,6 +28,9 @@ type Session struct {
 	current atomic.Pointer[assembly]
 	box     toolbox.Box
 	feed    *live.Feed
+	// token is the value of [TokenVariable], and console the address that it opens.
+	token   string
+	console atomic.Pointer[string]
 
 	reloading sync.Mutex
 	saved     saved
@@ -44,7 +47,7 @@ func (p *Project) Start(o Options) (*Session, error) {
 	if o.Clock == nil {
 		o.Clock = circuit.SystemClock{}
 	}
-	s := &Session{project: p, opts: o, stopHost: func() {}, feed: live.NewFeed()}
+	s := &Session{project: p, opts: o, stopHost: func() {}, feed: live.NewFeed(), token: p.withdraw(TokenVariable)}
 	s.saved.info, _ = os.Stat(p.topologyFile()) // before it is read, so that no save falls between
 	t, fault, err := p.loadForStart(o)
 	if err != nil {
@@ -117,7 +120,8 @@ func (s *Session) runHost(host *apps.Host) {
 	}
 }
 
-func (s *Session) status() (circuit.Status, error) {
+// Status says how the circuit stands at this moment.
+func (s *Session) Status() (circuit.Status, error) {
 	status, err := s.Circuit.Status()
 	if fault := s.fault.Load(); fault != nil {
 		status.TopologyError = (*fault).Error()

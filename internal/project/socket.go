@@ -34,15 +34,20 @@ func (p *Project) socket() string {
 	return name
 }
 
-// A question is what a process asks on the socket. Without Watch, it is how the
-// circuit stands.
+// A question is what a process asks on the socket. With nothing set, it is how
+// the circuit stands.
 type question struct {
 	// Watch asks for the live events from now on.
 	Watch bool `json:"watch,omitempty"`
+	// Console asks for the console's address.
+	Console bool `json:"console,omitempty"`
 }
 
-// DraftEvent is the kind of the live events that hold a [nodes.Draft].
-const DraftEvent = "draft"
+// The kinds of live event. A draft holds a [nodes.Draft], and a reload nothing.
+const (
+	DraftEvent  = "draft"
+	ReloadEvent = "reload"
+)
 
 func (s *Session) draft(d nodes.Draft) {
 	data, _ := json.Marshal(d) // strings always encode
@@ -86,8 +91,12 @@ func (s *Session) answer(ctx context.Context, conn net.Conn) {
 		return
 	}
 	out := json.NewEncoder(conn)
+	if q.Console {
+		_ = out.Encode(s.console.Load())
+		return
+	}
 	if !q.Watch {
-		if status, err := s.status(); err == nil {
+		if status, err := s.Status(); err == nil {
 			_ = out.Encode(status)
 		}
 		return
@@ -158,13 +167,25 @@ func (p *Project) Status(ctx context.Context) (s circuit.Status, err error) {
 }
 
 func (p *Project) liveStatus(ctx context.Context) (s circuit.Status, err error) {
-	conn, err := p.ask(ctx, question{})
+	err = p.inquire(ctx, question{}, &s)
+	return s, err
+}
+
+// ConsoleURL returns where the running circuit serves its console, without the
+// token. It is empty if none is served.
+func (p *Project) ConsoleURL(ctx context.Context) (url string) {
+	_ = p.inquire(ctx, question{Console: true}, &url)
+	return url
+}
+
+func (p *Project) inquire(ctx context.Context, q question, answer any) error {
+	conn, err := p.ask(ctx, q)
 	if err != nil {
-		return s, err
+		return err
 	}
 	defer conn.Close()
 	if err = conn.SetDeadline(time.Now().Add(socketTimeout)); err == nil {
-		err = json.NewDecoder(conn).Decode(&s)
+		err = json.NewDecoder(conn).Decode(answer)
 	}
-	return s, err
+	return err
 }

@@ -1,0 +1,104 @@
+package console
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/myelin/myelin/internal/project"
+)
+
+// api is what every route shares.
+type api struct {
+	session *project.Session
+	guard   guard
+	version string
+	stall   time.Duration
+	started time.Time
+}
+
+type route struct {
+	pattern string
+	needs   access
+	serve   handler
+}
+
+func (a *api) routes() []route {
+	return []route{
+		{"GET /health", public, gives(health)},
+		{"GET /login", public, signInPage(http.StatusOK)},
+		{"POST /login", byToken, a.signIn},
+		{"GET /{$}", byCookie, index},
+		{"GET /assets/{file...}", byCookie, asset},
+		{"GET /frame", byCookie, frame},
+		{"GET /metrics", byToken, a.metrics},
+		{"GET /api/openapi.yaml", byToken, description},
+		{"GET /api/status", byToken, gives(a.status)},
+		{"GET /api/graph", byToken, gives(a.graph)},
+		{"GET /api/usage", byToken, gives(a.usage)},
+		{"GET /api/stream", byToken, a.stream},
+		{"POST /api/events", byToken, accepts(a.postEvent)},
+		{"GET /api/chat", byToken, lists(a.chat)},
+		{"GET /api/agents", byToken, lists(a.agents)},
+		{"POST /api/agents/{id}/messages", byToken, accepts(a.postMessage)},
+		{"GET /api/runs", byToken, lists(a.runs)},
+		{"GET /api/runs/{id}", byToken, gives(a.trace)},
+		{"POST /api/runs/{id}/cancel", byToken, gives(a.cancel)},
+		{"GET /api/why", byToken, gives(a.why)},
+		{"GET /api/errors", byToken, lists(a.failures)},
+		{"POST /api/errors/retry", byToken, gives(a.retry)},
+		{"GET /api/approvals", byToken, lists(a.approvals)},
+		{"POST /api/approvals/{id}/approve", byToken, gives(a.approve)},
+		{"POST /api/approvals/{id}/deny", byToken, gives(a.deny)},
+		{"GET /api/files", byToken, lists(a.folder)},
+		{"GET /api/files/history", byToken, lists(a.history)},
+		{"GET /api/files/content", byToken, a.download},
+		{"PUT /api/files/content", byToken, a.upload},
+		{"GET /api/files/diff", byToken, gives(a.diff)},
+		{"POST /api/files/rollback", byToken, gives(a.rollback)},
+		{"GET /api/pages", byToken, lists(a.pages)},
+	}
+}
+
+// handler puts the guard before every route, and before the answer that there is none.
+func (a *api) handler() http.Handler {
+	mux, needs := http.NewServeMux(), map[string]access{}
+	for _, r := range a.routes() {
+		mux.Handle(r.pattern, r.serve)
+		needs[r.pattern] = r.needs
+	}
+	return handler(func(w http.ResponseWriter, r *http.Request) error {
+		h := w.Header()
+		h.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Referrer-Policy", "same-origin") // with no-referrer, a browser may send "Origin: null"
+		h.Set("Cross-Origin-Resource-Policy", "same-origin")
+		h.Set("Cache-Control", "no-store")
+		if err := a.guard.checkPlace(r); err != nil {
+			return err
+		}
+		_, pattern := mux.Handler(r)
+		if !a.guard.admits(r, needs[pattern]) {
+			h.Set("WWW-Authenticate", "Bearer")
+			if r.URL.Path == "/" && pattern != "" {
+				return signInPage(http.StatusUnauthorized)(w, r)
+			}
+			return fail(http.StatusUnauthorized, "the token is missing or wrong; send \"Authorization: Bearer TOKEN\" with the one in %s or data/state/token", project.TokenVariable)
+		}
+		if pattern == "" {
+			return noRoute(mux, w, r)
+		}
+		mux.ServeHTTP(w, r)
+		return nil
+	})
+}
+
+func noRoute(mux *http.ServeMux, w http.ResponseWriter, r *http.Request) error {
+	status := http.StatusNotFound
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut} {
+		if _, pattern := mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "" {
+			w.Header().Add("Allow", method)
+			status = http.StatusMethodNotAllowed
+		}
+	}
+	return fail(status, "there is no route %.20s %.200s; /api/openapi.yaml lists those that there are", r.Method, r.URL.Path)
+}

@@ -1,0 +1,92 @@
+package project
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/myelin/myelin/topology"
+)
+
+// longestName is the most bytes in a file's name on every system.
+const longestName = 255
+
+// checkWrite says why a remote operator may not write a path of the circuit. A
+// writable mount can hold anything, the project itself included.
+func (p *Project) checkWrite(t *topology.Topology, path string) error {
+	if err := topology.CheckPath(path); err != nil {
+		return refusal{err, fs.ErrPermission}
+	}
+	if slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return topology.Ignored(name) || len(name) > longestName }) {
+		return forbidden("%s has a name that is too long, or is that of a temporary file; choose another", path)
+	}
+	root, rest, own := p.KernelDir(), path, p.rules()
+	if m := t.MountOf(path); m != nil {
+		if !m.Writable || m.Tail {
+			return forbidden("%s is on the mount %s, which is read-only or holds logs; change the file there yourself", path, m.Name)
+		}
+		root, rest, own = m.Path, path[len(m.Name):], append(own, p.KernelDir())
+	}
+	name := filepath.Join(resolved(root), filepath.FromSlash(rest))
+	if !isPlain(resolved(root), name) {
+		return forbidden("%s is a folder or a link, or lies behind a link or a file; choose another path", path)
+	}
+	if slices.ContainsFunc(own, func(place string) bool { return holds(resolved(place), name) }) || p.names(t, name) {
+		return forbidden("%s is part of the topology, of an agent or of Myelin's own state; edit it on the machine itself", path)
+	}
+	return nil
+}
+
+// rules returns the files and folders that say what the project does. A link in
+// an agent's folder makes its target one of them.
+func (p *Project) rules() []string {
+	places := []string{p.topologyFile(), p.AgentsDir(), p.AppsDir(), p.stateDir()}
+	_ = filepath.WalkDir(resolved(p.AgentsDir()), func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.Type() == fs.ModeSymlink:
+			places = append(places, name)
+		case entry.IsDir() && strings.EqualFold(entry.Name(), "workspace") && filepath.Dir(filepath.Dir(name)) == resolved(p.AgentsDir()):
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return places
+}
+
+// names reports whether the topology names a file of the project other than as a
+// node's input or output, and so as a prompt, a schema or a program.
+func (p *Project) names(t *topology.Topology, name string) bool {
+	rel, err := filepath.Rel(resolved(p.Dir), name)
+	if err != nil || !filepath.IsLocal(rel) {
+		return false
+	}
+	rel = topology.Fold(filepath.ToSlash(rel))
+	for _, n := range t.Nodes {
+		if slices.ContainsFunc(n.Watch, func(w *topology.Pattern) bool { return topology.Fold(w.String()) == rel }) ||
+			slices.ContainsFunc(n.Writes(), func(e *topology.Emit) bool { return topology.Fold(e.String()) == rel }) {
+			return false
+		}
+	}
+	words := bytes.FieldsFunc(topology.Text(t.Source), func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"',[]{}`, r) })
+	return slices.ContainsFunc(words, func(word []byte) bool { return topology.Fold(strings.TrimPrefix(string(word), "./")) == rel })
+}
+
+// isPlain reports whether name is a plain file or absent, with only folders between it and root.
+func isPlain(root, name string) bool {
+	for at := name; len(at) > len(root); at = filepath.Dir(at) {
+		if info, err := os.Lstat(at); err == nil && (at == name && !info.Mode().IsRegular() || at != name && !info.IsDir()) {
+			return false
+		}
+	}
+	return name != root
+}
+
+// holds ignores letter case, as some file systems do.
+func holds(place, name string) bool {
+	const slash = string(filepath.Separator)
+	return strings.HasPrefix(topology.Fold(name)+slash, topology.Fold(place)+slash)
+}

@@ -1,0 +1,55 @@
+package project
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/topology"
+)
+
+// TokenVariable names the variable that sets the console's token.
+const TokenVariable = "MYELIN_TOKEN"
+
+const shortestToken = 16
+
+// withdraw returns a variable, and removes it so that no child process gets it.
+func (p *Project) withdraw(name string) string {
+	value, set := p.Env(name)
+	if set {
+		_ = os.Unsetenv(name) // the name is valid
+		delete(p.dotenv, name)
+	}
+	return value
+}
+
+// Token returns the secret that opens the console. Without [TokenVariable] it is
+// kept in a file, which is made at the first use.
+func (s *Session) Token() (string, error) {
+	if token := strings.TrimSpace(s.token); token != "" {
+		return token, checkToken(token, TokenVariable, "unset it")
+	}
+	name := filepath.Join(s.project.stateDir(), "token")
+	content, err := os.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		token := rand.Text()
+		return token, durable.WriteFile(name, []byte(token+"\n"))
+	} else if err != nil {
+		return "", err
+	}
+	_ = os.Chmod(name, 0o600) // a copy may have widened it; only its owner can narrow it
+	token := strings.TrimSpace(topology.File{Content: content}.Text())
+	return token, checkToken(token, name, "delete the file")
+}
+
+func checkToken(token, place, otherwise string) error {
+	if len(token) < shortestToken || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return fmt.Errorf("the token in %s must be at least %d ASCII characters, with no space; write such a one, or %s to have one made", place, shortestToken, otherwise)
+	}
+	return nil
+}
