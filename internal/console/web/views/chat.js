@@ -1,0 +1,134 @@
+// A conversation with the circuit, or with the agent that the route names.
+
+import { get, post, url } from "../lib/api.js";
+import { empty, fill, h, notice, reason, toast } from "../lib/dom.js";
+import { runLink, when } from "../lib/format.js";
+import { paged } from "../lib/paged.js";
+import { patch } from "../lib/patch.js";
+import { on, onChange } from "../lib/stream.js";
+
+/** @typedef {{node: string, reason: string}} Hold */
+/** @typedef {{run: number, path: string, time: string, text: string, state: string, replies: string[] | null, waits: Hold[] | null, failures: Hold[] | null}} Turn */
+
+/** What is typed and not yet sent, by session. It outlasts a visit to another view. @type {Map<string, string>} */
+const unsent = new Map();
+
+/** @param {HTMLElement} root @param {import("../lib/types.js").Params} params @param {AbortSignal} signal */
+export async function render(root, { agent }, signal) {
+  const session = agent || "me";
+  /** Newest first. @type {Turn[]} */
+  let turns = [];
+  /** Accepted, and not yet among the turns. @type {{path: string, text: string}[]} */
+  let sent = [];
+  /** The answers that are being written, by agent. @type {Map<string, {text: string}>} */
+  const drafts = new Map();
+  const history = paged("/api/chat", { session_id: session }, (/** @type {Turn[]} */ items) => void (turns = items, draw()), signal);
+  const log = h("div", { class: "stack", role: "log" });
+  const scroller = h("div", { class: "scroller", tabindex: 0, "aria-label": "Messages" }, history.element, log);
+
+  function draw() {
+    const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
+    sent = sent.filter(({ path }) => !turns.some((t) => t.path === path));
+    const writing = [...drafts.values()].filter(({ text }) => !turns[0]?.replies?.some((reply) => reply.trim() === text.trim()));
+    patch(log,
+      !turns.length && !sent.length && welcome(agent),
+      [...turns].reverse().map((t) => turn(t, writing.length > 0)),
+      sent.map(({ path, text }) => h("div", { class: "turn", "data-key": path }, bubble("mine", text), h("p", { class: "meta" }, "Sent. No node has taken it yet."))),
+      writing.map(({ text }) => h("div", { class: "turn", "data-key": "draft", "aria-hidden": "true" }, bubble("draft", text))));
+    if (atEnd) scroller.scrollTop = scroller.scrollHeight;
+  }
+
+  async function refresh() {
+    const before = [...drafts];
+    await history.refresh();
+    // A draft that grew during the request is newer than what the request says.
+    const over = turns.some((t) => t.state === "running") ? [] : before.filter(([id, draft]) => drafts.get(id) === draft);
+    for (const [id] of over) drafts.delete(id);
+    if (over.length) draw();
+  }
+
+  /** @param {string} text */
+  async function send(text) {
+    const { path } = await post(agent ? `/api/agents/${encodeURIComponent(agent)}/messages` : "/api/events", { text });
+    sent.push({ path, text });
+    draw();
+    scroller.scrollTop = scroller.scrollHeight;
+    poke();
+  }
+
+  const poke = onChange(refresh, signal, 250);
+  on("draft", (piece) => {
+    if (piece.session_id !== session) return;
+    drafts.set(piece.agent, { text: (piece.begins ? "" : (drafts.get(piece.agent)?.text ?? "… ")) + piece.text });
+    draw();
+  }, signal);
+  const [agents] = await Promise.all([get("/api/agents", { limit: 500 }, signal), refresh()]);
+  const form = composer(session, `Message ${agent || "the circuit"}`, send);
+  fill(root, h("header", {}, h("h1", {}, "Chat"), chooser(agents.items, agent)), scroller, form);
+  scroller.scrollTop = scroller.scrollHeight;
+}
+
+/** @param {{id: string}[]} agents @param {string} [current] */
+function chooser(agents, current) {
+  const ids = new Set([...agents.map((a) => a.id), ...(current ? [current] : [])]);
+  return ids.size > 0 && h("label", { class: "muted" }, "With ",
+    h("select", { onchange: (event) => (location.hash = url("#/chat", { agent: event.target.value })) },
+      h("option", { value: "" }, "the circuit"), [...ids].map((id) => h("option", { value: id, selected: id === current }, id))));
+}
+
+/** @param {string} [agent] */
+function welcome(agent) {
+  if (agent) return empty(`Say something to ${agent}`, "Type below. Its answer appears as it is written, with a link to all that it did.");
+  return empty("Say something to the circuit", "Type below. A message becomes a file in ", h("code", {}, "inbox/"), ", and the nodes that watch it answer.");
+}
+
+/** @type {(kind: string, text: string) => HTMLElement} */
+const bubble = (kind, text) => h("p", { class: `bubble prose ${kind}`, dir: "auto", "data-key": kind }, text.trim());
+
+/** @param {Turn} turn @param {boolean} writing */
+function turn({ run, path, time, text, state, replies, waits, failures }, writing) {
+  const silent = !replies?.length && !failures?.length;
+  return h("div", { class: "turn", "data-key": path },
+    text && bubble("mine", text),
+    h("p", { class: "meta" }, when(time), " · ", runLink(run, "trace"), state === "cancelled" && " · cancelled", state === "done" && silent && " · no reply"),
+    replies?.map((reply) => bubble("reply", reply)),
+    waits?.map(wait),
+    failures?.map((f) => notice([h("strong", {}, `${f.node} failed: `), f.reason, " ", h("a", { href: "#/errors" }, "Retry it under Errors")], "bad")),
+    state === "running" && !writing && !waits?.length && h("p", { class: "working muted small" }, "Working…"));
+}
+
+/** @param {Hold} hold */
+function wait({ node, reason }) {
+  const question = reason.replace(/ \(answer with `myelin approve [^()]*\)$/, "");
+  if (question === reason) return notice([h("strong", {}, `${node} waits: `), reason], "warn");
+  return notice([h("strong", {}, "Waiting for you: "), question, "\n", h("a", { href: "#/approvals" }, "Approve or deny it")], "warn");
+}
+
+/** @param {string} session @param {string} label @param {(text: string) => Promise<void>} send */
+function composer(session, label, send) {
+  /** @type {HTMLTextAreaElement} */
+  const box = h("textarea", { rows: 1, placeholder: label, "aria-label": label, oninput: () => unsent.set(session, box.value), onkeydown }, unsent.get(session));
+
+  /** @param {KeyboardEvent} event */
+  function onkeydown(event) {
+    // Safari ends a composition before the Enter that confirms it, and gives only this code.
+    const composing = event.isComposing || event.keyCode === 229;
+    if (event.key === "Enter" && !event.shiftKey && !composing) onsubmit(event);
+  }
+
+  /** @param {Event} event */
+  async function onsubmit(event) {
+    event.preventDefault();
+    const text = box.value;
+    if (!text.trim()) return;
+    box.value = "";
+    box.focus();
+    await send(text).catch((error) => {
+      box.value = text + box.value;
+      toast(`Not sent: ${reason(error)}`, "bad");
+    });
+    unsent.set(session, box.value);
+  }
+
+  return h("form", { onsubmit }, box, h("button", { class: "primary", title: "Enter sends. Shift+Enter starts a new line." }, "Send"));
+}
