@@ -61,8 +61,8 @@ func (o owner) Take(change tree.Change) (func(*journal.Tx) int64, error) {
 		identity := fmt.Sprint("refusal ", change.Stamp.Size, change.Stamp.ModTime, " ", change.Path)
 		return func(tx *journal.Tx) int64 {
 			if _, seen := tx.Seen(identity, 0); !seen {
-				tx.See(identity, o.now(), 0)
 				o.refuse(tx, change.Path, 0, change.Fault)
+				tx.See(identity, o.now(), tx.File(refusalPath(change.Path)).Head)
 			}
 			return 0
 		}, nil

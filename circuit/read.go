@@ -63,7 +63,7 @@ func (a *attempt) read(path string, refresh func() error) (topology.File, error)
 	f, exists := topology.File{Path: path}, false
 	if err := a.runner.journal.Read(func(v *journal.View) {
 		version := v.Version(id)
-		f.Content, exists = v.Whole(version), version.Kind != journal.Delete
+		f.Content, exists = v.Whole(version), version.ID != 0 && version.Kind != journal.Delete
 		if !isPrivate(path) { // a note is the node's own word
 			a.distrust(v.Untrusted(version))
 		}

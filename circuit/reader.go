@@ -115,6 +115,9 @@ func versionInfo(v journal.Version) VersionInfo {
 func (r *Reader) History(path string) (history []VersionInfo, err error) {
 	err = r.readFile(path, func(view *journal.View, _ journal.Version) {
 		for _, v := range view.History(path, 0) {
+			if v.Kind != journal.Delete && v.IsRemnant() {
+				continue
+			}
 			if v.Kind != journal.Delete {
 				history = append(history, versionInfo(v))
 			} else if len(history) > 0 {
@@ -135,6 +138,9 @@ func (r *Reader) Content(path string, version int64) (content []byte, err error)
 			last = head.Number
 		}
 	})
+	if version > 0 && version <= last {
+		return nil, notFound(fmt.Sprintf("version %d of %s was older than limits.keep, and is gone; its newest is %d", version, path, last))
+	}
 	if last != 0 {
 		return nil, notFound(fmt.Sprintf("%s has no version %d; its newest is %d", path, version, last))
 	}

@@ -35,6 +35,8 @@ type Reading struct {
 	Path string `json:"path"`
 	// Version is 0 for a pattern, and for a file that was not there.
 	Version int64 `json:"version"`
+	// Purged is set if what was read is older than limits.keep, and gone.
+	Purged bool `json:"purged,omitempty"`
 }
 
 // An Effect is a file that a node wrote, or with no path, a delivery that has
@@ -112,7 +114,7 @@ func link(v *journal.View, version journal.Version, cause journal.Delivery) Link
 		}
 		reading := Reading{Path: strings.TrimPrefix(path, projectPrefix)}
 		if read := v.Version(p.Reads[path]); read.Kind != journal.Delete {
-			reading.Version = read.Number
+			reading.Version, reading.Purged = read.Number, read.ID == 0
 		}
 		l.Reads = append(l.Reads, reading)
 	}

@@ -52,7 +52,7 @@ func (v *View) NextFile(fold, path string) File {
 
 // HistoryBefore returns up to n of a file's contents with a number below before, newest first.
 func (v *View) HistoryBefore(path string, before int64, n int) []Version {
-	return all(v, (*Version).fields, selectVersions+`WHERE path = ? AND id < ? AND kind != 'delete' ORDER BY id DESC LIMIT ?`, path, v.reaching(path, before), n)
+	return all(v, (*Version).fields, selectVersions+`WHERE path = ? AND id < ? AND kind != 'delete' AND root != 0 ORDER BY id DESC LIMIT ?`, path, v.reaching(path, before), n)
 }
 
 // PagesBefore returns the last n contents of HTML files that nodes wrote, with an id below before.

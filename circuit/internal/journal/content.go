@@ -10,10 +10,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 )
 
 // maxInline is the largest content kept in the database. Queues hold inline
-// contents in memory, so this also bounds their size.
+// contents in memory, so this also bounds their size. The indexes of blobs repeat it.
 const maxInline = 16 << 10
 
 // Content is bytes that the journal holds: in Body, or if that is nil, in a
@@ -42,6 +43,7 @@ func (j *Journal) Store(data []byte) (Content, error) {
 		c.Body = bytes.Clone(data)
 		return c, nil
 	}
+	j.loans.lend(c.Hash)
 	name := j.blob(c.Hash)
 	if _, err := os.Stat(name); err != nil {
 		if err := j.writeBlob(name, data); err != nil {
@@ -53,7 +55,7 @@ func (j *Journal) Store(data []byte) (Content, error) {
 }
 
 func (j *Journal) writeBlob(name string, data []byte) error {
-	staged := filepath.Join(filepath.Dir(name), "."+rand.Text())
+	staged := filepath.Join(filepath.Dir(name), "."+filepath.Base(name)+"."+rand.Text())
 	defer os.Remove(staged)
 	if err := j.disk.Write(staged, data); err != nil {
 		return err
@@ -71,6 +73,7 @@ func (j *Journal) writeBlob(name string, data []byte) error {
 func (tx *Tx) Store(data []byte) Content {
 	c, err := tx.journal.Store(data)
 	tx.Fail(err)
+	tx.After(func() { runtime.KeepAlive(c.Hash) }) // its loan lasts until the commit
 	return c
 }
 

@@ -35,6 +35,7 @@ type Journal struct {
 	disk    disk.Disk
 	readers *pool
 	paths   *sieve
+	loans   *loans
 	writer  *writer // nil when it is open only for reading
 }
 
@@ -44,7 +45,7 @@ func Open(dir string, d disk.Disk) (*Journal, error) {
 	if err := os.MkdirAll(filepath.Join(dir, "blobs"), 0o700); err != nil {
 		return nil, err
 	}
-	j := &Journal{dir: dir, disk: d}
+	j := &Journal{dir: dir, disk: d, loans: &loans{count: map[string]int{}}}
 	db, err := j.connect(1, "journal_mode(WAL)", "synchronous(FULL)", "cache_size(-4000)",
 		"wal_autocheckpoint(4000)", "journal_size_limit(33554432)")
 	if err != nil {

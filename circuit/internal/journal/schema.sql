@@ -16,6 +16,9 @@ CREATE TABLE files (
   PRIMARY KEY (fold, path)
 ) WITHOUT ROWID;
 
+-- The last number of each path that was deleted and purged, by a hash of the path.
+CREATE TABLE forgotten (mark INTEGER PRIMARY KEY, number INTEGER NOT NULL);
+
 CREATE TABLE versions (
   id     INTEGER PRIMARY KEY,
   path   TEXT NOT NULL,
@@ -24,7 +27,7 @@ CREATE TABLE versions (
   time   INTEGER NOT NULL,
   node   TEXT NOT NULL,
   cause  INTEGER NOT NULL,           -- the delivery whose activation wrote it
-  root   INTEGER NOT NULL,
+  root   INTEGER NOT NULL,           -- 0 for a remnant of a purge
   depth  INTEGER NOT NULL,
   thread TEXT NOT NULL,
   untrusted TEXT NOT NULL,           -- the source of a stranger's words that it may hold
@@ -36,6 +39,7 @@ CREATE TABLE versions (
 INSERT INTO versions VALUES (0, '', 0, 'delete', 0, '', 0, 0, 0, '', '', 0, NULL, NULL);
 CREATE INDEX versions_by_path ON versions (path);
 CREATE INDEX versions_by_cause ON versions (cause) WHERE cause != 0;
+CREATE INDEX version_blobs ON versions (hash) WHERE size > 16384; -- maxInline
 CREATE INDEX pages ON versions (id) WHERE path LIKE '%.html';
 CREATE INDEX roots_by_thread ON versions (thread) WHERE thread != '' AND depth = 0;
 
@@ -73,7 +77,7 @@ CREATE INDEX open_by_awaits ON deliveries (awaits) WHERE awaits != 0;
 CREATE INDEX set_aside ON deliveries (node) WHERE state = 'failed';
 
 CREATE TABLE steps (
-  id          INTEGER PRIMARY KEY,
+  id          INTEGER PRIMARY KEY AUTOINCREMENT,
   delivery    INTEGER NOT NULL,
   name        TEXT NOT NULL,
   kind        TEXT NOT NULL,
@@ -93,6 +97,9 @@ CREATE TABLE steps (
 );
 CREATE INDEX steps_by_delivery ON steps (delivery);
 CREATE INDEX steps_reusable ON steps (reuse) WHERE reuse != '' AND state = 'finished';
+CREATE INDEX steps_by_source ON steps (source) WHERE source != 0;
+CREATE INDEX request_blobs ON steps (request_hash) WHERE request_size > 16384;
+CREATE INDEX result_blobs ON steps (result_hash) WHERE result_size > 16384;
 CREATE INDEX steps_intended ON steps (key) WHERE state = 'intended';
 
 -- Running sums for each node, which outlive the history that they count.

@@ -50,7 +50,7 @@ const selectVersions = `SELECT ` + versionColumns + ` FROM versions v `
 // this transaction. A version with no root is its own.
 func (tx *Tx) AddVersion(file File, v Version) Version {
 	tx.writer.lastVersion++
-	v.ID, v.Number = tx.writer.lastVersion, file.Number
+	v.ID, v.Number = tx.writer.lastVersion, tx.lastNumber(file)
 	if v.Kind != Delete {
 		v.Number++
 	}
@@ -157,7 +157,7 @@ func (v *View) Ancestry(of Version) []Delivery {
 
 // Numbered returns the version of path that has a number, or the zero one.
 func (v *View) Numbered(path string, number int64) Version {
-	if at := v.Version(v.reaching(path, number)); at.Path == path && at.Number == number && at.Kind != Delete {
+	if at := v.Version(v.reaching(path, number)); at.Path == path && at.Number == number && at.Kind != Delete && !at.IsRemnant() {
 		return at
 	}
 	return Version{}

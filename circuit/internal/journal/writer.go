@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // ErrClosed is the result of a write that came after [Journal.Close].
@@ -92,6 +93,7 @@ type request struct {
 	change   func(*Tx)
 	done     func(error)
 	unsynced bool
+	chore    bool
 }
 
 // maxBatch bounds how long one transaction keeps the others waiting.
@@ -110,6 +112,8 @@ type writer struct {
 
 	lastVersion, lastDelivery int64
 	unsynced                  bool // SQLite is set not to sync its commits
+	forgets                   bool // some path has been forgotten
+	commits                   atomic.Int64
 
 	mu      sync.RWMutex
 	closed  bool
@@ -128,8 +132,8 @@ func newWriter(j *Journal, db *sql.DB) (*writer, error) {
 		queue: make(chan request, maxBatch), stopped: make(chan struct{}),
 	}
 	v := View{prepare: w.prepare}
-	w.lastVersion = v.LastVersion()
-	w.lastDelivery = value[int64](&v, `SELECT id FROM deliveries ORDER BY id DESC LIMIT 1`)
+	w.lastVersion, w.lastDelivery = v.LastIDs()
+	w.forgets = value[bool](&v, `SELECT 1 FROM forgotten LIMIT 1`)
 	for _, node := range all(&v, whole[string], `SELECT DISTINCT node FROM deliveries INDEXED BY open_by_due WHERE due IS NOT NULL`) {
 		w.queuesUp[node] = true
 	}
@@ -159,6 +163,9 @@ func (w *writer) run() {
 			batch = append(batch, <-w.queue)
 		}
 		err := w.commit(batch)
+		if slices.ContainsFunc(batch, func(r request) bool { return !r.chore }) {
+			w.commits.Add(1)
+		}
 		for _, r := range batch {
 			if err != nil && len(batch) > 1 {
 				r.done(w.commit([]request{r})) // so that one bad change fails alone

@@ -1,0 +1,179 @@
+package circuit
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+)
+
+const (
+	diaryNote = "retention"
+	// marksPerKeep sets how much longer than limits.keep history may last.
+	marksPerKeep = 32
+	// A purge's turn with the writer grows as its pass takes more of limits.keep,
+	// so that it keeps up with a flood and is otherwise not felt.
+	shortestTurn, longestTurn = 2 * time.Millisecond, 200 * time.Millisecond
+	// lastShare is the least that a run which ends when idle gives to a purge that is due.
+	lastShare = time.Second
+)
+
+// A keeper purges the history that is older than limits.keep.
+type keeper struct {
+	*Circuit
+	diary
+	marked  time.Time // really, and not by the circuit's clock
+	commits int64     // as of the last mark
+	// running holds, for each attempt under way, a version that is older than its
+	// reads, which the journal may not know yet. newest is that for the next to begin.
+	running map[int64]int64
+	newest  int64
+}
+
+// retain runs until the circuit stops. Its timers are real, like the time that it counts.
+func (c *Circuit) retain() {
+	began := time.Now()
+	k := &keeper{Circuit: c, marked: began}
+	for rest := time.Duration(0); ; {
+		select {
+		case <-time.After(max(rest, min(k.period(), time.Minute))):
+			rest = k.tend(c.stopping)
+		case <-c.stopping.Done():
+			share := time.Duration(0)
+			if c.opts.Once {
+				share = lastShare + time.Since(began)
+			}
+			ctx, cancel := context.WithTimeout(context.Background(), share)
+			defer cancel()
+			k.tend(ctx)
+			return
+		}
+	}
+}
+
+func (k *keeper) keep() time.Duration { return max(k.limits().Keep, time.Second) }
+
+func (k *keeper) period() time.Duration { return max(k.keep()/marksPerKeep, 100*time.Millisecond) }
+
+// tend does what is due, and returns how long to rest after that.
+func (k *keeper) tend(ctx context.Context) (rest time.Duration) {
+	err := k.mark()
+	if err == nil && k.Due && ctx.Err() == nil {
+		rest, err = k.pass(ctx)
+	}
+	if err != nil {
+		k.log.Error().Err(err).Msg("cannot purge old history; it stays, and this is tried again in a minute")
+		return time.Minute
+	}
+	return rest
+}
+
+// mark adds to the diary once a period, unless nothing is left to grow old.
+func (k *keeper) mark() error {
+	if k.Marks == nil {
+		if err := k.journal.Read(func(v *journal.View) {
+			if text := v.Meta(diaryNote); text != "" {
+				v.Fail(json.Unmarshal([]byte(text), &k.diary))
+			}
+		}); err != nil {
+			return err
+		}
+	}
+	commits := k.journal.Commits()
+	m := mark{Time: k.now(), Busy: commits != k.commits}
+	if k.Marks == nil {
+		k.Marks = []mark{{Time: m.Time}} // nothing is old yet
+	} else if passed := time.Duration(m.Time - k.Marks[len(k.Marks)-1].Time); passed.Abs() < k.period() ||
+		!m.Busy && !slices.ContainsFunc(k.Marks, isBusy) {
+		return nil
+	} else {
+		m.Lived = max(0, min(passed, time.Since(k.marked)))
+	}
+	if err := k.look(&m); err != nil {
+		return err
+	}
+	k.marked, k.commits = time.Now(), commits
+	k.add(m, k.keep())
+	return k.journal.Chore(k.save, false)
+}
+
+func (k *keeper) look(m *mark) error {
+	return k.journal.Read(func(v *journal.View) {
+		m.Version, m.Delivery = v.LastIDs()
+		k.noteRunning(v)
+	})
+}
+
+func (k *keeper) save(tx *journal.Tx) {
+	text, _ := json.Marshal(k.diary) // it is plain data
+	tx.SetMeta(diaryNote, string(text))
+}
+
+// pass goes once through all that is old. It asks for a rest if most of that
+// has to stay.
+func (k *keeper) pass(ctx context.Context) (rest time.Duration, err error) {
+	began, resumed := time.Now(), k.Next != 0
+	h, err := k.horizon()
+	if err != nil {
+		return 0, err
+	}
+	if !resumed {
+		k.Next = h.Version
+	}
+	looked, changed, err := k.purgeVersions(ctx, h)
+	if err != nil || k.Next != 0 {
+		return 0, err
+	}
+	before := min(h.From, k.now()-int64(k.keep()))
+	if err := k.purgeSeen(ctx, before); err != nil {
+		return 0, err
+	}
+	if err := k.journal.Chore(func(tx *journal.Tx) { tx.PurgeSpent(before); tx.PurgeNotices() }, true); err != nil {
+		return 0, err
+	}
+	complete, err := k.journal.PurgeBlobs(ctx)
+	if err != nil {
+		return 0, err
+	}
+	// What went may have freed a version that was judged before it.
+	k.Due = changed > 0 || resumed || !complete || h.Version < k.Marks[0].Version || ctx.Err() != nil
+	stayed := float64(max(looked-2*changed, 0)+1) / float64(looked+1)
+	return time.Duration(4 * stayed * float64(time.Since(began))), k.journal.Chore(k.save, false)
+}
+
+func (k *keeper) purgeVersions(ctx context.Context, h journal.Horizon) (looked, changed int, err error) {
+	const page = 2048
+	for began := time.Now(); k.Next != 0 && ctx.Err() == nil; {
+		var ids []int64
+		var rest int64
+		if err := k.journal.Read(func(v *journal.View) { ids, rest = v.Purgeable(k.Next, page) }); err != nil {
+			return 0, 0, err
+		}
+		for looked += len(ids); len(ids) > 0 && ctx.Err() == nil; {
+			var judged, n int
+			late := min(4*float64(time.Since(began))/float64(k.keep()), 1)
+			turn := max(time.Duration(late*float64(longestTurn)), shortestTurn)
+			if err := k.journal.Chore(func(tx *journal.Tx) { judged, n = tx.Purge(h, ids, turn) }, false); err != nil {
+				return 0, 0, err
+			}
+			ids, changed = ids[judged:], changed+n
+		}
+		if k.Next = rest; len(ids) > 0 {
+			k.Next = ids[0]
+		}
+	}
+	return looked, changed, k.journal.Chore(k.save, false)
+}
+
+func (k *keeper) purgeSeen(ctx context.Context, before int64) error {
+	for after := ""; ctx.Err() == nil; {
+		var rest string
+		if err := k.journal.Chore(func(tx *journal.Tx) { rest = tx.PurgeSeen(after, 2048, before) }, false); err != nil || rest == "" {
+			return err
+		}
+		after = rest
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package circuit
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/topology"
+)
+
+// horizon finds what unfinished work holds on to. It stays true for a whole pass:
+// work that begins later reads only versions that are not old.
+func (k *keeper) horizon() (journal.Horizon, error) {
+	h := journal.Horizon{Version: k.Marks[0].Version, Delivery: k.Marks[0].Delivery, Batches: map[string]int64{}}
+	h.From, h.To = k.span(k.now())
+	h.To += int64(k.keep()) // for what ends during the pass
+	held := holds{reads: map[int64]bool{}, listings: map[string]*listing{}}
+	h.Pinned = held.pinned
+	err := k.journal.Read(func(v *journal.View) {
+		k.noteRunning(v)
+		for _, version := range k.running {
+			h.Version = min(h.Version, version)
+		}
+		var summonses []journal.Delivery
+		v.Holding(func(d *journal.Delivery) {
+			held.add(parsePins(d.Pins))
+			// A node that has left the topology may have gathered batches.
+			if m := k.wiring.Load().member(d.Node); d.Pattern == "" && (m == nil || m.Gathering == topology.ByBatch) {
+				summonses = append(summonses, *d)
+			}
+		})
+		for _, d := range summonses {
+			h.Batches[d.Node] = min(v.FirstCollected(d), cmp.Or(h.Batches[d.Node], d.ID))
+		}
+		h.Overtaken = v.Overtaken()
+	})
+	for _, l := range held.listings {
+		slices.Sort(l.asOf)
+	}
+	return h, err
+}
+
+func (k *keeper) noteRunning(v *journal.View) {
+	newest, _ := v.LastIDs()
+	k.mu.Lock()
+	runners := slices.Collect(maps.Values(k.runners))
+	k.mu.Unlock()
+	running := map[int64]int64{}
+	for _, r := range runners {
+		for ; r != nil; r = r.before.Load() {
+			r.mu.Lock()
+			for id := range r.taken {
+				running[id] = k.newest
+				if version, known := k.running[id]; known {
+					running[id] = version
+				}
+			}
+			r.mu.Unlock()
+		}
+	}
+	k.running, k.newest = running, newest
+}
+
+// holds are the pins of all unfinished work.
+type holds struct {
+	reads    map[int64]bool
+	listings map[string]*listing
+}
+
+type listing struct {
+	pattern *topology.Pattern
+	asOf    []int64
+}
+
+func (h holds) add(p pins) {
+	for _, id := range p.Reads {
+		h.reads[id] = true
+	}
+	for glob, asOf := range p.Globs {
+		if l := h.listings[glob]; l != nil {
+			l.asOf = append(l.asOf, asOf)
+		} else if pattern, err := topology.ParsePattern(glob); err == nil {
+			h.listings[glob] = &listing{pattern, []int64{asOf}}
+		}
+	}
+}
+
+func (h holds) pinned(path string, id, next int64) bool {
+	for _, l := range h.listings {
+		if i, _ := slices.BinarySearch(l.asOf, id); i < len(l.asOf) && l.asOf[i] < next && l.pattern.Match(path) {
+			return true
+		}
+	}
+	return h.reads[id]
+}
