@@ -18,6 +18,10 @@ export function align(layers, routes, breadth) {
     const wish = (slot) => (slot.beside ? slot.beside.at + apart(slot, slot.beside) : (median(slot[near]) ?? median(slot[far]) ?? slot.at));
     for (const layer of sweep % 2 ? layers.toReversed() : layers) settle(layer, wish, apart);
   }
+  // One of several readers cannot be in line with its writer, so it goes amid its own readers.
+  /** @param {Slot} slot */
+  const amid = (slot) => (slot.id && slot.before.length === 1 && slot.before[0].after.length > 2 ? median(slot.after) : undefined);
+  for (const layer of layers.toReversed()) settle(layer, (slot) => amid(slot) ?? slot.at, apart);
   for (const { lane } of routes) straighten(lane, layers, apart);
 
   const all = layers.flat();

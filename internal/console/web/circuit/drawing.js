@@ -62,11 +62,11 @@ export function draw(world, graph, aspect, down) {
 }
 
 /** @param {NodeStatus} status */
-function figures({ state, pending, failed, done, tokens }) {
+function figures({ state, pending, blocked, failed, done, tokens }) {
   const queued = pending - (state === "RUNNING" ? 1 : 0);
   return [
     h("span", { class: "state" }, h("i", { "aria-hidden": "true" }, marks[state]), h("span", {}, state === "TERMINATED" ? "stopped" : state.toLowerCase())),
     h("span", { class: "tally" }, tokens ? `${count(tokens)} tok` : done > 0 && `${count(done)} done`),
-    h("span", { class: "flags" }, queued > 0 && badge(`${count(queued)} queued`, "info"), failed > 0 && badge(`${count(failed)} failed`, "bad")),
+    h("span", { class: "flags" }, queued > 0 && badge(`${count(queued)} queued`, blocked ? "warn" : state === "WAITING" ? "" : "info"), failed > 0 && badge(`${count(failed)} failed`, "bad")),
   ];
 }

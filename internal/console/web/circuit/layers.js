@@ -23,7 +23,7 @@ export function arrange(ids, edges) {
   const layers = Array.from({ length: Math.max(...rank.values()) + 1 }, () => []);
   /** @type {(layer: number, id?: string) => Slot} */
   function add(layer, id) {
-    const slot = { id, layer, at: layers[layer].length, before: [], after: [] };
+    const slot = { id, layer, at: 0, before: [], after: [] };
     layers[layer].push(slot);
     return slot;
   }
@@ -37,7 +37,10 @@ export function arrange(ids, edges) {
     (back ? lane : [from, ...lane, to]).reduce((a, b) => (a.after.push(b), b.before.push(a), b));
     return { edge, back, from, to, lane };
   });
-  return { layers: untangle(layers), routes };
+  // The sorting keeps ties as they began, so it is tried with the lanes on either side.
+  const lanesFirst = layers.map((layer) => layer.toSorted((a, b) => +!!a.id - +!!b.id));
+  const [below, above] = [untangle(layers), untangle(lanesFirst)];
+  return { layers: (above.fewest < below.fewest ? above : below).best, routes };
 }
 
 /** Walks from where files come in. An edge to a node on the way there is a return. @param {string[]} ids @param {Edge[]} edges */
@@ -80,6 +83,7 @@ function ranks(sorted, forward) {
 
 /** Sorts each layer by where its neighbours are, to and fro, and keeps the best order. @param {Slot[][]} layers */
 function untangle(layers) {
+  for (const layer of layers) layer.forEach((slot, i) => (slot.at = i));
   let best = layers;
   let fewest = Infinity;
   for (let sweep = 0; sweep < 16 && fewest > 0; sweep++) {
@@ -95,7 +99,7 @@ function untangle(layers) {
     const count = layers.reduce((sum, layer) => sum + crossings(layer), 0);
     if (count < fewest) [best, fewest] = [layers.map((layer) => [...layer]), count];
   }
-  return best;
+  return { best, fewest };
 }
 
 /** @param {Slot} end of a return edge's lane */

@@ -30,7 +30,7 @@ export function layOut(graph, aspect, down) {
   const places = new Map();
   /** @type {Line[]} */
   const lines = [];
-  const { corners, size } = pack(pieces, down ? 1 / aspect : aspect, frame);
+  const { corners, size } = pack(pieces, down ? Infinity : aspect, frame);
   for (const [piece, [along, across]] of corners) {
     /** @type {(slot: import("./layers.js").Slot) => Point} */
     const start = (slot) => [along + slot.layer * piece.step, across + slot.at];
@@ -39,7 +39,7 @@ export function layOut(graph, aspect, down) {
       if (!node) continue;
       const [a, b] = start(slot);
       places.set(node.id, down ? { x: b - frame.breadth / 2, y: a } : { x: a, y: b - frame.breadth / 2 });
-      if (node.watch?.length && !slot.before.length && !sweepers.has(node.id)) {
+      if (node.watch?.length && !slot.before.length && !sweepers.has(node.id) && !edges.some((e) => e.from === node.id && e.to === node.id)) {
         lines.push({ to: node.id, patterns: node.watch, back: false, d: `M${xy([a - 26, b], frame)} L${xy([a, b], frame)}` });
       }
     }
@@ -79,7 +79,7 @@ function measure(ids, edges, frame) {
   const { layers, routes } = arrange(ids, edges);
   const breadth = align(layers, routes, frame.breadth);
   // Edges that fan out widely need a longer run.
-  const step = frame.length + frame.gap + (breadth > 5 * frame.breadth ? 32 : 0);
+  const step = frame.length + frame.gap + Math.round(Math.min(Math.max(breadth - 6 * frame.breadth, 0) / 12, 80));
   return { layers, routes, step, breadth, length: (layers.length - 1) * step + frame.length };
 }
 

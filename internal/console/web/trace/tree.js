@@ -20,7 +20,7 @@ export function tree() {
   /** Its body is made when it is first opened. @type {(key: string, of: unknown, head: Child, body: () => Child | Promise<Child>) => HTMLElement} */
   function fold(key, of, head, body) {
     const [old, shown] = [folds.get(key), JSON.stringify(of)];
-    if (old?.shown === shown) return old.element;
+    if (old && old.shown === shown) return old.element;
     const inside = h("div", { class: "stack" });
     const element = h("details", { open: old?.element.open }, h("summary", {}, head), inside);
     element.addEventListener("toggle", async () => fill(inside, await body()), { once: true });
@@ -30,7 +30,7 @@ export function tree() {
 
   /** @param {import("../lib/types.js").FileInfo} f @param {string} verb */
   function file({ path, version, size, untrusted, append }, verb) {
-    const head = [h("span", { class: "kind" }, append ? "Added to" : verb), fileLink(path, version), h("span", { class: "gist" }), taint({ untrusted }), h("span", { class: "muted small" }, bytes(size))];
+    const head = [h("span", { class: "kind" }, append ? "Added to" : verb), fileLink(path, version), h("span", { class: "gist" }), taint({ untrusted }), h("span", { class: "muted small wide-only" }, bytes(size))];
     return fold(`${path} ${version}`, untrusted, head, () => preview(path, version, size));
   }
 

@@ -48,5 +48,8 @@ export async function render(root, params, signal) {
 
   await refresh();
   fill(root, h("a", { href: "#/runs" }, "← Timeline"), h("header", {}, heading, expand, cancel), figures, body);
-  onChange(refresh, signal);
+  // No event tells of a step that begins.
+  const poke = onChange(refresh, signal);
+  const poll = setInterval(() => cancel.hidden || poke(), 2000);
+  signal.addEventListener("abort", () => clearInterval(poll));
 }
