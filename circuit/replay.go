@@ -48,7 +48,7 @@ type Question struct {
 	Twin []StepRecord
 }
 
-// ErrUnanswered, from [Replay.Answer], ends an activation as unknown.
+// ErrUnanswered is how [Replay.Answer] ends an activation as unknown.
 var ErrUnanswered = errors.New("the record has no result for this step")
 
 type replay struct {

@@ -137,7 +137,7 @@ func (d *draft) script(s circuit.Story, step circuit.StoryStep) {
 	default:
 		if r, ok := nodes.ResultOf(step.StepRecord); ok {
 			if script.Name, script.Args, script.Error = r.Command, asWritten(r.Kwargs), verbatim(r.Error); r.Error == "" {
-				script.Result = new(verbatim(r.Outcome.Result))
+				script.Result = new(verbatim(r.Result))
 			}
 			d.Commands = append(d.Commands, script)
 		}
