@@ -56,7 +56,6 @@ func readPast(v *journal.View, since int64) *past {
 	versions, wrote := v.Outline(p.first), map[int64][]journal.Version{}
 	for _, out := range versions {
 		switch {
-		case isPrivate(out.Path) && out.Cause == 0: // the project's files are read as they are now
 		case out.Cause == 0 || out.IsTick() || isReport(out.Path) && out.Kind != journal.Delete:
 			p.events = append(p.events, event{place: 2 * out.ID, time: out.Time, version: out.ID})
 			p.roots[out.Root] = false
@@ -169,6 +168,8 @@ func (r *replay) take(tx *journal.Tx, record *journal.View, was journal.Version)
 		v.Root = r.copyOf(was.Root)
 	}
 	switch {
+	case isPrivate(was.Path): // the project's files are read as they are now
+		return
 	case was.IsTick() && !isReport(was.Path):
 		if v.Cause = -1; !slices.Contains(r.nodes, was.Node) {
 			return

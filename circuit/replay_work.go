@@ -81,6 +81,8 @@ func (r *replay) imitate(tx *journal.Tx, record *journal.View, a *attempt, t *tw
 	asOf := func(next int64) int64 {
 		if mark, passed := r.marks[next]; passed {
 			return max(mark, a.work.Version)
+		} else if next != 0 && next < r.past.first {
+			return max(next-1, a.work.Version)
 		}
 		return tx.LastVersion()
 	}
