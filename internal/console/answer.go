@@ -22,6 +22,8 @@ const (
 	usualPage, longestPage = 50, 500
 	// largestJSON bounds every body but an upload's.
 	largestJSON = 1 << 20
+	// longestDiscard is the most that is read of a body which is refused.
+	longestDiscard = 16 << 20
 )
 
 type object = map[string]any
@@ -31,6 +33,11 @@ type handler func(http.ResponseWriter, *http.Request) error
 
 func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := h(w, r); err != nil {
+		// A caller who is still sending would get a reset in place of the cause. One
+		// whom the guard has turned away has no Pattern, and is not waited for.
+		if r.Pattern != "" && r.Header.Get("Expect") == "" && r.ContentLength <= longestDiscard {
+			_, _ = io.CopyN(io.Discard, r.Body, longestDiscard)
+		}
 		_ = send(w, statusOf(err), object{"error": err.Error()}) // a string always encodes
 	}
 }

@@ -25,7 +25,7 @@ var nodeMetrics = []struct {
 }
 
 // An exposition is Prometheus's text format. Its client library would cost an
-// idle process more memory than the whole console does.
+// idle process nearly 3 MB.
 type exposition struct{ bytes.Buffer }
 
 func (e *exposition) family(name, kind, help string) {

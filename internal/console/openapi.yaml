@@ -1,1 +1,777 @@
 openapi: 3.1.0
+info:
+  title: Myelin
+  version: "1"
+  description: The API of a running project. Every route refuses a wrong Host or a foreign Origin with 403.
+security: [{token: []}]
+paths:
+  /health:
+    get:
+      summary: Says that the process answers
+      security: []
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Ok"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /login:
+    get:
+      summary: "The sign-in page, which takes the token after a #"
+      security: []
+      responses:
+        "200":
+          description: Done
+          content: {"text/html": {}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Sets the cookie that opens the page's own files
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Ok"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /:
+    get:
+      summary: The console; without the cookie, 401 with the sign-in page
+      security: [{token: []}, {cookie: []}]
+      responses:
+        "200":
+          description: Done
+          content: {"text/html": {}}
+        "401":
+          description: The sign-in page
+          content: {"text/html": {}}
+        default: {$ref: "#/components/responses/Error"}
+  /assets/{file}:
+    get:
+      summary: One of the page's scripts, styles or images; the name may have slashes
+      security: [{token: []}, {cookie: []}]
+      parameters:
+        - $ref: "#/components/parameters/file"
+      responses:
+        "200":
+          description: Done
+          content: {"*/*": {}}
+        default: {$ref: "#/components/responses/Error"}
+  /frame:
+    get:
+      summary: A sandboxed document that shows the HTML that is posted to it
+      security: [{token: []}, {cookie: []}]
+      responses:
+        "200":
+          description: Done
+          content: {"text/html": {}}
+        default: {$ref: "#/components/responses/Error"}
+  /metrics:
+    get:
+      summary: Metrics for Prometheus
+      responses:
+        "200":
+          description: Done
+          content: {"text/plain": {}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/openapi.yaml:
+    get:
+      summary: This file
+      responses:
+        "200":
+          description: Done
+          content: {"application/yaml": {}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/status:
+    get:
+      summary: How each node stands
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/graph:
+    get:
+      summary: The nodes that run, and their edges
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [nodes, edges]
+                properties:
+                  nodes: {type: array, items: {$ref: "#/components/schemas/Node"}}
+                  edges: {type: array, items: {$ref: "#/components/schemas/Edge"}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/usage:
+    get:
+      summary: Meters by day and node, calls by tool, and the budgets
+      parameters:
+        - $ref: "#/components/parameters/days"
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [days, tools, budgets]
+                properties:
+                  days: {type: array, items: {$ref: "#/components/schemas/Day"}}
+                  tools: {type: array, items: {$ref: "#/components/schemas/Tool"}}
+                  budgets: {type: array, items: {$ref: "#/components/schemas/Budget"}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/stream:
+    get:
+      summary: Server-sent events of the kinds hop, log, draft, reload and reset
+      parameters:
+        - $ref: "#/components/parameters/lastEventId"
+      responses:
+        "200":
+          description: Done
+          content: {"text/event-stream": {}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/events:
+    post:
+      summary: Sends an event, and answers once it is durable
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}
+      responses:
+        "202":
+          description: Durable
+          content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/chat:
+    get:
+      summary: The turns of a conversation, newest first
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/session"
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Turn"}}
+                  next: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /api/agents:
+    get:
+      summary: The agents, by id
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Agent"}}
+                  next: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /api/agents/{id}/messages:
+    post:
+      summary: Sends a message to an agent
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [text]
+              properties:
+                text: {type: string}
+                session_id: {type: string}
+      responses:
+        "202":
+          description: Durable
+          content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/runs:
+    get:
+      summary: The roots, newest first; a page that is not the last may be empty
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Run"}}
+                  next: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /api/runs/{id}:
+    get:
+      summary: All that followed from a root; cut is set if something long was shortened
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Trace"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/runs/{id}/cancel:
+    post:
+      summary: Stops the work under a root
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [cancelled]
+                properties:
+                  cancelled: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+  /api/why:
+    get:
+      summary: Where a file came from and what became of it; cut is set if something long was shortened
+      parameters:
+        - $ref: "#/components/parameters/path"
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/errors:
+    get:
+      summary: The inputs that are set aside, newest first
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Failure"}}
+                  next: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /api/errors/retry:
+    post:
+      summary: Queues again one input, a node's, or with neither, all
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id: {type: integer}
+                node: {type: string}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [retried]
+                properties:
+                  retried: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+  /api/approvals:
+    get:
+      summary: The questions that wait, oldest first
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Approval"}}
+                  next: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /api/approvals/{id}/approve:
+    post:
+      summary: Says yes; 404 if it no longer waits
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [approved]
+                properties:
+                  approved: {$ref: "#/components/schemas/Approval"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/approvals/{id}/deny:
+    post:
+      summary: Says no; 404 if it no longer waits
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [denied]
+                properties:
+                  denied: {$ref: "#/components/schemas/Approval"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/files:
+    get:
+      summary: A folder's entries, and the patterns that a file in it could match; a folder's path ends in /
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/dir"
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, watched]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/File"}}
+                  next: {type: string}
+                  watched: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/files/history:
+    get:
+      summary: A file's versions, newest first
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/path"
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Version"}}
+                  next: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /api/files/content:
+    get:
+      summary: A version's bytes, as an attachment; the header X-Myelin-Version has its number
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/version"
+      responses:
+        "200":
+          description: Done
+          content: {"application/octet-stream": {}}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      summary: Makes the body the next version of a file that a node watches
+      parameters:
+        - $ref: "#/components/parameters/path"
+      requestBody:
+        content: {"application/octet-stream": {}}
+      responses:
+        "202":
+          description: Durable
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [path]
+                properties:
+                  path: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /api/files/diff:
+    get:
+      summary: A unified diff between two versions
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  diff: {type: string}
+                  binary: {type: boolean}
+                  too_large: {type: boolean}
+        default: {$ref: "#/components/responses/Error"}
+  /api/files/rollback:
+    post:
+      summary: Writes a file again as it was, and gives the new version
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/FileVersion"}}}
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/FileVersion"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/pages:
+    get:
+      summary: The versions of the HTML files that nodes wrote, newest first
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/File"}}
+                  next: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: From MYELIN_TOKEN or data/state/token}
+    cookie: {type: apiKey, in: cookie, name: myelin-ID, description: Set by POST /login; the ID differs from token to token}
+  responses:
+    Error:
+      description: The cause and the cure
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+  parameters:
+    after: {name: after, in: query, schema: {type: string}, description: The next of the page before}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, default: 50}, description: More than 500 counts as 500}
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    file: {name: file, in: path, required: true, schema: {type: string}}
+    path: {name: path, in: query, required: true, schema: {type: string}, description: A path of the circuit}
+    dir: {name: dir, in: query, schema: {type: string}, description: By default the top}
+    version: {name: version, in: query, schema: {type: integer, minimum: 1}, description: By default the newest}
+    from: {name: from, in: query, schema: {type: integer, minimum: 1}, description: By default the version before to}
+    to: {name: to, in: query, schema: {type: integer, minimum: 1}, description: By default the newest}
+    days: {name: days, in: query, schema: {type: integer, minimum: 1, default: 14}, description: More than 366 counts as 366}
+    session: {name: session_id, in: query, schema: {type: string, default: me}}
+    idempotencyKey: {name: Idempotency-Key, in: header, schema: {type: string}, description: A repeat with the same text is recorded once}
+    lastEventId: {name: Last-Event-ID, in: header, schema: {type: string}, description: The id after which to resume}
+  schemas:
+    Meters: {type: object, additionalProperties: {type: integer}}
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error: {type: string}
+    Ok:
+      type: object
+      required: [ok]
+      properties:
+        ok: {type: boolean}
+    Accepted:
+      type: object
+      required: [id, path]
+      properties:
+        id: {type: string}
+        path: {type: string}
+    Event:
+      type: object
+      properties:
+        type: {type: string}
+        id: {type: string}
+        session_id: {type: string}
+        summary: {type: string}
+        payload: {type: object}
+        text: {type: string}
+        to: {type: string}
+        source: {type: string}
+        expire_at: {type: string, format: date-time}
+    Status:
+      type: object
+      required: [running, nodes, project, version, approvals]
+      properties:
+        running: {type: boolean}
+        nodes: {type: array, items: {$ref: "#/components/schemas/NodeStatus"}}
+        topology_error: {type: string}
+        suspended: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
+        unsettled: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
+        unwritten: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
+        project: {type: string}
+        version: {type: string}
+        approvals: {type: integer}
+    NodeStatus:
+      type: object
+      required: [id, type, state, pending, blocked, done, failed, model_calls, tokens]
+      properties:
+        id: {type: string}
+        type: {type: string}
+        state: {enum: [IDLE, READY, RUNNING, WAITING, ERROR, TERMINATED]}
+        pending: {type: integer}
+        blocked: {type: integer}
+        done: {type: integer}
+        failed: {type: integer}
+        model_calls: {type: integer}
+        tokens: {type: integer}
+        reason: {type: string}
+    Trouble:
+      type: object
+      required: [path, reason]
+      properties:
+        path: {type: string}
+        reason: {type: string}
+    Node:
+      type: object
+      required: [id, type, watch, emit, uses_model]
+      properties:
+        id: {type: string}
+        type: {type: string}
+        watch: {type: array, items: {type: string}}
+        emit: {type: array, items: {type: string}}
+        uses_model: {type: boolean}
+        agent: {type: string}
+    Edge:
+      type: object
+      required: [from, to, pattern]
+      properties:
+        from: {type: string}
+        to: {type: string}
+        pattern: {type: string}
+    Version:
+      type: object
+      required: [version, node, time, size, run]
+      properties:
+        version: {type: integer}
+        node: {type: string}
+        time: {type: string, format: date-time}
+        size: {type: integer}
+        run: {type: integer}
+        append: {type: boolean}
+        untrusted: {type: string}
+        deleted: {type: string, format: date-time}
+        purged: {type: boolean}
+    File:
+      type: object
+      required: [path]
+      properties:
+        path: {type: string}
+        version: {type: integer}
+        node: {type: string}
+        time: {type: string, format: date-time}
+        size: {type: integer}
+        run: {type: integer}
+        append: {type: boolean}
+        untrusted: {type: string}
+        deleted: {type: string, format: date-time}
+        purged: {type: boolean}
+    Run:
+      type: object
+      required: [id, path, version, node, time, size, run, state, beginning, activations, meters]
+      properties:
+        id: {type: integer}
+        path: {type: string}
+        version: {type: integer}
+        node: {type: string}
+        time: {type: string, format: date-time}
+        size: {type: integer}
+        run: {type: integer}
+        append: {type: boolean}
+        untrusted: {type: string}
+        deleted: {type: string, format: date-time}
+        purged: {type: boolean}
+        state: {enum: [running, waiting, failed, cancelled, done]}
+        beginning: {type: string}
+        activations: {type: integer}
+        meters: {$ref: "#/components/schemas/Meters"}
+        ended: {type: string, format: date-time}
+    Trace:
+      type: object
+      required: [id, path, version, node, time, size, run, state, beginning, activations, meters, effects]
+      properties:
+        id: {type: integer}
+        path: {type: string}
+        version: {type: integer}
+        node: {type: string}
+        time: {type: string, format: date-time}
+        size: {type: integer}
+        run: {type: integer}
+        append: {type: boolean}
+        untrusted: {type: string}
+        deleted: {type: string, format: date-time}
+        purged: {type: boolean}
+        state: {enum: [running, waiting, failed, cancelled, done]}
+        beginning: {type: string}
+        activations: {type: integer}
+        meters: {$ref: "#/components/schemas/Meters"}
+        ended: {type: string, format: date-time}
+        effects: {type: array, items: {$ref: "#/components/schemas/Effect"}}
+        more: {type: boolean}
+        cut: {type: boolean}
+    Explanation:
+      type: object
+      required: [chain, effects]
+      properties:
+        chain: {type: array, items: {$ref: "#/components/schemas/Link"}}
+        effects: {type: array, items: {$ref: "#/components/schemas/Effect"}}
+        more: {type: boolean}
+        cut: {type: boolean}
+    Link:
+      type: object
+      required: [path, version, node, time, size, run]
+      properties:
+        path: {type: string}
+        version: {type: integer}
+        node: {type: string}
+        time: {type: string, format: date-time}
+        size: {type: integer}
+        run: {type: integer}
+        append: {type: boolean}
+        untrusted: {type: string}
+        deleted: {type: string, format: date-time}
+        purged: {type: boolean}
+        reads: {type: array, items: {$ref: "#/components/schemas/Reading"}}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+    Effect:
+      type: object
+      required: [path, version, node, time, size, run, depth, state, activation]
+      properties:
+        path: {type: string}
+        version: {type: integer}
+        node: {type: string}
+        time: {type: string, format: date-time}
+        size: {type: integer}
+        run: {type: integer}
+        append: {type: boolean}
+        untrusted: {type: string}
+        deleted: {type: string, format: date-time}
+        purged: {type: boolean}
+        reads: {type: array, items: {$ref: "#/components/schemas/Reading"}}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        depth: {type: integer}
+        state: {type: string}
+        reason: {type: string}
+        activation: {type: integer}
+    Reading:
+      type: object
+      required: [path, version]
+      properties:
+        path: {type: string}
+        version: {type: integer}
+    Step:
+      type: object
+      required: [name, kind, state, request, result, seconds]
+      properties:
+        name: {type: string}
+        kind: {type: string}
+        state: {enum: [intended, finished, rejected, unknown]}
+        request: {}
+        result: {type: string}
+        error: {type: string}
+        by: {type: string}
+        meters: {$ref: "#/components/schemas/Meters"}
+        seconds: {type: number}
+    Failure:
+      type: object
+      required: [id, node, path, version, error, attempts, time, run]
+      properties:
+        id: {type: integer}
+        node: {type: string}
+        path: {type: string}
+        version: {type: integer}
+        error: {type: string}
+        attempts: {type: integer}
+        time: {type: string, format: date-time}
+        run: {type: integer}
+    Approval:
+      type: object
+      required: [id, node, path, version, message, time, run]
+      properties:
+        id: {type: string}
+        node: {type: string}
+        path: {type: string}
+        version: {type: integer}
+        message: {type: string}
+        time: {type: string, format: date-time}
+        run: {type: integer}
+    Agent:
+      type: object
+      required: [id, type, parent_id, purpose, model, node, tools, skills, checks, warnings]
+      properties:
+        id: {type: string}
+        type: {type: string}
+        parent_id: {type: string}
+        purpose: {type: string}
+        model: {type: string}
+        node: {type: string}
+        tools: {type: array, items: {type: string}}
+        skills: {type: array, items: {type: string}}
+        checks: {type: array, items: {type: string}}
+        warnings: {type: array, items: {type: string}}
+        error: {type: string}
+    Turn:
+      type: object
+      required: [run, path, time, text, state, replies, waits, failures]
+      properties:
+        run: {type: integer}
+        path: {type: string}
+        time: {type: string, format: date-time}
+        text: {type: string}
+        state: {enum: [running, waiting, failed, cancelled, done]}
+        replies: {type: array, items: {type: string}}
+        waits: {type: array, items: {$ref: "#/components/schemas/Holdup"}}
+        failures: {type: array, items: {$ref: "#/components/schemas/Holdup"}}
+    Holdup:
+      type: object
+      required: [node, reason]
+      properties:
+        node: {type: string}
+        reason: {type: string}
+    Day:
+      type: object
+      required: [day, node, by, meters]
+      properties:
+        day: {type: string}
+        node: {type: string}
+        by: {type: string}
+        meters: {$ref: "#/components/schemas/Meters"}
+    Tool:
+      type: object
+      required: [name, calls, failures]
+      properties:
+        name: {type: string}
+        calls: {type: integer}
+        failures: {type: integer}
+    Budget:
+      type: object
+      required: [name, per_day, used]
+      properties:
+        name: {type: string}
+        per_day: {type: integer}
+        used: {type: integer}
+    FileVersion:
+      type: object
+      required: [path, version]
+      properties:
+        path: {type: string}
+        version: {type: integer}
