@@ -43,6 +43,12 @@ function tree(agents, nodes) {
   return h("ul", {}, [...tops, ...agents].map(branch));
 }
 
+/** @param {NodeStatus} node */
+function holdup({ state, reason }) {
+  if (reason?.includes("(answer with `myelin approve ")) return notice(["It waits for you. ", h("a", { href: "#/approvals" }, "Approve or deny its call")], "warn");
+  return reason && state !== "IDLE" && notice(reason, state === "ERROR" ? "bad" : "warn");
+}
+
 /** @param {Agent} agent @param {NodeStatus} [node] */
 function card(agent, node) {
   /** @type {(names: Names) => HTMLElement | false} */
@@ -55,7 +61,7 @@ function card(agent, node) {
         !!node?.pending && badge(`${node.pending} pending`), !!node?.failed && h("a", { href: "#/errors" }, badge(`${node.failed} set aside`, "bad"))),
       h("a", { class: "button small", href: url("#/chat", { agent: agent.id }), "aria-label": `Chat with ${agent.id}` }, "Chat")),
     agent.purpose && h("p", { class: "prose" }, agent.purpose),
-    agent.error ? notice(agent.error, "bad") : node?.reason && node.state !== "IDLE" && notice(node.reason, node.state === "ERROR" ? "bad" : "warn"),
+    agent.error ? notice(agent.error, "bad") : node && holdup(node),
     agent.warnings?.map((warning) => notice(warning, "warn")),
     !agent.error && h("details", {}, h("summary", { class: "muted small" }, summary.filter(Boolean).join(" · ")),
       facts({ Model: agent.model, Tools: chips(agent.tools), Skills: chips(agent.skills), Checklist: agent.checks?.join(" · "),

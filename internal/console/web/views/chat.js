@@ -93,7 +93,7 @@ function turn({ run, path, time, text, state, replies, waits, failures }, writin
     h("p", { class: "meta" }, when(time), " · ", runLink(run, "trace"), state === "cancelled" && " · cancelled", state === "done" && silent && " · no reply"),
     replies?.map((reply) => bubble("reply", reply)),
     waits?.map(wait),
-    failures?.map((f) => notice([h("strong", {}, `${f.node} failed: `), f.reason, " ", h("a", { href: "#/errors" }, "Retry it under Errors")], "bad")),
+    failures?.map((f) => notice([h("strong", {}, `${f.node} failed: `), f.reason, state === "failed" && h("a", { href: "#/errors" }, "\nRetry it under Errors")], "bad")),
     state === "running" && !writing && !waits?.length && h("p", { class: "working muted small" }, "Working…"));
 }
 
