@@ -1,8 +1,6 @@
 package circuit
 
 import (
-	"context"
-
 	"github.com/myelin/myelin/circuit/internal/journal"
 	"github.com/myelin/myelin/topology"
 )
@@ -37,30 +35,4 @@ func (r *Reader) Conversation(thread string, p Page) (List[Exchange], error) {
 			}
 			return root.ID, e
 		})
-}
-
-// Save is [Circuit.Put] for a file that keeps its path: what lies there is
-// recorded, and content becomes the next version. The caller bounds its size.
-func (c *Circuit) Save(ctx context.Context, path string, content []byte) error {
-	if err := topology.CheckPath(path); err != nil {
-		return err
-	}
-	if err := c.wiring.Load().writable(path); err != nil {
-		return err
-	}
-	select {
-	case <-c.tree.Started():
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	if err := c.tree.Refresh(ctx, path, true); err != nil {
-		return err
-	}
-	stored, err := c.journal.Store(content)
-	if err != nil {
-		return err
-	}
-	label := c.label(path, content)
-	c.tree.Room()
-	return c.journal.Write(func(tx *journal.Tx) { c.admit(tx, c.write(tx, tx.File(path), label.on(journal.Write, stored)), label) })
 }

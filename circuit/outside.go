@@ -77,6 +77,32 @@ func (c *Circuit) prepareInput(ctx context.Context, in Input) (func(*journal.Tx)
 	}, errors.Join(err, ctx.Err())
 }
 
+// Save is [Circuit.Put] for a file that keeps its path: what lies there is
+// recorded, and content becomes the next version. The caller bounds its size.
+func (c *Circuit) Save(ctx context.Context, path string, content []byte) error {
+	if err := topology.CheckPath(path); err != nil {
+		return err
+	}
+	if err := c.wiring.Load().writable(path); err != nil {
+		return err
+	}
+	select {
+	case <-c.tree.Started():
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if err := c.tree.Refresh(ctx, path, true); err != nil {
+		return err
+	}
+	stored, err := c.journal.Store(content)
+	if err != nil {
+		return err
+	}
+	label := c.label(path, content)
+	c.tree.Room()
+	return c.journal.Write(func(tx *journal.Tx) { c.admit(tx, c.write(tx, tx.File(path), label.on(journal.Write, stored)), label) })
+}
+
 // once calls do unless identity has been seen lately. do returns the version
 // that the identity stands for, if any.
 func (c *Circuit) once(tx *journal.Tx, identity string, do func() int64) {

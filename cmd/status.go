@@ -25,7 +25,12 @@ func (c *cli) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.show(s, func() { c.sayStatus(s) })
+			return c.show(s, func() {
+				c.sayStatus(s)
+				if url := p.ConsoleURL(ctx); url != "" {
+					c.say("\nThe console is at %s", url)
+				}
+			})
 		}),
 	}
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "keep it up to date until Ctrl-C")

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/joho/godotenv"
@@ -113,7 +114,8 @@ func (p *Project) environ(t *topology.Topology) []string {
 	for name, value := range p.dotenv {
 		all = append(all, name+"="+value)
 	}
-	return gateway.WithoutKeys(append(all, os.Environ()...), modelConfigs(t), p.Env)
+	all = slices.DeleteFunc(append(all, os.Environ()...), func(v string) bool { return strings.HasPrefix(v, TokenVariable+"=") })
+	return gateway.WithoutKeys(all, modelConfigs(t), p.Env)
 }
 
 // Load reads and checks the topology, which is nil if a finding is an error.
