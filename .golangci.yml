@@ -10,7 +10,7 @@ linters:
   settings:
     misspell:
       locale: UK
-      ignore-rules: [humanize, unrecognized] # a package, and a library's message
+      ignore-rules: [humanize, unrecognized, color] # a package, a library's message, and CSS
     revive:
       rules:
         - name: exported

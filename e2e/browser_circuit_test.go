@@ -98,7 +98,7 @@ func TestBrowserFollowsAMessageAcrossTheCircuitAndIntoItsTrace(t *testing.T) {
 
 	b.click("expander")
 	b.awaitText("agenda/plan_*.json")
-	assert.Contains(t, b.text("aside"), "3 calls")
+	b.until(`document.querySelector("aside").innerText.includes("3 calls")`)
 	b.screenshot("circuit-panel")
 
 	b.press("t")

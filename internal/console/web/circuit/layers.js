@@ -31,6 +31,7 @@ export function arrange(ids, edges) {
   const routes = edges.map((edge) => {
     const [from, to] = [edge.from, edge.to].map((id) => /** @type {Slot} */ (slots.get(id)));
     const back = returns.has(edge);
+    if (back && from.layer === to.layer + 1) return { edge, back, from, to, lane: [] };
     const [first, last] = back ? [to.layer, from.layer] : [from.layer + 1, to.layer - 1];
     const lane = Array.from({ length: last - first + 1 }, (_, i) => add(first + i));
     if (back) [lane[0].beside, lane[lane.length - 1].beside] = [to, from];

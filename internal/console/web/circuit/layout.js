@@ -125,9 +125,18 @@ function forwardLine(from, lane, to, frame) {
   return d + curve(pen, [to[0] - 7, to[1]], frame) + `L${xy(to, frame)}`;
 }
 
-/** It turns round its writer, runs back along its lane, and turns into its reader. @type {Drawer} */
+/**
+ * It turns round its writer, runs back along its lane, and turns into its reader.
+ * With no lane, it runs beside the edge that it answers.
+ * @type {Drawer}
+ */
 function returnLine(from, lane, to, frame) {
   const [reach, aside] = [26, 18];
+  if (!lane.length) {
+    /** @type {Point[]} */
+    const [start, near, tip] = [[from[0], from[1] + aside], [to[0] + frame.length + 7, to[1] + aside], [to[0] + frame.length, to[1] + aside]];
+    return `M${xy(start, frame)}${curve(start, near, frame)}L${xy(tip, frame)}`;
+  }
   const end = from[0] + frame.length;
   /** @type {Point} */
   let pen = [end, lane[lane.length - 1][1]];

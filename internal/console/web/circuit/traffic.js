@@ -20,12 +20,12 @@ export function traffic({ world, cards, wires }) {
   const arrivals = new Map();
   let inFlight = 0;
 
-  /** @param {typeof routes[number]} route @param {string} path @param {number} leaves */
-  function send(route, path, leaves) {
+  /** @param {typeof routes[number]} route @param {number} leaves */
+  function send(route, leaves) {
     route.element.classList.add("carried");
     if (Math.abs(leaves - route.leaves) < crossing / 4 || inFlight >= mostInFlight || calm.matches) return;
     route.leaves = leaves;
-    const file = world.appendChild(h("span", { class: "packet", "aria-hidden": "true" }, inFlight < 10 && h("span", {}, path.split("/").at(-2))));
+    const file = world.appendChild(h("span", { class: "packet", "aria-hidden": "true" }));
     file.style.offsetPath = `path("${route.d}")`;
     inFlight++;
     const timing = { delay: leaves - performance.now(), duration: crossing, easing: "ease-in-out" };
@@ -39,11 +39,11 @@ export function traffic({ world, cards, wires }) {
     if (begins > now + longestLag) begins = now;
     const inlet = routes.find((r) => !r.from && r.to === hop.node);
     if (inlet && !arrivals.has(hop.in)) {
-      send(inlet, hop.in, begins);
+      send(inlet, begins);
       begins += crossing;
     }
     for (const path of hop.out ?? []) {
-      for (const route of routes) if (route.from === hop.node && route.writes(path) && route.reads(path)) send(route, path, begins);
+      for (const route of routes) if (route.from === hop.node && route.writes(path) && route.reads(path)) send(route, begins);
       arrivals.set(path, begins + crossing);
     }
     for (const path of arrivals.keys()) {

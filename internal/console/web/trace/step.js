@@ -1,7 +1,7 @@
 // Shows one step of an activation: a model call as its messages, and anything else as its request and result.
 
 import { badge, h, notice } from "../lib/dom.js";
-import { duration, pretty } from "../lib/format.js";
+import { duration, plural, pretty } from "../lib/format.js";
 import { costs, taint } from "./run.js";
 
 /** @typedef {import("../lib/types.js").Step} Step */
@@ -23,7 +23,7 @@ export function describe(step) {
     head: [
       h("span", { class: "kind" }, label),
       h("code", {}, name),
-      h("span", { class: "gist" }, step.kind === "command" ? JSON.stringify(step.request?.kwargs) : String(parse(step.result)?.text || step.result).slice(0, 200)),
+      h("span", { class: "gist" }, step.kind === "command" ? JSON.stringify(step.request?.kwargs) : answerOf(step.result).slice(0, 200)),
       doubts[step.state] && badge(doubts[step.state], step.state === "intended" ? "info" : "bad"),
       outcome?.status === "failed" && badge("failed", "bad"),
       taint(outcome ?? {}),
@@ -38,20 +38,23 @@ export function describe(step) {
 function conversation({ request, result }) {
   /** @type {{messages?: Message[], tools?: {name: string}[]}} */
   const { messages = [], tools } = request ?? {};
-  const answer = parse(result);
-  // An agent records its answer as a message. Other nodes record what they made of it.
-  const isMessage = answer?.role === "assistant" || Array.isArray(answer?.tool_calls);
   return [
     messages.map((m) => part(m.answers ? `Result of ${m.answers.name}` : m.role, said(m))),
     part("Tools offered", tools?.map((tool) => tool.name).join(", ")),
-    part("Answer", isMessage ? said(answer) : pretty(result), "answer"),
+    part("Answer", answerOf(result), "answer"),
   ];
+}
+
+/** An agent records its answer as a message, and other nodes what they made of it. @param {string} result */
+function answerOf(result) {
+  const answer = parse(result);
+  return answer?.role === "assistant" && typeof answer.text === "string" ? said(answer) : pretty(result);
 }
 
 /** @param {Message} message */
 function said({ text, images, tool_calls }) {
-  const calls = (tool_calls ?? []).map((c) => `→ ${c.name} ${json(c.args)}`);
-  return [text, ...(images ?? []).map(() => "[an image]"), ...calls].filter(Boolean).join("\n");
+  const calls = (Array.isArray(tool_calls) ? tool_calls : []).map((c) => `→ ${c?.name} ${json(c?.args)}`);
+  return [text, images?.length && `[${plural(images.length, "image")}]`, ...calls].filter(Boolean).join("\n");
 }
 
 /** @param {Step} step @param {{result?: unknown, error?: string}} [outcome] */
