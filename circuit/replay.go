@@ -3,10 +3,14 @@ package circuit
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
 	"github.com/myelin/myelin/topology"
@@ -72,10 +76,17 @@ type replay struct {
 	doubtful map[string]bool
 }
 
-// Run has nothing to compare where no circuit has run.
-func (o Replay) Run(ctx context.Context) (err error) {
+// Run has nothing to compare where no circuit has run. It moves Since forward to
+// where the history is whole.
+func (o *Replay) Run(ctx context.Context) (err error) {
+	// Retention spares the blobs meanwhile. The lock's file is not made, since the project is not to change.
+	blobs := flock.New(filepath.Join(o.StateDir, "blobs.lock"), flock.SetFlag(os.O_RDONLY))
+	defer blobs.Close()
+	if _, err := blobs.TryRLockContext(ctx, 20*time.Millisecond); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
 	r := &replay{
-		Replay: o, ctx: ctx, edges: o.Topology.Edges(), twins: map[int64]*twin{},
+		Replay: *o, ctx: ctx, edges: o.Topology.Edges(), twins: map[int64]*twin{},
 		versions: map[int64]int64{}, origins: map[int64]int64{}, deliveries: map[int64]int64{}, marks: map[int64]int64{},
 		unknown: map[int64]map[string]bool{}, doubtful: map[string]bool{},
 	}
@@ -99,7 +110,12 @@ func (o Replay) Run(ctx context.Context) (err error) {
 	for _, n := range o.Topology.Nodes {
 		r.nodes = append(r.nodes, n.ID)
 	}
-	if err := r.record.Read(func(v *journal.View) { r.past = readPast(v, o.Since.UnixNano()) }); err != nil {
+	if err := r.record.Read(func(v *journal.View) {
+		if whole := wholeSince(v); whole.After(o.Since) {
+			o.Since, r.Since = whole, whole
+		}
+		r.past = readPast(v, o.Since.UnixNano())
+	}); err != nil {
 		return err
 	}
 	if err := r.walk(); err != nil {

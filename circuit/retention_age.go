@@ -1,8 +1,11 @@
 package circuit
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
 )
 
 // History is aged by a diary of marks, and not by the times in its rows, which
@@ -58,4 +61,13 @@ func (d *diary) span(now int64) (from, to int64) {
 		from, to = min(from, m.Time), max(to, m.Time)
 	}
 	return from, to
+}
+
+// wholeSince returns the time after which nothing has been purged.
+func wholeSince(v *journal.View) time.Time {
+	var d diary
+	if json.Unmarshal([]byte(v.Meta(diaryNote)), &d) != nil || len(d.Marks) == 0 || d.Marks[0].Version == 0 {
+		return time.Time{}
+	}
+	return time.Unix(0, d.Marks[0].Time+1)
 }

@@ -29,12 +29,12 @@ func (c *cli) replayCommand() *cobra.Command {
 			if o.Topology, err = c.topologyIn(p, file); err != nil {
 				return err
 			}
-			o.Since = time.Now().Add(-min(span, o.Topology.Limits.Keep)) // of what is older, only pieces are left
+			o.Since = time.Now().Add(-span)
 			report, err := replay.Run(ctx, p, o)
 			if err != nil {
 				return err
 			}
-			return c.show(report, func() { c.sayReplay(report, o.Live) })
+			return c.show(report, func() { c.sayReplay(report, o) })
 		}),
 	}
 	command.Flags().StringVar(&since, "since", "24h", "how far back to begin")
@@ -64,7 +64,7 @@ func (c *cli) topologyIn(p *project.Project, file string) (*topology.Topology, e
 	return t, findings.Err()
 }
 
-func (c *cli) sayReplay(report replay.Report, live bool) {
+func (c *cli) sayReplay(report replay.Report, o replay.Options) {
 	for _, root := range report.Roots {
 		c.say("%s  v%d  %s", root.Path, root.Version, root.Time.Format(time.DateTime))
 		for _, change := range root.Changes {
@@ -77,6 +77,9 @@ func (c *cli) sayReplay(report replay.Report, live bool) {
 	}
 	since, asked := report.Since.Format(time.DateTime), report.Requests
 	switch {
+	case report.Replayed == 0 && report.Since.After(o.Since):
+		c.say("Nothing was recorded since %s, and limits.keep has let go of what is older.", since)
+		return
 	case report.Replayed == 0:
 		c.say("Nothing was recorded since %s. Look further back with --since.", since)
 		return
@@ -86,7 +89,7 @@ func (c *cli) sayReplay(report replay.Report, live bool) {
 		c.say("%d of %s since %s would differ.", len(report.Roots), count(report.Replayed, "root"), since)
 	}
 	switch c.say("Model requests: %d unchanged, %d changed.", asked.Unchanged, asked.Changed); {
-	case live:
+	case o.Live:
 		c.say("%s made, for %s.", count(asked.Made, "call"), count(asked.Tokens, "token"))
 	case asked.Changed > 0:
 		c.say("What follows from a changed request is unknown; --live asks the model.")

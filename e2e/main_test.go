@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 func environment(modelURL string) []string {
 	env := []string{
 		"OLLAMA_HOST=" + modelURL,
-		"MYELIN_LISTEN=off", // a test of the console asks for a free port
+		"MYELIN_LISTEN=off",                        // a test of the console asks for a free port
 		"GORACE=atexit_sleep_ms=0 halt_on_error=1", // or each command lingers for a second
 	}
 	for _, name := range []string{"PATH", "GOCOVERDIR"} {

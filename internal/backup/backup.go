@@ -98,6 +98,11 @@ func (s Source) mirror(to string) *mirror {
 	}
 	if _, err := os.Lstat(m.source(".env")); err == nil {
 		m.leftOut[".env"] = "it holds secrets; keep a copy where you keep those"
+		dir, _ := filepath.EvalSymlinks(s.Dir)
+		target, _ := filepath.EvalSymlinks(m.source(".env"))
+		if rel, err := filepath.Rel(dir, target); err == nil && filepath.IsLocal(rel) {
+			m.leftOut[filepath.ToSlash(rel)] = m.leftOut[".env"]
+		}
 	}
 	for _, folder := range s.Mounts {
 		rel, _ := filepath.Rel(s.Dir, folder) // one on another drive stays as it is

@@ -1,12 +1,13 @@
 package project
 
 import (
-	"bytes"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gopkg.in/yaml.v3"
 
 	"github.com/myelin/myelin/topology"
 )
@@ -57,22 +58,32 @@ func (p *Project) rules() []string {
 	return places
 }
 
-// names reports whether the topology names a file of the project other than as a
-// node's input or output, and so as a prompt, a schema or a program.
+// names reports whether a node's keys name a file other than as its input or
+// output, and so as a prompt, a schema or a program.
 func (p *Project) names(t *topology.Topology, name string) bool {
-	rel, err := filepath.Rel(resolved(p.Dir), name)
-	if err != nil || !filepath.IsLocal(rel) {
-		return false
+	var root yaml.Node
+	if yaml.Unmarshal(topology.Text(t.Source), &root) != nil {
+		return true
 	}
-	rel = topology.Fold(filepath.ToSlash(rel))
-	for _, n := range t.Nodes {
-		if slices.ContainsFunc(n.Watch, func(w *topology.Pattern) bool { return topology.Fold(w.String()) == rel }) ||
-			slices.ContainsFunc(n.Writes(), func(e *topology.Emit) bool { return topology.Fold(e.String()) == rel }) {
-			return false
+	return slices.ContainsFunc(mentions(&root), func(word string) bool {
+		if !filepath.IsAbs(word) {
+			word = filepath.Join(p.Dir, word)
+		}
+		return topology.Fold(resolved(word)) == topology.Fold(name)
+	})
+}
+
+// mentions returns each text that may be a file's path, also as a word of a command line.
+func mentions(n *yaml.Node) (words []string) {
+	if n.Kind == yaml.ScalarNode {
+		return append(strings.FieldsFunc(n.Value, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=;<>|&()`, r) }), n.Value)
+	}
+	for i, child := range n.Content {
+		if n.Kind != yaml.MappingNode || i%2 == 1 && n.Content[i-1].Value != "watch" && n.Content[i-1].Value != "emit" {
+			words = append(words, mentions(child)...)
 		}
 	}
-	words := bytes.FieldsFunc(topology.Text(t.Source), func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"',[]{}`, r) })
-	return slices.ContainsFunc(words, func(word []byte) bool { return topology.Fold(strings.TrimPrefix(string(word), "./")) == rel })
+	return words
 }
 
 // isPlain reports whether name is a plain file or absent, with only folders between it and root.

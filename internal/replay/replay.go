@@ -63,7 +63,7 @@ func Run(ctx context.Context, p *project.Project, o Options) (Report, error) {
 	}
 	defer rehearsal.Close()
 	answers := &oracle{live: o.Live, tools: tools, fail: fail, paid: map[string][]byte{}}
-	err = circuit.Replay{
+	again := circuit.Replay{
 		Options: rehearsal.Options, Scratch: scratch, Since: o.Since, SetClock: clock.Set, Answer: answers.answer, Fickle: fickle,
 		Compare: func(was, would circuit.Story, unknown map[string]bool) {
 			report.Replayed++
@@ -71,8 +71,9 @@ func Run(ctx context.Context, p *project.Project, o Options) (Report, error) {
 				report.Roots = append(report.Roots, root)
 			}
 		},
-	}.Run(ctx)
-	report.Requests = answers.requests
+	}
+	err = again.Run(ctx)
+	report.Since, report.Requests = again.Since, answers.requests
 	return report, cmp.Or(context.Cause(ctx), err)
 }
 

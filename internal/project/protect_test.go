@@ -1,0 +1,36 @@
+package project
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestAFileThatTheTopologyNamesIsProtectedInAnySpelling(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(dir, "docs"), 0o700))
+	for name, content := range map[string]string{
+		"docs/my prompt.md": "a", "docs/real.md": "b", "docs/run.sh": "c",
+		TopologyFile: `
+mounts: {docs: {path: docs, writable: true}}
+nodes:
+  - {id: a, type: prompt, watch: docs/input.md, emit: a.md, config: {prompt_file: "docs/my prompt.md"}}
+  - {id: b, type: prompt, watch: "docs/*", emit: b.md, config: {prompt_file: link.md}}
+  - {id: c, type: exec, watch: "docs/*", config: {command: [sh, -c, "sh ` + dir + `/docs/run.sh"]}}`,
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+	}
+	require.NoError(t, os.Symlink("docs/real.md", filepath.Join(dir, "link.md")))
+	p, err := Open(dir, BuiltIn())
+	require.NoError(t, err)
+	top, err := p.Topology()
+	require.NoError(t, err)
+	for _, path := range []string{"docs/my prompt.md", "docs/real.md", "docs/run.sh"} {
+		assert.ErrorIs(t, p.checkWrite(top, path), fs.ErrPermission, path)
+	}
+	assert.NoError(t, p.checkWrite(top, "docs/input.md"))
+}
