@@ -1,0 +1,52 @@
+package topology
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Similarity says how much wording two texts share, from 0 (none, or one is
+// blank) to 1. It ignores case, punctuation and order, and knows no meanings.
+func Similarity(a, b string) float64 {
+	these, those := terms(a), terms(b)
+	shared := 0
+	for term := range these {
+		if those[term] {
+			shared++
+		}
+	}
+	if shared == 0 {
+		return 0
+	}
+	return 2 * float64(shared) / float64(len(these)+len(those))
+}
+
+// terms are a text's words, and where a script puts no spaces between words, its pairs of characters.
+func terms(text string) map[string]bool {
+	found := map[string]bool{}
+	for _, field := range strings.FieldsFunc(strings.ToLower(norm.NFKC.String(text)), separates) {
+		for rest := []rune(field); len(rest) > 0; {
+			n := 1
+			for n < len(rest) && unspaced(rest[n]) == unspaced(rest[0]) {
+				n++
+			}
+			width := n
+			if unspaced(rest[0]) {
+				width = min(2, n)
+			}
+			for i := range n - width + 1 {
+				found[string(rest[i:i+width])] = true
+			}
+			rest = rest[n:]
+		}
+	}
+	return found
+}
+
+func separates(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }
+
+func unspaced(r rune) bool {
+	return r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+}
