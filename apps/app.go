@@ -42,6 +42,10 @@ type Kind interface {
 // A Type is a kind of app whose config is a C.
 type Type[C any] struct {
 	Name, Help string
+	// Untrusted says that its events hold strangers' words, unless the author says otherwise.
+	Untrusted bool
+	// Notifies, if set, says whether its command APP.notify is to get each notice as its text.
+	Notifies func(C) bool
 	// New opens nothing and touches no file, because the core and `check` call
 	// it only to learn the commands.
 	New func(C, Env) (App, error)
@@ -50,7 +54,11 @@ type Type[C any] struct {
 // Spec describes the app's config.
 func (t Type[C]) Spec() topology.Spec {
 	var config C
-	return topology.Spec{Name: t.Name, Help: t.Help, Config: config}
+	spec := topology.Spec{Name: t.Name, Help: t.Help, Config: config, Untrusted: t.Untrusted}
+	if t.Notifies != nil {
+		spec.Notifies = func(config any) bool { return t.Notifies(config.(C)) }
+	}
+	return spec
 }
 
 // Build calls New with config, which is a C, a *C, or nil for the zero C.
@@ -71,11 +79,18 @@ func (t Type[C]) Build(config any, env Env) (App, error) {
 // Env is what the host gives an app.
 type Env struct {
 	// Dir is the app's own folder, data/apps/NAME. It is made before Start.
-	Dir    string
-	Clock  circuit.Clock
-	Log    zerolog.Logger
-	Events Emitter
+	Dir string
+	// Project is the project's folder.
+	Project string
+	Clock   circuit.Clock
+	Log     zerolog.Logger
+	Events  Emitter
+	Decide  Decider
 }
+
+// A Decider passes on a person's answer to an approval, and returns its question
+// once that is durable. The error is in words for that person.
+type Decider func(id string, approve bool) (question string, err error)
 
 // An Emitter sends an app's events to the circuit. Any goroutine may use it.
 type Emitter interface {

@@ -26,8 +26,11 @@ var validName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
 // Options are what a [Host] needs.
 type Options struct {
 	// Dir holds the apps' folders: data/apps.
-	Dir   string
-	Spool *bridge.Spool
+	Dir string
+	// Project and Decide are for each app's [Env].
+	Project string
+	Decide  Decider
+	Spool   *bridge.Spool
 	// Clock is what the apps read, by default the machine's. Frames always
 	// keep real time.
 	Clock circuit.Clock
@@ -74,7 +77,9 @@ func (h *Host) Add(kind Kind, config any) error {
 		done:   make(chan struct{}),
 	}
 	var err error
-	r.app, err = kind.Build(config, Env{Dir: r.dir, Clock: o.Clock, Log: r.log, Events: emitter{r.outbox, name, o.Clock}})
+	r.app, err = kind.Build(config, Env{
+		Dir: r.dir, Project: o.Project, Clock: o.Clock, Log: r.log, Events: emitter{r.outbox, name, o.Clock}, Decide: o.Decide,
+	})
 	if err != nil {
 		return fmt.Errorf("app %s: %w", name, err)
 	}

@@ -58,3 +58,6 @@ const AgentSend = "agent.send"
 
 // IsReply reports whether a command speaks to a person.
 func IsReply(command string) bool { return strings.HasSuffix(command, ".send") && command != AgentSend }
+
+// IsNotice reports whether a command speaks for the circuit itself, so that no model may have it.
+func IsNotice(command string) bool { return strings.HasSuffix(command, ".notify") }

@@ -22,7 +22,9 @@ func (d *decoder) decodeApps(n *yaml.Node) (apps []App) {
 	}
 	for _, e := range entries {
 		if spec := d.findSpec(e.key, d.catalog.Apps, "app"); spec != nil {
-			apps = append(apps, d.app(spec, e))
+			app := d.app(spec, e)
+			app.Notifies = spec.Notifies != nil && spec.Notifies(app.Config)
+			apps = append(apps, app)
 		}
 	}
 	return apps

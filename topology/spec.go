@@ -24,6 +24,8 @@ type Spec struct {
 	Answers    bool // decides what is done about an event, so two would answer twice
 	Untrusted  bool // of an app: its events are untrusted unless the author says otherwise
 
+	// Notifies, if set, says whether an app with this config wants the notices.
+	Notifies func(config any) bool
 	// Pace, if set, says how much work a node with this config can cause.
 	Pace func(config any) Pace
 	// Inspect, if set, finds faults in the circuit's files that the node depends

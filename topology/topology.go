@@ -56,6 +56,8 @@ type App struct {
 	Config any
 	// Untrusted says that its events may hold a stranger's words.
 	Untrusted bool
+	// Notifies says that its command APP.notify is to get each notice.
+	Notifies bool
 }
 
 // Limits bound the whole circuit.

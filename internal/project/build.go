@@ -47,7 +47,9 @@ func (p *Project) newHost(t *topology.Topology, spool *bridge.Spool, o Options) 
 	if poll, err = p.interval("HEARTBEAT_INTERVAL", 500*time.Millisecond); err != nil {
 		return nil, 0, err
 	}
-	host = apps.NewHost(apps.Options{Dir: p.AppsDir(), Spool: spool, Clock: o.Clock, Log: o.Log, Frame: frame, Poll: poll})
+	host = apps.NewHost(apps.Options{
+		Dir: p.AppsDir(), Project: p.Dir, Decide: p.decide, Spool: spool, Clock: o.Clock, Log: o.Log, Frame: frame, Poll: poll,
+	})
 	for _, app := range t.Apps {
 		i := slices.IndexFunc(p.kinds.Apps, func(k apps.Kind) bool { return k.Spec().Name == app.Name })
 		if err := host.Add(p.kinds.Apps[i], app.Config); err != nil {

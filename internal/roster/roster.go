@@ -1,4 +1,4 @@
-// Package roster turns the agents' folders into pieces of topology. It knows node
+// Package roster turns the agents' folders, and the apps that want notices, into pieces of topology. It knows node
 // types only by name, and must not know the circuit or run anything.
 package roster
 
@@ -78,7 +78,20 @@ func Read(dir string, t *topology.Topology, proposal *Proposal) topology.Additio
 			r.addPipeline(a, proposal)
 		}
 	}
+	r.addNotifiers()
 	return r.Additions
+}
+
+// addNotifiers gives a node to each app that passes notices on to a person.
+func (r *roster) addNotifiers() {
+	for _, app := range r.topology.Apps {
+		if app.Notifies {
+			r.generate("topology.yaml", object{
+				"id": r.freeID(app.Name + "-notices"), "type": "call", "watch": "notices/**/*.json", "emit": "notified/" + app.Name + "/*.json",
+				"config": object{"tool": app.Name + ".notify", "args": object{"text": "{{.doc.node}} waits: {{.doc.reason}}"}, "unattended": true},
+			})
+		}
+	}
 }
 
 // usableIDs leaves out the folders that can have no mail of their own.

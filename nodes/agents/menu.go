@@ -28,7 +28,7 @@ func newMenu(tools tool.Set, reply string) (m menu) {
 		m = menu{{Name: reply, Help: "Says something to the user.", Schema: json.RawMessage(replyArguments)}}
 	}
 	for _, name := range tools.Names() {
-		if !nodes.IsReply(name) {
+		if !nodes.IsReply(name) && !nodes.IsNotice(name) {
 			m = append(m, tools[name].Spec())
 		}
 	}

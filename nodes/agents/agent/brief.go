@@ -48,7 +48,9 @@ func NewBrief(env nodes.Env, a *agentdir.Agent, tools tool.Set) Brief {
 
 func specsOf(env nodes.Env, a *agentdir.Agent, tools tool.Set) (specs []tool.Spec) {
 	for _, name := range tools.Names() {
-		specs = append(specs, tools[name].Spec())
+		if !nodes.IsNotice(name) || env.Tools[name] == nil {
+			specs = append(specs, tools[name].Spec())
+		}
 	}
 	// An agent that has nobody to write to is spared the tokens.
 	family := agentdir.ReadFamily(env.Agents)

@@ -1,0 +1,49 @@
+package project
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/myelin/myelin/bridge"
+	"github.com/myelin/myelin/circuit"
+)
+
+// decide is an [apps.Decider]. It does not wait for a circuit that is down.
+func (p *Project) decide(id string, approve bool) (question string, err error) {
+	r, err := p.Reader()
+	if err != nil {
+		return "", err
+	}
+	defer r.Close()
+	waiting, err := r.Approvals()
+	if err != nil {
+		return "", err
+	}
+	gone := fmt.Errorf("no approval %.20q is waiting; it may have been answered already", id)
+	i := slices.IndexFunc(waiting, func(a circuit.Approval) bool { return strings.EqualFold(a.ID, strings.TrimSpace(id)) })
+	if i < 0 {
+		return "", gone
+	}
+	order := circuit.Order{ID: bridge.NewID(), Verb: circuit.Deny, Approval: waiting[i].ID}
+	if approve {
+		order.Verb = circuit.Approve
+	}
+	spool, err := p.spool()
+	if err != nil {
+		return "", err
+	}
+	if err := spool.Order(order); err != nil {
+		return "", err
+	}
+	// Another answer may be ahead of it in the spool.
+	for deadline := time.Now().Add(2 * time.Second); p.Running() && time.Now().Before(deadline); time.Sleep(followPause) {
+		if n, carried, _ := r.Carried(order); carried && n == 0 {
+			return "", gone
+		} else if carried {
+			break
+		}
+	}
+	return waiting[i].Message, nil
+}
