@@ -1,0 +1,107 @@
+// Package messenger is what the chat apps share: who is heard, the event that a
+// message becomes, replies, notices, and approvals given in the chat. It knows
+// no protocol: an app hands it each [Message], and lends it a [Line].
+package messenger
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/myelin/myelin/apps"
+)
+
+// Config says who may talk. An app embeds it in its own.
+type Config struct {
+	Allow    []string `yaml:"allow" help:"the ids of the people who are answered; with none, nobody is"`
+	Groups   []string `yaml:"groups" help:"the ids of the groups in which those people are answered"`
+	Overhear bool     `yaml:"overhear" help:"in a group, also take messages that neither mention the bot nor reply to it"`
+	Notify   []string `yaml:"notify" help:"the people, of those under allow, who get notices and may approve or deny"`
+}
+
+// Notifies reports whether anyone is to get notices.
+func (c Config) Notifies() bool { return len(c.Notify) > 0 }
+
+var numeric = regexp.MustCompile(`^-?[1-9][0-9]*$`)
+
+func (c Config) check() error {
+	for _, id := range slices.Concat(c.Allow, c.Groups) {
+		if !numeric.MatchString(id) {
+			return fmt.Errorf("%q under allow or groups is not an id; give the number, which the log shows when someone who is not listed writes", id)
+		}
+	}
+	for _, id := range c.Notify {
+		if !slices.Contains(c.Allow, id) {
+			return fmt.Errorf("%q is under notify but not under allow; add it to allow", id)
+		}
+	}
+	return nil
+}
+
+// A Chat is the private conversation with a person, or a group.
+type Chat struct {
+	// ID is the person's or the group's.
+	ID    string
+	Group bool
+}
+
+// A Line carries text to a chat service.
+type Line struct {
+	// Limit is the length of the longest message, in UTF-16 units.
+	Limit int
+	// Send sends one message of plain text, always on the app's goroutine. Its
+	// errors are a tool's: a [*tool.Failure] if the service refused for good, one
+	// that wraps [tool.ErrOutcomeUnknown] if it may have arrived, and otherwise,
+	// best as a [*tool.Pending], it surely did not arrive and is tried again.
+	Send func(ctx context.Context, to Chat, text string) error
+}
+
+// A Messenger stands between one app's protocol and the circuit. An app that
+// embeds it has its Commands and its Tick.
+type Messenger struct {
+	app    string
+	config Config
+	env    apps.Env
+	line   Line
+
+	mu sync.Mutex
+	// ignored holds the strangers who have been logged.
+	ignored map[Chat]bool
+	// remarks wait for a tick, so that whoever receives never waits for a send.
+	remarks []remark
+}
+
+// New opens nothing. Its error is a fault in the config.
+func New(app string, c Config, env apps.Env, line Line) (*Messenger, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	return &Messenger{app: app, config: c, env: env, line: line}, nil
+}
+
+// session names a chat. A group may have the same number as a person.
+func (m *Messenger) session(c Chat) string {
+	if c.Group {
+		return m.app + ":group:" + c.ID
+	}
+	return m.app + ":" + c.ID
+}
+
+// listed finds the chat that a session names.
+func (m *Messenger) listed(session string) (Chat, bool) {
+	for _, c := range slices.Concat(chats(m.config.Allow, false), chats(m.config.Groups, true)) {
+		if m.session(c) == session {
+			return c, true
+		}
+	}
+	return Chat{}, false
+}
+
+func chats(ids []string, group bool) (all []Chat) {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		all = append(all, Chat{ID: id, Group: group})
+	}
+	return all
+}
