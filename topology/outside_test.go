@@ -31,7 +31,7 @@ nodes:
 	require.NoError(t, err)
 	assert.Equal(t, map[string]MCPServer{"files": {Command: "serve", Args: []string{"8080"}}}, top.MCPServers)
 	assert.Equal(t, Web{Search: "http://localhost:8080", Allow: []string{"10.0.0.0/8"}}, top.Web)
-	assert.Equal(t, []App{{"chat", chatConfig{Port: 1}, true}, {"alarm", nil, false}, {"hook", nil, true}}, top.Apps)
+	assert.Equal(t, []App{{Name: "chat", Config: chatConfig{Port: 1}, Untrusted: true}, {Name: "alarm", Config: nil, Untrusted: false}, {Name: "hook", Config: nil, Untrusted: true}}, top.Apps)
 
 	for source, want := range map[string]string{
 		`mcpServers: {a: {}}`:                                   "needs a command to run or a url",
