@@ -29,16 +29,19 @@ type Expr struct {
 // ParseExpr compiles an expression over the names of a Scope.
 func ParseExpr(s string) (*Expr, error) { return parseExpr(s, false) }
 
+// ParseExprWith also allows the names that will be in the Scope's Extra.
+func ParseExprWith(s string, extra ...string) (*Expr, error) { return parseExpr(s, false, extra...) }
+
 // parseExpr, when open, leaves unknown names to be found in Scope.Extra.
-func parseExpr(s string, open bool) (*Expr, error) {
+func parseExpr(s string, open bool, extra ...string) (*Expr, error) {
 	e := &Expr{text: s}
-	if err := e.compile(open); err != nil {
+	if err := e.compile(open, extra); err != nil {
 		return nil, e.explain(err)
 	}
 	return e, nil
 }
 
-func (e *Expr) compile(open bool) error {
+func (e *Expr) compile(open bool, extra []string) error {
 	if strings.TrimSpace(e.text) == "" {
 		return errors.New("it is empty; write one such as doc.priority > 70")
 	}
@@ -60,7 +63,7 @@ func (e *Expr) compile(open bool) error {
 			delete(env, name)
 			continue
 		}
-		if !open && !slices.Contains(scopeNames(), name) {
+		if !open && !slices.Contains(scopeNames(), name) && !slices.Contains(extra, name) {
 			return unknownName(name)
 		}
 		if _, typed := env[name]; !typed || open {
