@@ -1,0 +1,129 @@
+package telegram
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// callTimeout leaves a long poll time to end by itself.
+	callTimeout = pollSeconds*time.Second + 20*time.Second
+	// maxAnswerBytes is room for a hundred of the longest messages, and those that they quote.
+	maxAnswerBytes = 16 << 20
+	longestPause   = time.Minute
+)
+
+var tokenShape = regexp.MustCompile(`^[0-9]+:([\w-]+)$`)
+
+// An api calls the Bot API. The token is part of every address, so no error
+// leaves here without being cleared of it.
+type api struct {
+	base, secret string
+	client       *http.Client
+}
+
+func newAPI(server, token string) (*api, error) {
+	match := tokenShape.FindStringSubmatch(strings.TrimSpace(token))
+	if match == nil {
+		return nil, errors.New("token is not a bot's token, which is digits, a colon and letters; copy all of it from BotFather")
+	}
+	if u, err := url.Parse(server); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.ContainsAny(server, "?#") {
+		return nil, errors.New("url is not a server's address; write it like https://api.telegram.org")
+	}
+	return &api{base: strings.TrimRight(server, "/") + "/bot" + match[0] + "/", secret: match[1], client: &http.Client{
+		// A send on a kept connection that has died could not be told from one that was cut off.
+		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Timeout:       callTimeout,
+	}}, nil
+}
+
+// A fault is why a call gave no result.
+type fault struct {
+	text string
+	// connected says that the request may have reached the server.
+	connected bool
+	// status is the HTTP status, or 0 if no whole answer came.
+	status     int
+	retryAfter time.Duration
+}
+
+func (f *fault) Error() string { return f.text }
+
+func (a *api) fault(f fault, format string, args ...any) *fault {
+	f.text = strings.ReplaceAll(fmt.Sprintf(format, args...), a.secret, "TOKEN")
+	return &f
+}
+
+// call decodes a method's result into result. Its error is a [*fault].
+func (a *api) call(ctx context.Context, method string, params map[string]any, result any) error {
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	status, body, err := a.post(ctx, method, params)
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	if err != nil && connected.Load() {
+		return a.fault(fault{connected: true}, "Telegram's answer to %s was cut off: %v", method, err)
+	} else if err != nil {
+		return a.fault(fault{}, "Telegram cannot be reached: %v; check the network and url", err)
+	}
+	answer := struct {
+		OK          bool
+		Result      any
+		Description string
+		Parameters  struct {
+			RetryAfter int32 `json:"retry_after"`
+		}
+	}{Result: result}
+	if err := json.Unmarshal(body, &answer); err != nil || !answer.OK && answer.Description == "" {
+		return a.fault(fault{connected: true, status: status}, "the answer to %s, with status %d, is not the Bot API's; if this lasts, check url", method, status)
+	}
+	if answer.OK {
+		return nil
+	}
+	return a.fault(fault{connected: true, status: status, retryAfter: time.Duration(answer.Parameters.RetryAfter) * time.Second},
+		"Telegram answered %s with %d (%s)%s", method, status, answer.Description, cures[status])
+}
+
+var cures = map[int]string{
+	http.StatusUnauthorized: "; the token is wrong or revoked, so get the present one from BotFather",
+	http.StatusForbidden:    "; a person must have started the bot and not blocked it, and a group must have it as a member",
+	http.StatusNotFound:     "; check token and url",
+	http.StatusConflict:     "; another program polls with this token, or the bot has a webhook, so stop that program or call deleteWebhook",
+}
+
+func (a *api) post(ctx context.Context, method string, params map[string]any) (status int, body []byte, err error) {
+	body, _ = json.Marshal(params) // strings and numbers always encode
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, a.base+method, bytes.NewReader(body))
+	if err != nil {
+		return 0, nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := a.client.Do(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, err = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+	return response.StatusCode, body, err
+}
+
+// nextPause doubles the last pause, from a second to a minute, unless the server named its own.
+func nextPause(last time.Duration, err error) time.Duration {
+	if f, ok := errors.AsType[*fault](err); ok && f.retryAfter > 0 {
+		return f.retryAfter
+	}
+	return min(max(2*last, time.Second), longestPause)
+}
