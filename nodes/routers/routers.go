@@ -8,8 +8,8 @@ import "github.com/myelin/myelin/nodes"
 func All() nodes.Registry {
 	return nodes.Registry{
 		heartbeatType, scheduleType,
-		switchType, waitType, mergeType, fanoutType, splitType, gatherType, dedupeType,
-		templateType, execType, callType, approveType, repairType, terminalType,
+		switchType, waitType, mergeType, fanoutType, splitType, gatherType, dedupeType, scoreType,
+		setType, templateType, execType, callType, approveType, repairType, terminalType,
 		reflexType, executorType, memoryType, recallType,
 	}
 }
