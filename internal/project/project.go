@@ -18,6 +18,9 @@ import (
 	"github.com/myelin/myelin/apps/alarm"
 	"github.com/myelin/myelin/apps/chat"
 	"github.com/myelin/myelin/apps/diary"
+	"github.com/myelin/myelin/apps/feed"
+	"github.com/myelin/myelin/apps/onebot"
+	"github.com/myelin/myelin/apps/telegram"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/gateway"
@@ -42,7 +45,7 @@ type Kinds struct {
 func BuiltIn() Kinds {
 	return Kinds{
 		Nodes: append(routers.All(), agents.All()...),
-		Apps:  []apps.Kind{chat.Type, alarm.Type, diary.Type},
+		Apps:  []apps.Kind{chat.Type, alarm.Type, diary.Type, feed.Type, telegram.Type, onebot.Type},
 	}
 }
 

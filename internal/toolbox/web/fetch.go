@@ -11,8 +11,12 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/address"
 	"github.com/myelin/myelin/topology"
 )
+
+// allowed is topology.Web.Allow.
+type allowed []string
 
 type fetchArgs struct {
 	URL    string `json:"url"`
@@ -34,7 +38,7 @@ func (a allowed) fetch(ctx context.Context, _ tool.Call, args fetchArgs) (page, 
 	}
 	what := "cannot fetch " + clip(u.Redacted(), 200)
 	// No proxy: the rule would judge the proxy's address, and the proxy would go anywhere.
-	response, err := get(ctx, newClient(&http.Transport{DialContext: a.dial}), u)
+	response, err := get(ctx, newClient(&http.Transport{DialContext: address.Allowed(a).Dial}), u)
 	if err != nil {
 		return page{}, unreachable(ctx, what, err)
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/address"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -85,8 +86,8 @@ func status(response *http.Response) string {
 func cause(err error) string {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Sprintf("no whole answer came in %v", timeout)
-	} else if refused, ok := errors.AsType[*refusal](err); ok {
-		return refused.Error()
+	} else if refused, ok := errors.AsType[*address.Refusal](err); ok {
+		return refused.Error() + "; the owner can add it to `web: {allow: [...]}` in topology.yaml"
 	} else if inner, ok := errors.AsType[*url.Error](err); ok {
 		err = inner.Err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/address"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -54,7 +55,7 @@ func fetcher(server *httptest.Server) tool.Tool {
 // Nothing here is dialled.
 func TestTheAddressRule(t *testing.T) {
 	permits := func(a allowed, host, addr string) bool {
-		return a.permits(host, netip.AddrPortFrom(netip.MustParseAddr(addr), 80))
+		return address.Allowed(a).Permits(host, netip.AddrPortFrom(netip.MustParseAddr(addr), 80))
 	}
 	for _, addr := range strings.Fields(`127.0.0.2 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 0.0.0.0 0.1.2.3
 		224.0.0.1 255.255.255.255 :: ::1 fe80::1%eth0 fd00::1 ff02::1 fec0::1 ::ffff:10.0.0.1 ::10.0.0.1

@@ -1,41 +1,43 @@
-package web
+// Package address is the rule for URLs that a model or a stranger may choose:
+// they reach public addresses, and private ones only where the owner named them.
+// It knows nothing of HTTP, nor of where the owner keeps the list.
+package address
 
 import (
 	"context"
-	"fmt"
 	"net"
 	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 )
 
-// allowed is topology.Web.Allow.
-type allowed []string
+// Allowed lists private hosts: names or addresses, each with or without a port, and CIDR blocks.
+type Allowed []string
 
-// dial judges each address as the socket is about to connect to it, so neither
+// Dial judges each address as the socket is about to connect to it, so neither
 // a redirect nor a name that changes its address gets round the rule.
-func (a allowed) dial(ctx context.Context, network, target string) (net.Conn, error) {
+func (a Allowed) Dial(ctx context.Context, network, target string) (net.Conn, error) {
 	host, _, _ := net.SplitHostPort(target)
-	dialer := net.Dialer{Timeout: timeout, Control: func(_, address string, _ syscall.RawConn) error {
+	dialer := net.Dialer{Timeout: 30 * time.Second, Control: func(_, address string, _ syscall.RawConn) error {
 		to, err := netip.ParseAddrPort(address)
-		if err != nil || !a.permits(host, to) {
-			return &refusal{address}
+		if err != nil || !a.Permits(host, to) {
+			return &Refusal{address}
 		}
 		return nil
 	}}
 	return dialer.DialContext(ctx, network, target)
 }
 
-type refusal struct{ address string }
+// A Refusal is the error of an address that is neither public nor allowed.
+type Refusal struct{ address string }
 
-func (r *refusal) Error() string {
-	return fmt.Sprintf("%s is not a public address; the owner can add it to `web: {allow: [...]}` in topology.yaml", r.address)
-}
+func (r *Refusal) Error() string { return r.address + " is not a public address" }
 
-// permits reports whether an address, found under the name host, may be dialled.
-func (a allowed) permits(host string, to netip.AddrPort) bool {
+// Permits reports whether an address, found under the name host, may be dialled.
+func (a Allowed) Permits(host string, to netip.AddrPort) bool {
 	addr := to.Addr().WithZone("")
 	return public(addr) || slices.ContainsFunc(a, func(entry string) bool {
 		entry = strings.TrimSpace(entry)

@@ -1,0 +1,143 @@
+package feed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/myelin/myelin/internal/address"
+)
+
+const (
+	maxBytes     = 8 << 20 // once unpacked
+	maxRedirects = 5
+	// fetchTimeout is short because the app's other commands wait meanwhile.
+	fetchTimeout = 10 * time.Second
+	pollTimeout  = 30 * time.Second
+	maxRetryIn   = 24 * time.Hour
+)
+
+var (
+	errUnchanged = errors.New("it has not changed")
+	errLarge     = fmt.Errorf("it is over %d MiB; use a feed with fewer items", maxBytes>>20)
+)
+
+// A document is a feed's bytes, with what its server said of them.
+type document struct {
+	content []byte
+	charset string
+	base    *url.URL // nil for a file
+	validators
+}
+
+type validators struct {
+	ETag     string `json:"etag,omitempty"`
+	Modified string `json:"modified,omitempty"`
+}
+
+// A refusal is an answer other than the feed.
+type refusal struct {
+	status  int
+	retryIn time.Duration
+}
+
+func (r refusal) Error() string {
+	cure := "check the URL"
+	if r.retryIn > 0 {
+		cure = fmt.Sprintf("try again in %v", r.retryIn.Round(time.Second))
+	} else if r.status == http.StatusTooManyRequests || r.status >= 500 {
+		cure = "try again later"
+	}
+	return fmt.Sprintf("the server answered %d %s; %s", r.status, http.StatusText(r.status), cure)
+}
+
+func (a *app) download(ctx context.Context, s source, known validators, timeout time.Duration) (document, error) {
+	request := &http.Request{Method: http.MethodGet, URL: s.web, Header: http.Header{
+		"User-Agent": {"Myelin"},
+		"Accept":     {"application/rss+xml, application/atom+xml, application/feed+json, application/json, */*;q=0.8"},
+	}}
+	if known.ETag != "" {
+		request.Header.Set("If-None-Match", known.ETag)
+	}
+	if known.Modified != "" {
+		request.Header.Set("If-Modified-Since", known.Modified)
+	}
+	response, err := a.client(timeout).Do(request.WithContext(ctx))
+	if err != nil {
+		return document{}, unreachable(err, timeout)
+	}
+	defer response.Body.Close()
+	switch code := response.StatusCode; {
+	case code == http.StatusNotModified && known != validators{}:
+		return document{}, errUnchanged
+	case code/100 != 2:
+		return document{}, refusal{code, retryIn(response.Header.Get("Retry-After"), a.env.Clock.Now())}
+	case response.ContentLength > maxBytes:
+		return document{}, errLarge
+	}
+	content, err := readAll(response.Body)
+	if errors.Is(err, errLarge) {
+		return document{}, err
+	} else if err != nil {
+		return document{}, unreachable(err, timeout)
+	}
+	_, params, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	doc := document{content: content, charset: params["charset"], base: response.Request.URL}
+	// They go into the cursor, whose size a server must not choose.
+	if v := (validators{response.Header.Get("ETag"), response.Header.Get("Last-Modified")}); len(v.ETag)+len(v.Modified) <= 1024 {
+		doc.validators = v
+	}
+	return doc, nil
+}
+
+// client uses no proxy, since the address rule would judge only the proxy.
+func (a *app) client(timeout time.Duration) *http.Client {
+	return &http.Client{
+		Timeout:   timeout,
+		Transport: &http.Transport{DialContext: a.allowed.Dial, DisableKeepAlives: true, ForceAttemptHTTP2: true, MaxResponseHeaderBytes: 256 << 10},
+		CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			next.Header.Del("Referer") // the first URL may hold a secret
+			if len(via) > maxRedirects {
+				return fmt.Errorf("it redirects more than %d times", maxRedirects)
+			}
+			return nil
+		},
+	}
+}
+
+func readAll(r io.Reader) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
+	if len(content) > maxBytes {
+		return nil, errLarge
+	}
+	return content, err
+}
+
+// unreachable says why a request failed, without its URL.
+func unreachable(err error, timeout time.Duration) error {
+	if refused, ok := errors.AsType[*address.Refusal](err); ok {
+		return fmt.Errorf("%w; the owner can add it to `apps: {feed: {allow: [...]}}` in topology.yaml", refused)
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("no whole answer came in %v; try again later", timeout)
+	} else if inner, ok := errors.AsType[*url.Error](err); ok {
+		err = inner.Err
+	}
+	return quoting{fmt.Errorf("%s; check the URL, or try again later", clip(err.Error(), 250))}
+}
+
+// retryIn reads Retry-After, which is seconds or a date.
+func retryIn(header string, now time.Time) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 64); err == nil {
+		return time.Duration(min(seconds, uint64(maxRetryIn/time.Second))) * time.Second
+	}
+	if at, err := http.ParseTime(header); err == nil {
+		return min(max(at.Sub(now), 0), maxRetryIn)
+	}
+	return 0
+}

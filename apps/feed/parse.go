@@ -1,0 +1,147 @@
+package feed
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+
+	"github.com/myelin/myelin/topology"
+)
+
+const (
+	maxItems = 5000
+	maxTitle = 500    // characters
+	maxText  = 20_000 // characters
+	maxLink  = 2000   // bytes
+)
+
+// No error of parsing quotes the content, which may be a file that is no feed.
+var errNoFeed = errors.New("it is not RSS, Atom or JSON Feed; give the feed's own address, or an items expression if it is a JSON hot list")
+
+type item struct {
+	ID        string `json:"id"`
+	Title     string `json:"title"`
+	Link      string `json:"link"`
+	Text      string `json:"text"`
+	Published string `json:"published"`
+}
+
+// A listing is what a feed holds. Until it is settled, its ids and links are the feed's own.
+type listing struct {
+	title, home string
+	items       []item
+}
+
+func parse(doc document, s source) (got listing, err error) {
+	switch text := strings.TrimSpace(decode(doc)); {
+	case s.items != nil:
+		got, err = parseHotList(text, s.items)
+	case strings.HasPrefix(text, "{"):
+		got, err = parseJSONFeed(text)
+	default:
+		got, err = parseXML(text)
+	}
+	if err != nil {
+		return listing{}, err
+	} else if len(got.items) > maxItems {
+		return listing{}, fmt.Errorf("it has over %d items; use a feed with fewer", maxItems)
+	}
+	return got.settled(s, doc.base), nil
+}
+
+var declared = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
+
+// decode believes valid UTF-8 before any label, since a feed that was saved
+// again keeps its old declaration.
+func decode(doc document) string {
+	content := topology.Text(doc.content)
+	labels := []string{doc.charset}
+	if found := declared.FindSubmatch(content); found != nil {
+		labels = append(labels, string(found[1]))
+	}
+	switch start := string(content[:min(2, len(content))]); {
+	case start == "<\x00":
+		labels = []string{"utf-16le"}
+	case start == "\x00<":
+		labels = []string{"utf-16be"}
+	case utf8.Valid(content):
+		labels = slices.DeleteFunc(labels, func(label string) bool { return !strings.EqualFold(label, "iso-2022-jp") })
+	default:
+		slices.Reverse(labels) // the feed knows better than a server's default
+	}
+	for _, label := range labels {
+		if encoding, name := charset.Lookup(label); encoding != nil && name != "utf-8" {
+			if decoded, err := encoding.NewDecoder().Bytes(content); err == nil {
+				content = decoded
+				break
+			}
+		}
+	}
+	return strings.ToValidUTF8(topology.File{Content: content}.Text(), "\uFFFD")
+}
+
+// settled gives each item its id, an absolute link, and text within the limits.
+func (l listing) settled(s source, base *url.URL) listing {
+	if base == nil {
+		base, _ = url.Parse(l.home)
+	}
+	items, taken := []item{}, map[string]bool{}
+	// From the oldest, so that an item keeps its id when a namesake arrives.
+	for _, it := range slices.Backward(l.items) {
+		it.Title, it.Text = clip(oneLine(it.Title), maxTitle), clip(strings.TrimSpace(it.Text), maxText)
+		own := it.identity()
+		whole := digest(s.url, own, it.Link, it.Title, it.Text)
+		if taken[whole] || own == "" {
+			continue
+		}
+		if it.ID = digest(s.url, own); taken[it.ID] {
+			it.ID = whole
+		}
+		taken[it.ID], taken[whole] = true, true
+		it.Link = absolute(base, it.Link)
+		items = append(items, it)
+	}
+	slices.Reverse(items)
+	return listing{title: clip(oneLine(l.title), maxTitle), items: items}
+}
+
+// identity is never the link alone, which some feeds give to all their items.
+func (it item) identity() string {
+	if it.Title == "" {
+		return cmp.Or(it.ID, it.Link+it.Text)
+	}
+	return cmp.Or(it.ID, it.Title+"\n"+cmp.Or(it.Link, it.Published))
+}
+
+func absolute(base *url.URL, link string) string {
+	link = strings.TrimSpace(link)
+	u, err := url.Parse(link)
+	if err != nil || link == "" {
+		return ""
+	}
+	if base != nil {
+		u = base.ResolveReference(u)
+	}
+	if u.User = nil; !onWeb(u) || len(u.String()) > maxLink {
+		return ""
+	}
+	return u.String()
+}
+
+// stamp gives the first of the times that is known.
+func stamp(times ...*time.Time) string {
+	for _, t := range times {
+		if t != nil && t.UTC().Year() > 1 && t.UTC().Year() <= 9999 {
+			return t.UTC().Format(time.RFC3339)
+		}
+	}
+	return ""
+}

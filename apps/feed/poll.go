@@ -1,0 +1,157 @@
+package feed
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/myelin/myelin/bridge"
+)
+
+const (
+	// maxGone is how many items are remembered after they leave a feed, as those
+	// of a hot list often come back.
+	maxGone    = 1000
+	maxBackOff = 6 * time.Hour
+)
+
+// A place is how far one source has been read. The cursor holds one for each.
+type place struct {
+	validators
+	// Items is the expression that the validators were earned with.
+	Items string `json:"items,omitempty"`
+	// Seen holds the ids of the items in the feed, then of those that left it last.
+	Seen []string `json:"seen,omitempty"`
+	// NotBefore is the end of the server's Retry-After.
+	NotBefore time.Time `json:"not_before,omitzero"`
+}
+
+// recall reads the cursor, and forgets the sources that are no longer listed.
+func (a *app) recall() error {
+	cursor, err := a.env.Events.Cursor()
+	if err != nil {
+		return err
+	}
+	var saved map[string]place
+	if len(cursor) > 0 {
+		if err := json.Unmarshal(cursor, &saved); err != nil {
+			return fmt.Errorf("its cursor is damaged: %w; restore data/ from a backup", err)
+		}
+	}
+	a.places = map[string]place{}
+	for _, s := range a.sources {
+		a.places[digest(s.url)] = saved[digest(s.url)]
+	}
+	return nil
+}
+
+func (a *app) place(s source) place {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.places[digest(s.url)]
+}
+
+// advance makes a source's new place and its events durable together.
+func (a *app) advance(s source, to place, events ...bridge.Event) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if reflect.DeepEqual(a.places[digest(s.url)], to) {
+		return nil
+	}
+	places := maps.Clone(a.places)
+	places[digest(s.url)] = to
+	cursor, err := json.Marshal(places)
+	if err == nil {
+		err = a.env.Events.Emit(cursor, events...)
+	}
+	if err == nil {
+		a.places = places
+	}
+	return err
+}
+
+// follow polls one source until ctx ends.
+func (a *app) follow(ctx context.Context, s source) {
+	wait := s.every
+	for next := a.place(s).NotBefore; a.sleep(ctx, next); {
+		err := a.poll(ctx, s)
+		now := a.env.Clock.Now()
+		if err == nil || ctx.Err() != nil {
+			wait, next = s.every, now.Add(s.every)
+			continue
+		}
+		refused, _ := errors.AsType[refusal](err)
+		next = now.Add(max(wait, refused.retryIn))
+		wait = max(min(2*wait, maxBackOff), s.every)
+		if refused.retryIn > 0 {
+			at := a.place(s)
+			at.NotBefore = now.Add(refused.retryIn)
+			err = errors.Join(err, a.advance(s, at))
+		}
+		a.env.Log.Warn().Err(err).Str("source", s.name).Time("next", next).Msg("cannot read a feed")
+	}
+}
+
+// sleep reports whether the time came before ctx ended.
+func (a *app) sleep(ctx context.Context, until time.Time) bool {
+	for ctx.Err() == nil && a.env.Clock.Now().Before(until) {
+		woken, wake := context.WithCancel(ctx)
+		stop := a.env.Clock.At(until, wake)
+		<-woken.Done()
+		stop()
+	}
+	return ctx.Err() == nil
+}
+
+func (a *app) poll(ctx context.Context, s source) error {
+	was, now := a.place(s), place{}
+	if s.items != nil {
+		now.Items = s.items.String()
+	}
+	if was.Items != now.Items {
+		was.validators = validators{}
+	}
+	got, fresh, err := a.read(ctx, s, was.validators, pollTimeout)
+	if errors.Is(err, errUnchanged) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	now.validators = fresh
+
+	gone := map[string]bool{}
+	for _, id := range was.Seen {
+		gone[id] = true
+	}
+	var events []bridge.Event
+	for _, it := range slices.Backward(got.items) {
+		if !gone[it.ID] {
+			events = append(events, event(s, got.title, it))
+		}
+		delete(gone, it.ID)
+		now.Seen = append(now.Seen, it.ID)
+	}
+	// A feed that is empty or short for one poll must not make its items new again.
+	room := max(len(now.Seen)+maxGone, min(len(was.Seen), maxItems+maxGone))
+	for _, id := range was.Seen {
+		if gone[id] && len(now.Seen) < room {
+			now.Seen = append(now.Seen, id)
+		}
+	}
+	return a.advance(s, now, events...)
+}
+
+func event(s source, feed string, it item) bridge.Event {
+	payload, _ := json.Marshal(struct { // only strings
+		item
+		Source string `json:"source"`
+		Feed   string `json:"feed"`
+	}{it, s.name, feed})
+	return bridge.Event{ID: it.ID, Type: "feed.item", Summary: clip(oneLine(cmp.Or(it.Title, it.Text, it.Link)), 200), Payload: payload}
+}
