@@ -1,0 +1,152 @@
+package webhook
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/myelin/myelin/topology"
+)
+
+// maxDepth matters because an event's file is indented, and so grows with depth.
+const maxDepth = 32
+
+var keptHeaders = []string{
+	"content-type", "user-agent", "idempotency-key", "webhook-id", "webhook-timestamp",
+	"x-github-event", "x-github-delivery", "x-gitlab-event",
+}
+
+var (
+	errNotText = errors.New("the body is not UTF-8 text; send that, with no compression")
+	errTooDeep = fmt.Errorf("the body is nested more than %d deep; flatten it", maxDepth)
+	errBadForm = errors.New("the body is not the form that its Content-Type says; encode it, or send it as text/plain")
+)
+
+// payloadOf keeps all that the sender wrote one level down, where no field has a
+// meaning to the bridge.
+func payloadOf(route string, h http.Header, raw []byte, secret string) (json.RawMessage, *refusal) {
+	body, err := parseBody(h.Get("Content-Type"), raw)
+	if err == nil {
+		body, err = without(secret, body, maxDepth)
+	}
+	if errors.Is(err, errNotText) {
+		return nil, &refusal{http.StatusUnsupportedMediaType, err.Error()}
+	} else if err != nil {
+		return nil, &refusal{http.StatusBadRequest, err.Error()}
+	}
+	headers := map[string]string{}
+	for _, header := range keptHeaders {
+		if value := h.Get(header); value != "" {
+			headers[header] = hide(secret, value)
+		}
+	}
+	var payload bytes.Buffer
+	encoder := json.NewEncoder(&payload)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(map[string]any{"route": route, "headers": headers, "body": body}) // what was parsed always encodes
+	return payload.Bytes(), nil
+}
+
+func parseBody(contentType string, raw []byte) (any, error) {
+	media, parameters, _ := mime.ParseMediaType(contentType)
+	text := topology.Text(raw)
+	if !utf8.Valid(text) {
+		return nil, errNotText
+	}
+	start := bytes.TrimSpace(text)
+	if len(start) == 0 {
+		return string(text), nil
+	}
+	// curl calls whatever it posts a form, and many scripts name no type.
+	declared := strings.HasSuffix(media, "/json") || strings.HasSuffix(media, "+json")
+	if declared || start[0] == '{' || start[0] == '[' {
+		var doc any
+		if topology.DecodeJSON(text, &doc) == nil {
+			return doc, nil
+		} else if declared {
+			return nil, errors.New("the body is not the JSON that its Content-Type says; mend it, or send it as text/plain")
+		}
+	}
+	switch media {
+	case "application/x-www-form-urlencoded":
+		fields, err := url.ParseQuery(strings.TrimRight(string(text), "\r\n"))
+		if err != nil {
+			return nil, errBadForm
+		}
+		return formObject(fields)
+	case "multipart/form-data":
+		return parseMultipart(multipart.NewReader(bytes.NewReader(text), parameters["boundary"]))
+	}
+	return topology.File{Content: text}.Text(), nil
+}
+
+func parseMultipart(parts *multipart.Reader) (any, error) {
+	fields := url.Values{}
+	for {
+		part, err := parts.NextPart()
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that was cut short
+			return formObject(fields)
+		} else if err != nil {
+			return nil, errBadForm
+		}
+		value, err := io.ReadAll(part)
+		if err != nil {
+			return nil, errBadForm
+		}
+		fields.Add(part.FormName(), string(value))
+	}
+}
+
+// formObject gives a field its text, or a list if it was repeated.
+func formObject(fields url.Values) (any, error) {
+	object := map[string]any{}
+	for field, values := range fields {
+		list := make([]any, len(values))
+		for i, value := range values {
+			if !utf8.ValidString(field) || !utf8.ValidString(value) {
+				return nil, errNotText
+			}
+			list[i] = value
+		}
+		if object[field] = list; len(list) == 1 {
+			object[field] = list[0]
+		}
+	}
+	return object, nil
+}
+
+// without hides the secret throughout a value, as some senders repeat it there.
+func without(secret string, value any, depth int) (_ any, err error) {
+	if depth < 0 {
+		return nil, errTooDeep
+	}
+	switch v := value.(type) {
+	case string:
+		return hide(secret, v), nil
+	case []any:
+		for i := range v {
+			if v[i], err = without(secret, v[i], depth-1); err != nil {
+				return nil, err
+			}
+		}
+	case map[string]any:
+		object := make(map[string]any, len(v))
+		for key, item := range v {
+			if object[hide(secret, key)], err = without(secret, item, depth-1); err != nil {
+				return nil, err
+			}
+		}
+		return object, nil
+	}
+	return value, nil
+}
+
+func hide(secret, text string) string { return strings.ReplaceAll(text, secret, "[secret]") }
