@@ -21,6 +21,7 @@ import (
 	"github.com/myelin/myelin/apps/feed"
 	"github.com/myelin/myelin/apps/onebot"
 	"github.com/myelin/myelin/apps/telegram"
+	"github.com/myelin/myelin/apps/webhook"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/gateway"
@@ -45,7 +46,7 @@ type Kinds struct {
 func BuiltIn() Kinds {
 	return Kinds{
 		Nodes: append(routers.All(), agents.All()...),
-		Apps:  []apps.Kind{chat.Type, alarm.Type, diary.Type, feed.Type, telegram.Type, onebot.Type},
+		Apps:  []apps.Kind{chat.Type, alarm.Type, diary.Type, feed.Type, telegram.Type, onebot.Type, webhook.Type},
 	}
 }
 
