@@ -78,7 +78,7 @@ func (a *app) Commands() []tool.Tool {
 
 type fetchArgs struct {
 	URL   string `json:"url" jsonschema:"a URL, or a file's path"`
-	Items string `json:"items,omitempty" jsonschema:"for a JSON hot list, an expression over doc that gives its items, such as doc.data"`
+	Items string `json:"items,omitempty" jsonschema:"for a JSON hot list, an expression over doc that gives its items, such as map(doc.data, ({title: .name, link: .url}))"`
 	Limit int    `json:"limit,omitempty" jsonschema:"at most this many items; all by default"`
 }
 

@@ -63,7 +63,7 @@ func parseJSONFeed(text string) (listing, error) {
 }
 
 func parseHotList(text string, items *topology.Expr) (listing, error) {
-	const cure = "write one like map(doc.data, {title: .name, link: .url})"
+	const cure = "write one like map(doc.data, ({title: .name, link: .url}))"
 	// The scope holds this document alone: no path, and no way to other files.
 	file := topology.File{Path: "list.json", Content: []byte(text)}
 	doc, err := file.Doc()
