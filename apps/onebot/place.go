@@ -30,7 +30,7 @@ func loadPlace(events apps.Emitter, chats []chat, now int64) (place, error) {
 	var stored place
 	if cursor != nil {
 		if err := json.Unmarshal(cursor, &stored); err != nil {
-			return nil, fmt.Errorf("the onebot app's cursor is damaged: %w; delete cursors/onebot.json in the spool, and it starts afresh", err)
+			return nil, fmt.Errorf("the onebot app's cursor is damaged: %w; delete data/state/spool/cursors/onebot.json, and it starts afresh", err)
 		}
 	}
 	p := place{}
