@@ -87,7 +87,7 @@ func (p proof) check() error {
 	case keyErr != nil:
 		return errors.New("a Standard Webhooks secret is whsec_ and then base64; copy it whole from the other side")
 	case p.Signature == standard && p.Header != "":
-		return errors.New("Standard Webhooks has fixed headers; leave header out") //nolint:staticcheck // a proper name
+		return errors.New("a standard signature has fixed headers; leave header out")
 	}
 	return checkHeader(cmp.Or(p.Header, "Authorization"), p.secret())
 }

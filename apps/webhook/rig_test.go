@@ -1,0 +1,133 @@
+package webhook
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/apps"
+	"github.com/myelin/myelin/bridge"
+	"github.com/myelin/myelin/internal/virtual"
+)
+
+const token = "open-sesame"
+
+// The examples that GitHub and Standard Webhooks publish.
+const (
+	githubSecret    = "It's a Secret to Everybody"
+	githubBody      = "Hello, World!"
+	githubSignature = "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
+
+	standardSecret    = "whsec_" + "MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
+	standardID        = "msg_p5jXN8AQM9LWM0D4loKWxJek"
+	standardBody      = `{"test": 2432232314}`
+	standardSignature = "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="
+)
+
+var signedAt = time.Unix(1614265330, 0)
+
+// A rig is the app's outbox and its log.
+type rig struct {
+	t     *testing.T
+	app   apps.App
+	clock *virtual.Clock
+
+	mu     sync.Mutex
+	events []bridge.Event
+	fault  error
+	log    bytes.Buffer
+}
+
+func usual() config {
+	return config{Listen: "127.0.0.1:0", MaxBody: 1000, Timeout: time.Minute, Routes: map[string]proof{
+		"plain":    {Secret: token},
+		"named":    {Secret: token, Header: "X-Token"},
+		"github":   {Secret: githubSecret, Signature: github},
+		"gitea":    {Secret: githubSecret, Signature: github, Header: "X-Gitea-Signature"},
+		"standard": {Secret: standardSecret, Signature: standard},
+	}}
+}
+
+func build(t *testing.T, c config) *rig {
+	r := &rig{t: t, clock: virtual.NewClock(signedAt)}
+	var err error
+	r.app, err = Type.Build(c, apps.Env{Clock: r.clock, Events: r, Log: zerolog.New(r)})
+	require.NoError(t, err)
+	return r
+}
+
+func start(t *testing.T, c config) *rig {
+	r := build(t, c)
+	require.NoError(t, r.app.Start(t.Context()))
+	t.Cleanup(func() {
+		assert.NoError(t, r.app.Stop(t.Context()))
+		assert.NotContains(t, r.logged(), token)
+	})
+	return r
+}
+
+func (*rig) Cursor() (json.RawMessage, error) { return nil, nil }
+
+func (r *rig) Emit(_ json.RawMessage, events ...bridge.Event) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.fault != nil {
+		return r.fault
+	}
+	r.events = append(r.events, events...)
+	return events[0].Validate()
+}
+
+func (r *rig) emitted() []bridge.Event {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.events)
+}
+
+func (r *rig) Write(line []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.log.Write(line)
+}
+
+func (r *rig) logged() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.log.String()
+}
+
+func (r *rig) address() string {
+	return regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(r.logged())
+}
+
+// request takes its headers as a name, a value, a name and so on.
+func (r *rig) request(method, route string, body io.Reader, headers ...string) int {
+	r.t.Helper()
+	request, err := http.NewRequestWithContext(r.t.Context(), method, "http://"+r.address()+"/"+route, body)
+	require.NoError(r.t, err)
+	for pair := range slices.Chunk(headers, 2) {
+		request.Header.Set(pair[0], pair[1])
+	}
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(r.t, err)
+	require.NoError(r.t, response.Body.Close())
+	return response.StatusCode
+}
+
+func (r *rig) send(route, body string, headers ...string) int {
+	r.t.Helper()
+	return r.request(http.MethodPost, route, bytes.NewReader([]byte(body)), headers...)
+}
+
+func bearing(headers ...string) []string { return append(headers, "Authorization", "Bearer "+token) }
