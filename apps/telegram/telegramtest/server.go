@@ -84,13 +84,6 @@ func (s *Server) Post(person, chat int64, message map[string]any) {
 	s.arrived = make(chan struct{})
 }
 
-// Renumber makes the next update's id follow this one, as after a quiet week.
-func (s *Server) Renumber(id int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.lastID = id
-}
-
 // Unconfirmed counts the updates that the server still keeps.
 func (s *Server) Unconfirmed() int {
 	s.mu.Lock()

@@ -1,0 +1,199 @@
+package messenger
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"testing"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/apps"
+	"github.com/myelin/myelin/bridge"
+	"github.com/myelin/myelin/bridge/tool"
+)
+
+// A rig is all that surrounds a messenger.
+type rig struct {
+	*Messenger
+	t         *testing.T
+	log       strings.Builder
+	events    []bridge.Event
+	cursor    json.RawMessage
+	emitFault error
+	decided   []string
+	sent      []string
+	// faults are what the next sends return.
+	faults []error
+}
+
+var listing = Config{Allow: []string{"1", "2"}, Groups: []string{"1"}, Notify: []string{"1"}}
+
+func newRig(t *testing.T, c Config) *rig {
+	r := &rig{t: t}
+	r.restart(c, t.TempDir())
+	return r
+}
+
+func (r *rig) restart(c Config, dir string) {
+	env := apps.Env{Dir: dir, Log: zerolog.New(&r.log), Events: r, Decide: func(id string, _ bool) (string, error) {
+		r.decided = append(r.decided, id)
+		return "Go?", nil
+	}}
+	var err error
+	r.Messenger, err = New("app", c, env, Line{Limit: 60, Send: func(_ context.Context, to Chat, text string) (err error) {
+		if len(r.faults) > 0 {
+			err, r.faults = r.faults[0], r.faults[1:]
+		}
+		if err == nil {
+			r.sent = append(r.sent, r.session(to)+" "+text)
+		}
+		return err
+	}})
+	require.NoError(r.t, err)
+}
+
+func (r *rig) Cursor() (json.RawMessage, error) { return r.cursor, nil }
+
+func (r *rig) Emit(cursor json.RawMessage, events ...bridge.Event) error {
+	if r.emitFault == nil {
+		r.cursor, r.events = cursor, append(r.events, events...)
+	}
+	return r.emitFault
+}
+
+func (r *rig) call(command int, args map[string]string) error {
+	text, _ := json.Marshal(args)
+	_, err := r.Commands()[command].Call(r.t.Context(), tool.Call{Key: "k", Args: text, SessionID: "app:2"})
+	return err
+}
+
+func TestWhoIsHeard(t *testing.T) {
+	overhearing := listing
+	overhearing.Overhear = true
+	for name, c := range map[string]struct {
+		config  Config
+		message Message
+		session string
+	}{
+		"a listed person":        {listing, Message{Sender: "1"}, "app:1"},
+		"a stranger":             {listing, Message{Sender: "9"}, ""},
+		"an empty list":          {Config{}, Message{Sender: "1"}, ""},
+		"a mention":              {listing, Message{Sender: "2", Group: "1", Addressed: true}, "app:group:1"},
+		"chatter":                {listing, Message{Sender: "2", Group: "1"}, ""},
+		"chatter, overheard":     {overhearing, Message{Sender: "2", Group: "1"}, "app:group:1"},
+		"a stranger in a group":  {overhearing, Message{Sender: "9", Group: "1", Addressed: true}, ""},
+		"a group that is not on": {overhearing, Message{Sender: "1", Group: "2", Addressed: true}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, c.config)
+			c.message.ID, c.message.Text, c.message.Name = "5", "a <b>", "N"
+			require.NoError(t, r.Receive(json.RawMessage("7"), c.message))
+			require.NoError(t, r.Tick(t.Context()))
+			assert.Equal(t, "7", string(r.cursor))
+			assert.Empty(t, r.sent)
+			if c.session == "" {
+				assert.Empty(t, r.events)
+				return
+			}
+			require.Len(t, r.events, 1)
+			assert.Equal(t, bridge.Event{ID: "app-5", Type: "message.received", Source: "app", SessionID: c.session, Summary: "a <b>",
+				Payload: json.RawMessage(`{"text":"a <b>","sender":"` + c.message.Sender + `","sender_name":"N"}`)}, r.events[0])
+		})
+	}
+}
+
+func TestAVerdictCountsOnlyFromANotifyPersonInPrivate(t *testing.T) {
+	r := newRig(t, listing)
+	r.emitFault = errors.New("disk full")
+	require.Error(t, r.Receive(json.RawMessage("1"), Message{Sender: "1", Text: "/approve early"}))
+	r.emitFault = nil
+	for _, m := range []Message{
+		{Sender: "9", Text: "/approve a"}, {Sender: "2", Text: "/approve b"},
+		{Sender: "1", Group: "1", Addressed: true, Text: "/approve c"},
+		{Sender: "1", Text: "/deny"}, {Sender: "1", Text: " /Deny  D\n"},
+	} {
+		require.NoError(t, r.Receive(nil, m))
+	}
+	assert.Equal(t, []string{"d"}, r.decided)
+	assert.Empty(t, r.events)
+
+	r.faults = []error{nil, &tool.Pending{}}
+	require.Error(t, r.Tick(t.Context()))
+	require.NoError(t, r.Tick(t.Context()))
+	require.Len(t, r.sent, 4)
+	assert.Equal(t, "app:1 Denied: Go?", r.sent[3])
+}
+
+func TestSendRefusesWhatItMustNotSend(t *testing.T) {
+	r := newRig(t, listing)
+	for _, args := range []map[string]string{
+		{"text": "x", "session_id": "app:9"}, {"text": "x", "session_id": "app:group:2"}, {"text": "x", "session_id": "other:1"},
+		{"text": " \n"}, {"text": strings.Repeat("x", 60*maxParts+1)},
+	} {
+		require.ErrorAs(t, r.call(0, args), new(*tool.Failure))
+	}
+	assert.Empty(t, r.sent)
+}
+
+func TestASendThatWaitsGoesOnWhereItWasAfterARestart(t *testing.T) {
+	r := newRig(t, listing)
+	a, b, c := strings.Repeat("a", 50), strings.Repeat("b", 50), strings.Repeat("c", 50)
+	args := map[string]string{"text": a + "\n\n" + b + "\n" + c}
+	r.faults = []error{nil, &tool.Pending{}}
+	require.ErrorAs(t, r.call(0, args), new(*tool.Pending))
+	r.restart(listing, r.env.Dir)
+	require.NoError(t, r.call(0, args))
+	assert.Equal(t, []string{"app:2 " + a, "app:2 " + b, "app:2 " + c}, r.sent)
+	left, err := os.ReadDir(r.env.Dir)
+	require.NoError(t, err)
+	assert.Empty(t, left)
+
+	r.sent, r.faults = nil, []error{nil, tool.ErrOutcomeUnknown}
+	err = r.call(0, args)
+	require.ErrorIs(t, err, tool.ErrOutcomeUnknown)
+	require.ErrorContains(t, err, "part 2 of 3")
+	assert.Len(t, r.sent, 1)
+}
+
+func TestANoticeIsRewordedAndOutlivesOneRefusal(t *testing.T) {
+	r := newRig(t, Config{Allow: []string{"1", "2"}, Notify: []string{"1", "2"}})
+	r.faults = []error{tool.Failf("blocked")}
+	require.ErrorContains(t, r.call(1, map[string]string{"text": "Go? (answer with `myelin approve ab12` or `myelin deny ab12`)\n"}), "blocked")
+	assert.Equal(t, []string{"app:2 Go? (answer with /approve ab12 or /deny ab12)"}, r.sent)
+}
+
+func TestFaultsInTheListsAreExplained(t *testing.T) {
+	require.ErrorContains(t, Config{Allow: []string{"@me"}}.check(), "give the number")
+	require.ErrorContains(t, Config{Notify: []string{"1"}}.check(), "add it to allow")
+}
+
+func TestSplit(t *testing.T) {
+	assert.Equal(t, []string{"One two.", "Three four"}, split("One two. Three four", 15))
+	assert.Equal(t, []string{"你好世界。", "再见了"}, split("你好世界。再见了", 7))
+	assert.Equal(t, []string{"abcde", "e\u0301"}, split("abcdee\u0301", 6))
+	assert.Equal(t, []string{"😀😀", "😀"}, split("😀😀😀", 5))
+
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"a", "word", " ", "\n", "\n\n", ". ", "。", "汉", "😀", "\u200d", "\u0301"}
+	for range 500 {
+		var text strings.Builder
+		for range random.IntN(200) {
+			text.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		limit := 2 + random.IntN(40)
+		parts := split(text.String(), limit)
+		for _, part := range parts {
+			require.LessOrEqual(t, len(utf16.Encode([]rune(part))), limit)
+			require.True(t, utf8.ValidString(part) && strings.TrimSpace(part) != "")
+		}
+		require.Equal(t, strings.Join(strings.Fields(text.String()), ""), strings.Join(strings.Fields(strings.Join(parts, "")), ""))
+	}
+}
