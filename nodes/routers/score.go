@@ -3,7 +3,6 @@ package routers
 import (
 	"context"
 	"fmt"
-	"maps"
 	"time"
 
 	"github.com/myelin/myelin/circuit"
@@ -81,13 +80,9 @@ type scoreReason struct {
 }
 
 func (s score) Activate(_ context.Context, in *circuit.Activation) ([]circuit.Update, error) {
-	parsed, err := in.Input.Doc()
+	doc, err := nodes.ObjectIn(in.Input)
 	if err != nil {
-		return nil, circuit.Permanent(err)
-	}
-	doc, ok := parsed.(map[string]any)
-	if !ok {
-		return nil, circuit.Permanent(fmt.Errorf("%s is not a JSON object, so it has no place for a score; make one of it with a template node", in.Input.Path))
+		return nil, err
 	}
 	rules, err := s.scorer(in)
 	if err != nil {
@@ -105,7 +100,6 @@ func (s score) Activate(_ context.Context, in *circuit.Activation) ([]circuit.Up
 		}
 		rules.add(&verdict, verdict.Precedent.Add)
 	}
-	doc = maps.Clone(doc)
 	doc[s.Field] = verdict
 	content, err := circuit.JSON(doc)
 	if !verdict.Passed && s.Rejected != nil {

@@ -3,7 +3,6 @@ package routers
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,7 +72,7 @@ func (f *scoreFile) object(at string, v any, known ...string) map[string]any {
 	if !ok {
 		f.failf(at, "this must be a map with the keys %s", strings.Join(known, ", "))
 	}
-	for key := range maps.Keys(object) {
+	for key := range object {
 		if !slices.Contains(known, key) {
 			f.failf(at+key, "unknown key %q; choose from %s", key, strings.Join(known, ", "))
 		}
