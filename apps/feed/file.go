@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	errPrivate = errors.New("hidden files, data/ and agents/ are private; move the file, or list it under the feed app's sources")
+	errPrivate = errors.New("hidden files and data/ are private; move the file, or list it under the feed app's sources")
 	errOutside = errors.New("a hot list's file must be inside the project; move it there, or list it under the feed app's sources")
 )
 
@@ -55,7 +55,7 @@ func (a *app) mayRead(s source, target string) error {
 		return nil
 	}
 	project := a.path(source{url: "."})
-	if within(filepath.Join(project, "data"), target) != nil || within(filepath.Join(project, "agents"), target) != nil {
+	if within(filepath.Join(project, "data"), target) != nil {
 		return errPrivate
 	}
 	names := within(project, target)

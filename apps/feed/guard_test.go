@@ -19,7 +19,7 @@ func TestFetchKeepsPrivateFilesPrivate(t *testing.T) {
 	outside := filepath.Join(elsewhere.dir, elsewhere.write("list.json", secret))
 	paths := []string{
 		r.write(".env", secret), r.write(".git/list.json", secret), r.write("data/state/list.json", secret),
-		r.write("agents/a/config.json", secret), filepath.Join(r.dir, "data/state/list.json"), "x/../.env",
+		r.write("data/agents/a/config.json", secret), filepath.Join(r.dir, "data/state/list.json"), "x/../.env",
 		outside, "../" + filepath.Base(elsewhere.dir) + "/list.json",
 	}
 	if os.Symlink(filepath.Join(r.dir, "data/state"), filepath.Join(r.dir, "link")) == nil {
