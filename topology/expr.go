@@ -51,15 +51,16 @@ func (e *Expr) compile(open bool, extra []string) error {
 	}
 	var found nameFinder
 	ast.Walk(&tree.Node, &found)
+	shared := sharedNames()
 	for _, name := range found.called {
-		if !slices.Contains(found.declared, name) {
-			return fmt.Errorf("unknown function %q; %s", name, suggest(name, builtin.Names))
+		if !slices.Contains(found.declared, name) && !slices.Contains(shared, name) {
+			return fmt.Errorf("unknown function %q; %s", name, suggest(name, append(shared, builtin.Names...)))
 		}
 	}
 	env := types.Map{runName: types.Any, "text": types.String, "path": types.String, "name": types.String,
 		"key": types.String, "date": types.String, "round": types.Int, "changed": types.Bool}
 	for _, name := range found.used {
-		if slices.Contains(found.declared, name) {
+		if slices.Contains(found.declared, name) || slices.Contains(shared, name) && slices.Contains(found.called, name) {
 			delete(env, name)
 			continue
 		}
@@ -77,11 +78,13 @@ func (e *Expr) compile(open bool, extra []string) error {
 		e.from = found.from
 	}
 	e.selects = onlySelects(tree.Node)
+	options := []expr.Option{expr.Env(env), expr.Patch(builtinCalls{})}
+	options = append(options, sharedOptions(found.called)...)
 	// The lenient form hides types from the checker, so the plain form is checked first.
-	if _, err := expr.Compile(e.text, expr.Env(env), expr.Patch(builtinCalls{})); err != nil {
+	if _, err := expr.Compile(e.text, options...); err != nil {
 		return err
 	}
-	e.program, err = expr.Compile(e.text, append(lenientOptions(), expr.Env(env), expr.Patch(builtinCalls{}))...)
+	e.program, err = expr.Compile(e.text, append(lenientOptions(), options...)...)
 	return err
 }
 
@@ -165,8 +168,9 @@ func (e *Expr) eval(s *Scope, r *run) (any, error) {
 	if err != nil {
 		return nil, e.explain(err)
 	}
-	if n, ok := v.(json.Number); ok {
-		return native(n), nil
+	// This also makes a list of the nil that concat gives for none, which JSON would write as null.
+	if _, ok := v.(json.Number); ok || !e.selects {
+		return native(v), nil
 	}
 	return v, nil
 }

@@ -38,6 +38,9 @@ func (t *Template) functions() template.FuncMap {
 	for name, op := range map[string]string{"lt": "<", "le": "<=", "gt": ">", "ge": ">="} {
 		functions[name] = func(a, b any) (bool, error) { return ordered(op, a, b) }
 	}
+	for name, f := range sharedFunctions() {
+		functions[name] = f.named(name)
+	}
 	return functions
 }
 

@@ -128,7 +128,7 @@ func explainTemplate(err error) error {
 			message = fmt.Sprintf("unknown function %q; write .%s, with a dot", m[1], m[1])
 		} else {
 			known := []string{"read", "files", "json", "csv", "hash", "expr", "printf", "index", "len", "slice", "eq", "and", "or", "not"}
-			message = fmt.Sprintf("unknown function %q; %s", m[1], suggest(m[1], known))
+			message = fmt.Sprintf("unknown function %q; %s", m[1], suggest(m[1], append(known, sharedNames()...)))
 		}
 	}
 	return &explained{fmt.Sprintf("template line %s: %s", place[1], message), err}

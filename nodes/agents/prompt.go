@@ -25,6 +25,7 @@ type promptConfig struct {
 	System     *topology.Template   `yaml:"system" help:"the system message"`
 	Schema     *topology.Schema     `yaml:"schema" help:"a JSON Schema that the answer must meet; by default the node's output_schema"`
 	Otherwise  *topology.Template   `yaml:"otherwise" help:"written instead, and marked, when no model answers"`
+	Into       string               `yaml:"into" help:"forward the input object, with the answer as this field"`
 	modelConfig
 }
 
@@ -36,7 +37,9 @@ var promptType = nodes.Type[promptConfig]{
 	Name: "prompt",
 	Help: "Makes one model call for each file, and writes the answer.",
 	Wire: func(c *promptConfig, n *topology.Node) error {
-		c.Schema = cmp.Or(c.Schema, n.OutputSchema)
+		if c.Into == "" {
+			c.Schema = cmp.Or(c.Schema, n.OutputSchema)
+		}
 		return c.source().Check("prompt")
 	},
 	New: func(c promptConfig, env nodes.Env) (circuit.Node, error) { return prompt{c, c.asker(env)}, nil },
@@ -55,12 +58,28 @@ func (p prompt) Activate(ctx context.Context, in *circuit.Activation) ([]circuit
 	if err != nil {
 		return nil, err
 	}
+	var doc map[string]any
+	if p.Into != "" {
+		if doc, err = nodes.ObjectIn(in.Input); err != nil {
+			return nil, err
+		}
+	}
 	answer, err := p.model.ask(ctx, in, q)
+	if err == nil && doc != nil && p.Schema == nil {
+		answer, err = wrapped(answer) // even "1984", so that the field has one shape
+	}
 	if err != nil && p.Otherwise != nil && ctx.Err() == nil && !errors.As(err, new(purse.OverBudget)) {
 		answer, err = p.makeDo(ctx, in, err)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if doc != nil {
+		if answer, err = asJSON(answer); err != nil {
+			return nil, err
+		}
+		doc[p.Into] = json.RawMessage(answer)
+		return in.JSONToEveryEmit(doc)
 	}
 	updates := in.ToEveryEmit(answer)
 	for i, u := range updates {
@@ -103,10 +122,16 @@ func (p prompt) makeDo(ctx context.Context, in *circuit.Activation, cause error)
 	if err != nil {
 		return nil, fmt.Errorf("otherwise: %w", err)
 	}
+	content, schema := []byte(text), in.Node.OutputSchema
+	if p.Into != "" {
+		if schema = nil; p.Schema == nil {
+			content, _ = wrapped(content) // any text can be written as JSON
+		}
+	}
 	return in.Step(ctx, circuit.Step{
 		Name: "otherwise", Kind: "otherwise", Request: map[string]string{"because": cause.Error(), "text": text},
 		Do: func(context.Context, string) (circuit.Result, error) {
-			return circuit.Result{Value: marked([]byte(text), in.Node.OutputSchema)}, nil
+			return circuit.Result{Value: marked(content, schema)}, nil
 		},
 	})
 }
@@ -128,7 +153,11 @@ func marked(content []byte, schema *topology.Schema) []byte {
 func asJSON(answer []byte) ([]byte, error) {
 	var out bytes.Buffer
 	if json.Indent(&out, bytes.TrimSpace(answer), "", "  ") != nil {
-		return circuit.JSON(map[string]string{"text": string(answer)})
+		return wrapped(answer)
 	}
 	return append(out.Bytes(), '\n'), nil
+}
+
+func wrapped(text []byte) ([]byte, error) {
+	return circuit.JSON(map[string]string{"text": string(text)})
 }

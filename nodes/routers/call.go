@@ -1,6 +1,7 @@
 package routers
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/myelin/myelin/circuit"
@@ -12,6 +13,7 @@ type callConfig struct {
 	Tool       string          `yaml:"tool" required:"true" is:"command" help:"an app's command or any other tool, such as chat.send or http.fetch"`
 	Args       topology.Values `yaml:"args" help:"its arguments; each string is a template"`
 	Unattended bool            `yaml:"unattended" help:"ask for no approval, even if untrusted text is behind the call"`
+	Into       string          `yaml:"into" help:"forward the input object, with the result as this field"`
 }
 
 var callType = nodes.Type[callConfig]{
@@ -24,6 +26,9 @@ var callType = nodes.Type[callConfig]{
 			return nil, fmt.Errorf("tool: %w", topology.UnknownCommand(c.Tool, env.Tools.Names()))
 		}
 		env.Unattended = c.Unattended
+		if c.Into != "" {
+			return callInto{c, env}, nil
+		}
 		return caller{env, c.action}, nil
 	},
 }
@@ -35,4 +40,24 @@ func (c callConfig) action(in *circuit.Activation) (action nodes.Action, err err
 	}
 	action.Conversation, err = nodes.ConversationIn(in)
 	return action, err
+}
+
+type callInto struct {
+	callConfig
+	env nodes.Env
+}
+
+func (c callInto) Activate(ctx context.Context, in *circuit.Activation) ([]circuit.Update, error) {
+	doc, err := nodes.ObjectIn(in.Input)
+	if err != nil {
+		return nil, err
+	}
+	action, err := c.action(in)
+	if err != nil {
+		return nil, err
+	}
+	if doc[c.Into], err = c.env.Run(ctx, in, action); err != nil {
+		return nil, err
+	}
+	return in.JSONToEveryEmit(doc)
 }

@@ -2,6 +2,7 @@ package routers
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/myelin/myelin/circuit"
@@ -10,13 +11,20 @@ import (
 )
 
 type gatherConfig struct {
-	Every time.Duration `yaml:"every" min:"0s" help:"gather by time instead: all that comes within this long of a first file"`
+	Every time.Duration     `yaml:"every" min:"0s" help:"gather by time instead: all that comes within this long of a first file"`
+	Onto  *topology.Pattern `yaml:"onto" help:"add items and missing to the object that came under this pattern, such as the one that was split"`
 }
 
 var gatherType = nodes.Type[gatherConfig]{
 	Name: "gather",
 	Help: "Writes {items, missing} once for each root, when nothing more can arrive from it.",
 	Wire: func(c *gatherConfig, n *topology.Node) error {
+		if c.Onto != nil {
+			if c.Every > 0 {
+				return topology.KeyError("config", "onto needs the files of one root, and every mixes roots; remove one of them")
+			}
+			n.Watch = append(n.Watch, c.Onto)
+		}
 		if n.Gathering = topology.ByRoot; c.Every > 0 {
 			n.Gathering = topology.ByBatch
 		}
@@ -28,11 +36,14 @@ var gatherType = nodes.Type[gatherConfig]{
 		}
 		return pace
 	},
-	New: func(c gatherConfig, env nodes.Env) (circuit.Node, error) { return gather{c.Every, env.Clock}, nil },
+	New: func(c gatherConfig, env nodes.Env) (circuit.Node, error) {
+		return gather{c.Every, c.Onto, env.Clock}, nil
+	},
 }
 
 type gather struct {
 	every time.Duration
+	onto  *topology.Pattern
 	clock circuit.Clock
 }
 
@@ -50,5 +61,20 @@ func (g gather) Activate(_ context.Context, in *circuit.Activation) ([]circuit.U
 	if err != nil || g.every > 0 && len(files) == 0 {
 		return nil, err
 	}
-	return in.JSONToEveryEmit(gathered{itemsOf(files), append([]circuit.Missing{}, missing...)})
+	missing = append([]circuit.Missing{}, missing...)
+	if g.onto == nil {
+		return in.JSONToEveryEmit(gathered{itemsOf(files), missing})
+	}
+	at := slices.IndexFunc(files, g.isBase)
+	if at < 0 {
+		return nil, nil
+	}
+	doc, err := nodes.ObjectIn(files[at])
+	if err != nil {
+		return nil, err
+	}
+	doc["items"], doc["missing"] = itemsOf(slices.DeleteFunc(files, g.isBase)), missing
+	return in.JSONToEveryEmit(doc)
 }
+
+func (g gather) isBase(f topology.File) bool { return g.onto.Match(f.Path) }

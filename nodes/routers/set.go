@@ -1,0 +1,45 @@
+package routers
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
+)
+
+type set struct {
+	Steps []map[string]*topology.Expr `yaml:"steps" required:"true" help:"each a map from fields to expressions, which see what earlier steps set"`
+	Drop  []string                    `yaml:"drop" help:"fields to take out at the end"`
+}
+
+var setType = nodes.Type[set]{
+	Name: "set",
+	Help: "Forwards an object with fields set from expressions.",
+	New:  func(s set, _ nodes.Env) (circuit.Node, error) { return s, nil },
+}
+
+func (s set) Activate(_ context.Context, in *circuit.Activation) ([]circuit.Update, error) {
+	doc, err := nodes.ObjectIn(in.Input)
+	if err != nil {
+		return nil, err
+	}
+	scope := in.Scope()
+	for i, step := range s.Steps {
+		scope.Extra = map[string]any{"doc": maps.Clone(doc)}
+		for _, field := range slices.Sorted(maps.Keys(step)) {
+			if step[field] == nil {
+				doc[field] = nil
+			} else if doc[field], err = step[field].Eval(scope); err != nil {
+				return nil, fmt.Errorf("step %d: %s: %w", i+1, field, err)
+			}
+		}
+	}
+	for _, field := range s.Drop {
+		delete(doc, field)
+	}
+	return in.JSONToEveryEmit(doc)
+}
