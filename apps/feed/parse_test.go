@@ -24,7 +24,7 @@ func TestEverySampleGivesAllItsItemsInAnyEncoding(t *testing.T) {
 		"small_atom.xml": {20, "Parse podcast categories", "https://github.com/miniflux/v2/commit/6d97", "Parse podcast categories"},
 		"gulp-atom.atom": {10, "v3.9.0", "https://github.com/gulpjs/gulp/releases/tag/v3.9.0", "3.9.0"},
 		"rdf_UTF8.xml":   {60, "OLED-TVs: Vorsichtsmaßnahmen gegen Einbrennen", "https://www.heise.de/", "einen zuzulegen möchte, sollte"},
-		"guardian.rss": {55, "Trump State of the Union address promised unity but emphasized discord",
+		"guardian.rss": {55, "Trump State of the Union address promised unity but emphasized discord", //nolint:misspell // the sample's own words
 			"https://www.theguardian.com/us-news/", "The president’s ‘new American moment’"},
 		"encoding_ISO-8859-1.xml": {40, "Red Dead Redemption 2: Hinweise auf PC-Umsetzung in App von Rockstar Games",
 			"https://www.golem.de/news/", "Viele Spieler wünschen sich eine PC-Version"},
