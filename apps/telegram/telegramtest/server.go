@@ -126,7 +126,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	method, known := strings.CutPrefix(r.URL.Path, "/bot"+Token+"/")
 	request := Request{Method: method}
 	if !known {
-		Refuse(w, http.StatusUnauthorized, "Unauthorized", 0)
+		Refuse(w, http.StatusUnauthorized, http.StatusText(http.StatusUnauthorized), 0)
 		return
 	}
 	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
