@@ -35,6 +35,12 @@ func native(v any) any {
 			out[k] = native(item)
 		}
 		return out
+	case map[any]any: // from fromPairs; JSON cannot hold it
+		out := make(map[string]any, len(v))
+		for k, item := range v {
+			out[fmt.Sprint(k)] = native(item)
+		}
+		return out
 	}
 	return v
 }

@@ -12,8 +12,8 @@ lists:
 
 rules:
   - {when: len(doc.material) < 80, veto: true, reason: its sources say too little to write from}
-  - {when: len(doc.material) >= 200, add: 10, reason: there is enough to write from}
-  - {when: len(doc.material) < 200, add: -5, reason: its sources are thin}
+  - {when: len(doc.material) >= 150, add: 10, reason: there is enough to write from}
+  - {when: len(doc.material) < 150, add: -5, reason: its sources are thin}
   - when: len(uniq(map(doc.sources, .domain))) > 1
     add: 15
     reason: more than one site reports it

@@ -1,0 +1,50 @@
+package topology
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestSharedFunctions(t *testing.T) {
+	scope := &Scope{File: File{Path: "a.json", Content: []byte(`{"n": 9, "domain": "x"}`)}}
+	for action, want := range map[string]string{
+		`similarity "Red fox" "fox, red!"`:                       `1`,
+		`coverage "red fox" "the fox ran"`:                       `0.5`,
+		`domain "https://me@WWW.Example.org:8080/a"`:             `example.org`,
+		`excerpt "One two. Three four" 12`:                       `One two.`,
+		`excerpt "One two three" .doc.n`:                         `One two…`,
+		`excerpt "一二三四五" 3`:                                      `一二…`,
+		`excerpt "One" -1`:                                       ``,
+		`expr "domain(doc.absent) + doc.domain"`:                 `x`,
+		`expr "let domain = 1; domain"`:                          `1`,
+		`expr "mentions('An APP, a  bank', ['app', 'ban', ''])"`: `["app"]`,
+		`expr "mentions('今天的科技新闻', ['科技', '体育'])"`:               `["科技"]`,
+		`expr "alike(['red fox', 'owl', 'a red fox', ''], 0.6)"`: `[[0,2],[1],[3]]`,
+		`expr "findAll('1 of 20', '[0-9]+')"`:                    `["1","20"]`,
+		`expr "[extend(doc, {n: 1}).n, doc.n]"`:                  `[1,9]`,
+		`expr "{a: concat([], []), b: fromPairs([['one', 1]])}"`: `{"a":[],"b":{"one":1}}`,
+	} {
+		template, err := ParseTemplate("{{" + action + "}}")
+		require.NoError(t, err, action)
+		got, err := template.Render(scope)
+		require.NoError(t, err, action)
+		assert.Equal(t, want, got, action)
+	}
+}
+
+func TestSharedFunctionsSayWhatTheyTake(t *testing.T) {
+	for source, want := range map[string]string{
+		`domain()`:           "domain takes a link",
+		`excerpt("a", "b")`:  "excerpt takes a text and a length",
+		`mentions("a", "b")`: "mentions takes a text and a list",
+		`extend({}, 1)`:      "extend: it takes two objects",
+		`findAll("a", "(")`:  "missing closing )",
+	} {
+		e, err := ParseExpr(source)
+		require.NoError(t, err)
+		_, err = e.Eval(nil)
+		assert.ErrorContains(t, err, want)
+	}
+}
