@@ -60,15 +60,17 @@ const (
 
 // An answer is the file that holds what [tool.Tool.Call] returned.
 type answer struct {
-	Status  status          `json:"status"`
-	Result  json.RawMessage `json:"result,omitempty"`
-	Message string          `json:"message,omitempty"`
-	Down    bool            `json:"down,omitempty"`
-	RetryIn time.Duration   `json:"retry_in,omitempty"`
+	Status    status          `json:"status"`
+	Result    json.RawMessage `json:"result,omitempty"`
+	Message   string          `json:"message,omitempty"`
+	Untrusted string          `json:"untrusted,omitempty"`
+	Down      bool            `json:"down,omitempty"`
+	RetryIn   time.Duration   `json:"retry_in,omitempty"`
 }
 
 func answerOf(result json.RawMessage, err error) answer {
 	var pending *tool.Pending
+	var failure *tool.Failure
 	switch {
 	case err == nil && len(result) > 0 && !json.Valid(result):
 		return answer{Status: statusFailed, Message: fmt.Sprintf("the command ran, but its result %#.60q is not JSON", []byte(result))}
@@ -76,8 +78,8 @@ func answerOf(result json.RawMessage, err error) answer {
 		return answer{Status: statusDone, Result: result}
 	case errors.Is(err, tool.ErrOutcomeUnknown):
 		return answer{Status: statusUnknown, Message: err.Error()}
-	case errors.As(err, new(*tool.Failure)):
-		return answer{Status: statusFailed, Message: err.Error()}
+	case errors.As(err, &failure):
+		return answer{Status: statusFailed, Message: err.Error(), Untrusted: failure.Untrusted}
 	case errors.As(err, &pending):
 		return answer{Status: statusLater, Message: pending.Reason, Down: pending.Down, RetryIn: pending.RetryIn}
 	}
@@ -96,7 +98,7 @@ func (a answer) returned() (json.RawMessage, error) {
 		}
 		return compact(a.Result)
 	case statusFailed:
-		return nil, &tool.Failure{Message: a.Message}
+		return nil, &tool.Failure{Message: a.Message, Untrusted: a.Untrusted}
 	case statusLater:
 		return nil, &tool.Pending{Reason: a.Message, Down: a.Down, RetryIn: a.RetryIn}
 	case statusTrouble:

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -111,14 +112,18 @@ func (p *Project) Env(name string) (string, bool) {
 	return value, ok
 }
 
-// environ is all that [Project.Env] can find, less the keys of t's models. It is
-// for child processes. The last value of a name counts.
+// environ is all that [Project.Env] can find, less the secrets of t's models and apps.
+// It is for child processes. The last value of a name counts.
 func (p *Project) environ(t *topology.Topology) []string {
 	var all []string
 	for name, value := range p.dotenv {
 		all = append(all, name+"="+value)
 	}
-	all = slices.DeleteFunc(append(all, os.Environ()...), func(v string) bool { return strings.HasPrefix(v, TokenVariable+"=") })
+	secrets := secretsIn(reflect.ValueOf(t.Apps))
+	all = slices.DeleteFunc(append(all, os.Environ()...), func(variable string) bool {
+		name, value, _ := strings.Cut(variable, "=")
+		return name == TokenVariable || slices.Contains(secrets, strings.TrimSpace(value))
+	})
 	return gateway.WithoutKeys(all, modelConfigs(t), p.Env)
 }
 

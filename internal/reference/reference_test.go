@@ -21,7 +21,15 @@ const repository = "../../"
 
 var update = flag.Bool("update", false, "write docs/reference.md")
 
-func catalog() topology.Catalog { return project.BuiltIn().Catalog(nil) }
+// catalog has the secrets that the manual's examples name.
+func catalog() topology.Catalog {
+	return project.BuiltIn().Catalog(func(name string) (string, bool) {
+		if strings.HasSuffix(name, "_TOKEN") || strings.HasSuffix(name, "_SECRET") {
+			return "123456:a-secret", true
+		}
+		return "", false
+	})
+}
 
 func TestThePageIsFresh(t *testing.T) {
 	const name = repository + "docs/reference.md"

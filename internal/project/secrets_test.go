@@ -1,0 +1,28 @@
+package project
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestProgramsDoNotGetTheAppsSecrets(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, ".env"), []byte("BOT=123:abc\nHOOK=long-enough\nPLAIN=yes\n"), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, TopologyFile), []byte(`
+apps:
+  telegram: {token: "${BOT}"}
+  webhook: {routes: {orders: {secret: "${HOOK}"}}}
+nodes: [{id: copy, type: fanout, watch: "inbox/*", emit: "out/*"}]`), 0o600))
+	p, err := Open(dir, BuiltIn())
+	require.NoError(t, err)
+	top, err := p.Topology()
+	require.NoError(t, err)
+	environ := p.environ(top)
+	assert.Contains(t, environ, "PLAIN=yes")
+	assert.NotContains(t, environ, "BOT=123:abc")
+	assert.NotContains(t, environ, "HOOK=long-enough")
+}
