@@ -148,7 +148,7 @@ func TestTheNewsroomGivesOnePaperWhateverFails(t *testing.T) {
 	t.Cleanup(down.Close)
 	p := newsroom(t)
 	p.rewrite("feed: {}", "feed: {allow: [127.0.0.1/32]}")
-	p.setDesk("feeds", []string{"samples/town.xml", down.URL + "/feed?key=hush", "samples/wire.json"})
+	p.setDesk("feeds", []string{"samples/town.xml", strings.Replace(down.URL, "//", "//me:hush@", 1) + "/feed?key=hush", "samples/wire.json"})
 	var calls atomic.Int32
 	killed := make(chan struct{})
 	const amidWriting = 12

@@ -33,7 +33,7 @@ nodes:
     emit: "run/opened/*.json"
     config:
       steps:
-        - desk: doc
+        - desk: 'extend(doc, {feeds: flatten([doc.feeds ?? []])})'
           date: now.Format("Monday 2 January 2006")
           time: now.Format("15:04")
           stamp: now.Format("2006-01-02_150405")
@@ -73,17 +73,17 @@ nodes:
           found: |
             doc.items
             | map(map(.doc.feed.result.items ?? [], ({
-                rank: #index, title: .title != "" ? .title : excerpt(.text, 80),
+                rank: #index, title: .title != "" ? .title : .text != "" ? excerpt(.text, 80) : "An empty item",
                 link: .link, domain: domain(.link), text: excerpt(.text, 1500)})))
             | flatten() | groupBy(.rank) | values() | sortBy(#[0].rank) | flatten()
-          # A feed's address may hold a key, so its query is not printed.
+          # A feed's address may hold a key, so its query and password are not printed.
           left_out: |
             doc.desk.feeds
             | map(let url = #; {url: url, feed: find(doc.items, .doc.url == url).doc.feed})
             | filter(.feed.status != "done")
-            | map(let query = findAll(.url, `\?.*`)[0] ?? "?"; {
-                title: replace(.url, query, ""), stage: "Collect",
-                reason: replace(.feed.error ?? "it could not be fetched", query, "")})
+            | map(let query = findAll(.url, `\?.*`)[0] ?? ""; let login = findAll(.url, `[^/]*@`)[0] ?? ""; {
+                title: .url | replace(query, "") | replace(login, ""), stage: "Collect",
+                reason: (.feed.error ?? "it could not be fetched") | replace(query, "") | replace(login, "")})
         - groups: alike(map(doc.found, .title), doc.desk.same_topic)
         - stories: |
             take(doc.groups, doc.desk.max_topics)
