@@ -163,8 +163,8 @@ nodes:
           section: |
             let sections = doc.desk.sections;
             let hits = map(sections, len(mentions(doc.title + " " + doc.text, .keywords)));
-            mentions(doc.sorted.section, map(sections, .name))[0]
-              ?? sections[max(hits) > 0 ? findIndex(hits, # == max(hits)) : -1].name
+            let named = mentions(doc.sorted.section, map(sections, .name));
+            len(named) == 1 ? named[0] : sections[max(hits) > 0 ? findIndex(hits, # == max(hits)) : -1].name
         - sources: |
             concat([extend(doc.sources[0], {text: doc.text})], doc.sources[1:],
               (doc.search.result.results ?? [])

@@ -37,6 +37,14 @@ cases:
           files:
             "paper/2030-*.html": {count: 2}
 
+  - name: keywords sort a topic when the model names several sections
+    model: {node: sort, reply: {section: "Technology, Business"}}
+    steps:
+      - send: now
+      - expect:
+          files:
+            "run/dossier/*.1.json": {where: doc.section == "Science"}
+
   - name: with no model the paper is extractive
     model: {down: true}
     steps:
