@@ -48,5 +48,9 @@ func (c *cli) sayCreated(made project.Created) {
 	} else {
 		c.say("It has no model yet: %s.\nWhatever needs one waits until you have run `ollama pull %s`.", made.NoModel, made.Model)
 	}
+	if made.Starter == "newsroom" {
+		c.say("Next: %s, which makes data/kernel/paper/latest.html; with no model, from excerpts.", c.typed("run", "--until-idle"))
+		return
+	}
 	c.say("Next: %s", c.typed("run"))
 }

@@ -42,8 +42,8 @@ func (p *Project) decide(id string, approve bool) (question string, err error) {
 		if n, carried, _ := r.Carried(order); carried && n == 0 {
 			return "", gone
 		} else if carried {
-			break
+			return waiting[i].Message, nil
 		}
 	}
-	return waiting[i].Message, nil
+	return waiting[i].Message + " (this is queued for the circuit; if there was an earlier answer, that one counts)", nil
 }

@@ -119,10 +119,10 @@ func (p *Project) environ(t *topology.Topology) []string {
 	for name, value := range p.dotenv {
 		all = append(all, name+"="+value)
 	}
-	secrets := secretsIn(reflect.ValueOf(t.Apps))
+	secrets := secretsIn(reflect.ValueOf(t.Apps), false)
 	all = slices.DeleteFunc(append(all, os.Environ()...), func(variable string) bool {
 		name, value, _ := strings.Cut(variable, "=")
-		return name == TokenVariable || slices.Contains(secrets, strings.TrimSpace(value))
+		return name == TokenVariable || reveals(value, secrets)
 	})
 	return gateway.WithoutKeys(all, modelConfigs(t), p.Env)
 }

@@ -2,27 +2,40 @@ package project
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 )
 
-// secretsIn returns the values of the keys named token or secret, anywhere in a config.
-func secretsIn(v reflect.Value) (found []string) {
+// secretKeys are those of an app's config under which a secret may stand.
+var secretKeys = []string{"token", "secret", "headers", "url"}
+
+// secretsIn returns the texts under such keys, or all of them if v is under one itself.
+func secretsIn(v reflect.Value, secret bool) (found []string) {
 	switch v.Kind() {
+	case reflect.String:
+		if secret {
+			return []string{v.String()}
+		}
 	case reflect.Pointer, reflect.Interface:
-		return secretsIn(v.Elem())
+		return secretsIn(v.Elem(), secret)
 	case reflect.Slice, reflect.Map:
 		for _, item := range v.Seq2() {
-			found = append(found, secretsIn(item)...)
+			found = append(found, secretsIn(item, secret)...)
 		}
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			key := field.Tag.Get("yaml")
-			if (key == "token" || key == "secret") && value.Kind() == reflect.String && value.Len() > 0 {
-				found = append(found, strings.TrimSpace(value.String()))
-			} else if field.IsExported() || field.Anonymous {
-				found = append(found, secretsIn(value)...)
+			if field.IsExported() || field.Anonymous {
+				found = append(found, secretsIn(value, secret || slices.Contains(secretKeys, field.Tag.Get("yaml")))...)
 			}
 		}
 	}
 	return found
+}
+
+// reveals reports whether a variable's value is one of the secrets, or a part of
+// one that is too long to be there by chance.
+func reveals(value string, secrets []string) bool {
+	const shortest = 8
+	value = strings.TrimSpace(value)
+	return value != "" && slices.ContainsFunc(secrets, func(s string) bool { return s == value || len(value) >= shortest && strings.Contains(s, value) })
 }

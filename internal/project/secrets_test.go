@@ -11,11 +11,13 @@ import (
 
 func TestProgramsDoNotGetTheAppsSecrets(t *testing.T) {
 	dir := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, ".env"), []byte("BOT=123:abc\nHOOK=long-enough\nPLAIN=yes\n"), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, ".env"), []byte("BOT=123:abc\nHOOK=long-enough\nPLAIN=yes\nKEY=for-a-header\n"), 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, TopologyFile), []byte(`
 apps:
   telegram: {token: "${BOT}"}
-  webhook: {routes: {orders: {secret: "${HOOK}"}}}
+  webhook:
+    routes: {orders: {secret: "${HOOK}"}}
+    targets: {shop: {url: "https://example.invalid/", headers: {Authorization: "Bearer ${KEY}"}}}
 nodes: [{id: copy, type: fanout, watch: "inbox/*", emit: "out/*"}]`), 0o600))
 	p, err := Open(dir, BuiltIn())
 	require.NoError(t, err)
@@ -23,6 +25,7 @@ nodes: [{id: copy, type: fanout, watch: "inbox/*", emit: "out/*"}]`), 0o600))
 	require.NoError(t, err)
 	environ := p.environ(top)
 	assert.Contains(t, environ, "PLAIN=yes")
+	assert.NotContains(t, environ, "KEY=for-a-header")
 	assert.NotContains(t, environ, "BOT=123:abc")
 	assert.NotContains(t, environ, "HOOK=long-enough")
 }

@@ -76,7 +76,10 @@ func (m *Messenger) deliver(ctx context.Context, key string, to []Chat, text str
 	for next := began; next < len(to)*len(parts); next++ {
 		chat, part := to[next/len(parts)], next%len(parts)
 		err := m.line.Send(ctx, chat, parts[part])
-		if worthRepeating(err) {
+		if worthRepeating(err) && faults != nil { // asking again would forget them
+			_ = os.Remove(note)
+			return fmt.Errorf("%w; %s and the chats after it were not sent all of it: %s", faults, m.session(chat), err.Error())
+		} else if worthRepeating(err) {
 			return postpone(note, began, next, err)
 		} else if err != nil {
 			if len(parts) > 1 {

@@ -86,10 +86,10 @@ nodes:
                 reason: (.feed.error ?? "it could not be fetched") | replace(query, "") | replace(login, "")})
         - groups: alike(map(doc.found, .title), doc.desk.same_topic)
         - stories: |
-            take(doc.groups, doc.desk.max_topics)
+            take(doc.groups, min(50, doc.desk.max_topics))
             | map(let sources = map(#, doc.found[#]); {
                 id: "story-" + string(#index + 1), title: sources[0].title, text: sources[0].text, sources: sources})
-          over: max(0, len(doc.groups) - doc.desk.max_topics)
+          over: max(0, len(doc.groups) - min(50, doc.desk.max_topics))
         - left_out: |
             concat(doc.left_out, doc.over == 0 ? [] : [{
               title: string(doc.over) + " more", stage: "Collect", reason: "max_topics is " + string(doc.desk.max_topics)}])
@@ -206,7 +206,7 @@ nodes:
               let past = back.score.precedent.add < 0 ? ["similar topics were turned down before"] : [];
               let total = back.score.vetoed ? [] : ["it scored only " + string(back.score.total)];
               extend(back ?? story, {desk: nil, out:
-                back == nil ? (find(doc.missing, .key endsWith part).reason ?? "its work was set aside") :
+                back == nil ? (find(doc.missing, .status == "failed" && .key endsWith part).reason ?? "its work was set aside") :
                 back.score.passed ? nil : join(concat(against, past, total), "; ")}))
         - &sift
           stories: filter(doc.stories, .out == nil)

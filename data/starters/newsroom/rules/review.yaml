@@ -16,9 +16,9 @@ rules:
   - when: not doc.extractive && doc.body matches `(?m)^\s*(#|\x60{3}|\*\*)`
     veto: true
     reason: its body is not plain paragraphs
-  - when: not doc.extractive && doc.expert.verdict != "publish"
+  - when: (doc.expert.verdict ?? "publish") != "publish"
     veto: true
     reason: the section's expert, a model, turned it down
-  - when: not doc.extractive && doc.facts.verdict != "supported"
+  - when: (doc.facts.verdict ?? "supported") != "supported"
     veto: true
     reason: the fact check, by a model, found it unsupported by its sources
