@@ -11,7 +11,7 @@ MYELIN  := bin/myelin -C playground
 
 PYTHON_SOURCE = $(shell find examples -name '*.py')
 
-.PHONY: build run install test test-race test-model test-browser lint docs clean
+.PHONY: build run install test test-race test-model test-browser ablation lint docs clean
 
 build:
 	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/myelin ./cmd/myelin
@@ -35,6 +35,10 @@ test-model:
 
 test-browser:
 	go test -tags browser -count 1 -parallel 2 -run Browser ./e2e
+
+# A model of your own, or a mere report, needs no private server.
+ablation:
+	$(if $(MYELIN_MODEL)$(filter -models% --models% -report% --report%,$(ARGS)),,scripts/with-model )go run ./bench/ablation $(ARGS)
 
 lint:
 	go vet -tags model,browser ./...
