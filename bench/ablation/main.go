@@ -20,7 +20,7 @@ import (
 	"github.com/myelin/myelin/data"
 )
 
-//go:embed *
+//go:embed incidents modes
 var scenarios embed.FS
 
 type options struct {

@@ -13,7 +13,7 @@ import (
 
 // The picture's size, the edges of its axes, and the room that a line's label needs.
 const (
-	width, height            = 960, 540
+	width, height            = 1020, 550
 	left, right, top, bottom = 90.0, 640.0, 80.0, 430.0
 	labelHeight              = 38.0
 )
