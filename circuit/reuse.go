@@ -25,7 +25,9 @@ func (a *attempt) reuseKey(ctx context.Context, s Step, fingerprint string) stri
 // way. Otherwise the step is the caller's to do, and others wait until landed.
 func (in *Activation) reuse(ctx context.Context, record *journal.Step) (value []byte, landed func(), err error) {
 	a, c := in.attempt, in.attempt.runner.Circuit
-	if a.work.Fresh {
+	if fresh, err := in.fresh(); err != nil {
+		return nil, nil, err
+	} else if fresh {
 		return nil, func() {}, nil
 	}
 	if landed, err = in.takeOff(ctx, record.Reuse); err != nil {
@@ -54,6 +56,14 @@ func (in *Activation) reuse(ctx context.Context, record *journal.Step) (value []
 	// The copy is not found again itself, or a ttl would never run out.
 	record.State, record.Reuse, record.Source = journal.Finished, "", source.ID
 	return value, nil, a.save(record, &Result{Value: value, By: source.By, Meters: saved})
+}
+
+// fresh reports whether the activation is to reuse nothing.
+func (in *Activation) fresh() (bool, error) {
+	if cache := in.Node.Cache; !in.attempt.work.Fresh && cache != nil && cache.Unless != nil {
+		return cache.Unless.True(in.Scope())
+	}
+	return in.attempt.work.Fresh, nil
 }
 
 // takeOff waits until no other activation is doing the step with this key.

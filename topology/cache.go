@@ -7,11 +7,12 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// Cache is a node's cache key: true, false, or a map with a ttl.
+// Cache is a node's cache key: true, false, or a map that limits reuse.
 type Cache struct {
 	Off bool `yaml:"-"`
 	// TTL is 0 for results that never expire.
-	TTL time.Duration `yaml:"ttl" required:"true" min:"1ms" help:"how long a result may be reused"`
+	TTL    time.Duration `yaml:"ttl" min:"1ms" help:"how long a result may be reused"`
+	Unless *Expr         `yaml:"unless" help:"an input for which this is true is done anew"`
 }
 
 func (d *decoder) cache(n *yaml.Node, at place) *Cache {

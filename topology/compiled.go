@@ -20,6 +20,9 @@ type ProjectFile string
 // A ModelName is a key of Topology.Models, or "default" when there are none.
 type ModelName string
 
+// A MountName is the name of one of Topology.Mounts.
+type MountName string
+
 // compiled decodes this package's own config types, and reports whether v is one.
 func (d *decoder) compiled(n *yaml.Node, v reflect.Value, at place) bool {
 	switch to := v.Addr().Interface().(type) {
@@ -50,6 +53,8 @@ func (d *decoder) compiled(n *yaml.Node, v reflect.Value, at place) bool {
 		}
 	case *ModelName:
 		*to = fromText(d, n, at, d.modelName)
+	case *MountName:
+		*to = fromText(d, n, at, d.mountName)
 	case **Cache:
 		*to = d.cache(n, at)
 	case **Schema:
@@ -99,6 +104,13 @@ func (d *decoder) modelName(name string) (ModelName, error) {
 		return "", fmt.Errorf("no model is named %q; give one that name under models, or set model to one of %s", name, strings.Join(d.models, ", "))
 	}
 	return "", fmt.Errorf("unknown model %q; it must be a name under models: %s", name, suggest(name, d.models))
+}
+
+func (d *decoder) mountName(name string) (MountName, error) {
+	if !slices.Contains(d.mounts, name) {
+		return "", fmt.Errorf("unknown mount %q; it must be a name under mounts", name)
+	}
+	return MountName(name), nil
 }
 
 func (d *decoder) projectFile(name string) (ProjectFile, error) {

@@ -20,6 +20,7 @@ import (
 type Expr struct {
 	text    string
 	names   []string
+	reads   []string          // the readers that it calls
 	from    []string          // the nodes named after from
 	peers   map[string]string // see Scope.among
 	program *vm.Program
@@ -51,7 +52,7 @@ func (e *Expr) compile(open bool, extra []string) error {
 	}
 	var found nameFinder
 	ast.Walk(&tree.Node, &found)
-	shared := sharedNames()
+	shared := append(sharedNames(), readers...)
 	for _, name := range found.called {
 		if !slices.Contains(found.declared, name) && !slices.Contains(shared, name) {
 			return fmt.Errorf("unknown function %q; %s", name, suggest(name, append(shared, builtin.Names...)))
@@ -61,7 +62,9 @@ func (e *Expr) compile(open bool, extra []string) error {
 		"key": types.String, "date": types.String, "round": types.Int, "changed": types.Bool}
 	for _, name := range found.used {
 		if slices.Contains(found.declared, name) || slices.Contains(shared, name) && slices.Contains(found.called, name) {
-			delete(env, name)
+			if delete(env, name); slices.Contains(readers, name) && !slices.Contains(found.declared, name) {
+				env[name], e.reads = types.TypeOf(new(Scope).reader(name)), append(e.reads, name)
+			}
 			continue
 		}
 		if !open && !slices.Contains(scopeNames(), name) && !slices.Contains(extra, name) {
@@ -162,6 +165,9 @@ func (e *Expr) eval(s *Scope, r *run) (any, error) {
 		if r.missed = r.missed || v == nil; !e.selects {
 			env[name] = native(v)
 		}
+	}
+	for _, name := range e.reads {
+		env[name] = s.reader(name)
 	}
 	env[runName] = r
 	v, err := expr.Run(e.program, env)

@@ -15,8 +15,6 @@ const (
 	testFunction  = "_test"
 )
 
-var errNoFiles = errors.New("other files cannot be read here")
-
 // functions replaces Go's comparisons and printf, which take a json.Number for text.
 func (t *Template) functions() template.FuncMap {
 	functions := t.scopeFunctions(new(Scope))
@@ -29,7 +27,6 @@ func (t *Template) functions() template.FuncMap {
 	}
 	functions["json"] = toJSON
 	functions["csv"] = csvRow
-	functions["hash"] = hashOf
 	functions["printf"] = printf
 	functions["ne"] = func(a, b any) bool { return !equal(a, b) }
 	functions["eq"] = func(a, b any, more ...any) bool {
@@ -46,28 +43,7 @@ func (t *Template) functions() template.FuncMap {
 
 func (t *Template) scopeFunctions(s *Scope) template.FuncMap {
 	return template.FuncMap{
-		"read": func(path string) (map[string]any, error) {
-			path = dropDotSlash(path)
-			if err := CheckPath(path); err != nil {
-				return nil, err
-			}
-			if s.Read == nil {
-				return nil, errNoFiles
-			}
-			f, err := s.Read(path)
-			return f.view(), err
-		},
-		"files": func(glob string) ([]any, error) {
-			if s.Files == nil {
-				return nil, errNoFiles
-			}
-			files, err := s.Files(glob)
-			views := make([]any, len(files))
-			for i, f := range files {
-				views[i] = f.view()
-			}
-			return views, err
-		},
+		"read": s.read, "files": s.files, "cite": s.cite, "quote": s.quote,
 		"expr": func(source string) (any, error) {
 			if e := t.uses.exprs[source]; e != nil {
 				return e.Eval(s)
@@ -122,11 +98,10 @@ func csvRow(values ...any) (string, error) {
 	return strings.Join(cells, ","), nil
 }
 
-// hashOf names a file by what it holds, where the name that it came with may be used again.
-func hashOf(v any) (string, error) {
+// textHash names a file by what it holds, where the name that it came with may be used again.
+func textHash(text string) string {
 	const digits = 12
-	text, err := show(v)
-	return shortHash(text, digits), err
+	return shortHash(text, digits)
 }
 
 func printf(format string, args ...any) string {

@@ -51,7 +51,7 @@ var kinds = map[reflect.Type]Kind{
 	reflect.TypeFor[*yaml.Node](): KindAny, reflect.TypeFor[Values](): KindAny, reflect.TypeFor[*Cache](): KindAny,
 	reflect.TypeFor[*Pattern](): KindPattern, reflect.TypeFor[*Emit](): KindEmit,
 	reflect.TypeFor[*Expr](): KindExpression, reflect.TypeFor[*Template](): KindTemplate,
-	reflect.TypeFor[ProjectFile](): KindFile, reflect.TypeFor[ModelName](): KindModel,
+	reflect.TypeFor[ProjectFile](): KindFile, reflect.TypeFor[ModelName](): KindModel, reflect.TypeFor[MountName](): KindText,
 	reflect.TypeFor[*Schema](): KindSchema, reflect.TypeFor[time.Duration](): KindDuration,
 	reflect.TypeFor[Seconds](): KindNumber,
 }

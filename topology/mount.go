@@ -58,7 +58,7 @@ func (d *decoder) decodeMounts(n *yaml.Node) (mounts []Mount) {
 		var err error
 		m.Path, err = d.folder(m.Path)
 		d.report(e.value, err)
-		mounts = append(mounts, m)
+		mounts, d.mounts = append(mounts, m), append(d.mounts, m.Name)
 	}
 	return mounts
 }

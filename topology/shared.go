@@ -24,6 +24,7 @@ func sharedFunctions() map[string]sharedFunction {
 		"mentions":   {2, "a text and a list of phrases", func(a *arguments) (any, error) { return mentions(a.text(0), a.texts(1)), nil }},
 		"excerpt":    {2, "a text and a length", func(a *arguments) (any, error) { return excerpt(a.text(0), max(0, int(a.number(1)))), nil }},
 		"findAll":    {2, "a text and a regular expression", func(a *arguments) (any, error) { return findAll(a.text(0), a.text(1)) }},
+		"hash":       {1, "one value", func(a *arguments) (any, error) { return textHash(a.text(0)), nil }},
 		"domain":     {1, "a link", func(a *arguments) (any, error) { return domain(a.text(0)), nil }},
 		"extend":     {2, "two objects", func(a *arguments) (any, error) { return extend(a.values[0], a.values[1]) }},
 	}

@@ -13,7 +13,7 @@ type usage struct {
 	names []string
 	from  []string // the nodes named after from
 	all   bool     // the whole scope is passed somewhere
-	scope bool     // read, files or expr is called
+	scope bool     // expr or one of the readers is called
 	exprs map[string]*Expr
 	err   error
 }
@@ -61,7 +61,7 @@ func (u *usage) walk(n parse.Node, top bool) {
 			u.all = true
 		}
 	case *parse.IdentifierNode:
-		u.scope = u.scope || n.Ident == "read" || n.Ident == "files" || n.Ident == "expr"
+		u.scope = u.scope || n.Ident == "expr" || slices.Contains(readers, n.Ident)
 	}
 }
 

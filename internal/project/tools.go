@@ -36,7 +36,7 @@ func (s *Session) stockBox(a *assembly) {
 	p, env := s.project, s.env(a)
 	o := toolbox.Options{
 		Project: p.Dir, Agents: p.AgentsDir(), Circuit: filepath.Join(p.AppsDir(), "tools"),
-		Apps: env.Tools, Servers: a.MCPServers, Web: a.Web, StandIn: s.opts.StandIn,
+		Apps: env.Tools, Servers: a.MCPServers, Web: a.Web, Mounts: a.Mounts, StandIn: s.opts.StandIn,
 		Env: p.Env, Environ: env.Environ, Now: env.Clock.Now, CheckPipeline: p.CheckPipeline, Log: env.Log,
 	}
 	if m, ok := a.models[embeddingModel].(embedding); ok {

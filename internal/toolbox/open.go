@@ -16,41 +16,47 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// A store is an agent's memory, and the folder that it was opened in. An agent
-// that is destroyed and hired again has another.
+// A store is a memory, and the folder that it belongs to. An agent that is
+// destroyed and hired again has another.
 type store struct {
 	*memory.Store
+	dir    string
 	folder fs.FileInfo
 }
 
 func (s store) isIn(dir string) bool {
 	now, err := os.Stat(dir)
-	return s.folder == nil || err == nil && os.SameFile(s.folder, now)
+	return s.dir == dir && (s.folder == nil || err == nil && os.SameFile(s.folder, now))
 }
 
 func (b *Box) store(a *agentdir.Agent) *memory.Store {
+	return b.open(a.Dir, memory.Options{File: a.MemoryFile(), Knowledge: a.Knowledge()})
+}
+
+func (b *Box) open(dir string, o memory.Options) *memory.Store {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	s, ok := b.stores[a.Dir]
-	if ok && s.isIn(a.Dir) {
+	s, ok := b.stores[o.File]
+	if ok && s.isIn(dir) {
 		return s.Store
 	} else if ok {
-		b.closeStore(a.Dir)
+		b.closeStore(o.File)
 	}
-	s.Store = memory.New(memory.Options{File: a.MemoryFile(), Knowledge: a.Knowledge(), Embedder: b.o.Embedder, Now: b.o.Now})
-	s.folder, _ = os.Stat(a.Dir) // the circuit's is made when it is needed
+	o.Embedder, o.Now = b.o.Embedder, b.o.Now
+	s.Store, s.dir = memory.New(o), dir
+	s.folder, _ = os.Stat(dir) // the circuit's is made when it is needed
 	if b.stores == nil {
 		b.stores = map[string]store{}
 	}
-	b.stores[a.Dir] = s
+	b.stores[o.File] = s
 	return s.Store
 }
 
-func (b *Box) closeStore(dir string) {
-	if err := b.stores[dir].Close(); err != nil {
-		b.o.Log.Warn().Err(err).Str("folder", dir).Msg("a memory did not close cleanly")
+func (b *Box) closeStore(file string) {
+	if err := b.stores[file].Close(); err != nil {
+		b.o.Log.Warn().Err(err).Str("file", file).Msg("a memory did not close cleanly")
 	}
-	delete(b.stores, dir)
+	delete(b.stores, file)
 }
 
 // A serverName has no agent for a server of the topology.
@@ -118,9 +124,9 @@ func (b *Box) server(key serverName, config topology.MCPServer) *mcp.Server {
 
 // prune closes what has no place under the next options.
 func (b *Box) prune(next Options) {
-	for dir, s := range b.stores {
-		if next.Embedder != b.o.Embedder || !s.isIn(dir) {
-			b.closeStore(dir)
+	for file, s := range b.stores {
+		if next.Embedder != b.o.Embedder || !s.isIn(s.dir) {
+			b.closeStore(file)
 		}
 	}
 	for key, s := range b.servers {
@@ -137,8 +143,8 @@ func (b *Box) prune(next Options) {
 }
 
 func (b *Box) closeAll() {
-	for dir := range b.stores {
-		b.closeStore(dir)
+	for file := range b.stores {
+		b.closeStore(file)
 	}
 	for _, s := range b.servers {
 		s.Close()

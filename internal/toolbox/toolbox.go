@@ -32,6 +32,7 @@ type Options struct {
 	Apps    tool.Set
 	Servers map[string]topology.MCPServer
 	Web     topology.Web
+	Mounts  []topology.Mount
 	// Embedder may be nil.
 	Embedder memory.Embedder
 
@@ -81,6 +82,9 @@ func (b *Box) Tools(ctx context.Context, agent string, patterns ...string) (tool
 	if err != nil {
 		return nil, err
 	}
+	if agent == "" && len(o.Mounts) > 0 {
+		served = append(served, b.searchMounts(o))
+	}
 	found := tool.Set{}
 	for _, t := range slices.Concat(served, builtIn(o, a, b.store(a)), slices.Collect(maps.Values(o.Apps))) {
 		if name := t.Spec().Name; a.Has(name) && tool.Matches(name, patterns...) {
@@ -107,7 +111,7 @@ func builtIn(o Options, a *agentdir.Agent, memories *memory.Store) []tool.Tool {
 // Names returns the names of the built-in tools, sorted.
 func Names() []string {
 	anyone := &agentdir.Agent{ID: "anyone", Skills: []agentdir.Skill{{Scripts: []string{"any.py"}}}}
-	names := []string{"agent.send"}
+	names := []string{"agent.send", "mounts.search"}
 	for _, t := range builtIn(Options{Now: time.Now}, anyone, memory.New(memory.Options{})) {
 		names = append(names, t.Spec().Name)
 	}

@@ -10,6 +10,6 @@ func All() nodes.Registry {
 		heartbeatType, scheduleType,
 		switchType, waitType, mergeType, fanoutType, splitType, gatherType, dedupeType, scoreType,
 		setType, templateType, execType, callType, approveType, repairType, terminalType,
-		reflexType, executorType, memoryType, recallType,
+		reflexType, executorType, memoryType, recallType, retrieveType,
 	}
 }

@@ -12,8 +12,9 @@ import (
 )
 
 type set struct {
-	Steps []map[string]*topology.Expr `yaml:"steps" required:"true" help:"each a map from fields to expressions, which see what earlier steps set"`
+	Steps []map[string]*topology.Expr `yaml:"steps" help:"each a map from fields to expressions, which see what earlier steps set"`
 	Drop  []string                    `yaml:"drop" help:"fields to take out at the end"`
+	Keep  []string                    `yaml:"keep" help:"the only fields to pass on"`
 }
 
 var setType = nodes.Type[set]{
@@ -38,8 +39,8 @@ func (s set) Activate(_ context.Context, in *circuit.Activation) ([]circuit.Upda
 			}
 		}
 	}
-	for _, field := range s.Drop {
-		delete(doc, field)
-	}
+	maps.DeleteFunc(doc, func(field string, _ any) bool {
+		return slices.Contains(s.Drop, field) || s.Keep != nil && !slices.Contains(s.Keep, field)
+	})
 	return in.JSONToEveryEmit(doc)
 }

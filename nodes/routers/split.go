@@ -14,15 +14,17 @@ import (
 )
 
 type split struct {
-	Items    *topology.Expr `yaml:"items" help:"an expression that gives a list, such as doc.rows"`
-	Chunk    int            `yaml:"chunk" min:"1" help:"instead of items: the most characters in a part, cut at paragraphs"`
-	MaxParts int            `yaml:"max_parts" default:"1000" min:"1" help:"a file with more parts than this is set aside"`
+	Items     *topology.Expr `yaml:"items" help:"an expression that gives a list, such as doc.rows"`
+	Chunk     int            `yaml:"chunk" min:"1" help:"instead of items: the most characters in a part, cut at paragraphs"`
+	MaxParts  int            `yaml:"max_parts" default:"1000" min:"1" help:"a file with more parts than this is set aside"`
+	Deletions bool           `yaml:"deletions" help:"run also when a watched file is deleted, with an empty input"`
 }
 
 var splitType = nodes.Type[split]{
 	Name: "split",
 	Help: "Writes one numbered file for each item of a list, or for each chunk of a text.",
-	Wire: func(s *split, _ *topology.Node) error {
+	Wire: func(s *split, n *topology.Node) error {
+		n.SeesDeletions = s.Deletions
 		if (s.Items == nil) == (s.Chunk == 0) {
 			return topology.KeyError("config", "a split needs either items or chunk under config:")
 		}

@@ -1,0 +1,44 @@
+package toolbox
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/memory"
+	"github.com/myelin/myelin/topology"
+)
+
+type mountQuery struct {
+	Mount string `json:"mount"`
+	Query string `json:"query"`
+	Limit int    `json:"limit,omitempty"`
+}
+
+// searchMounts is the circuit's tool for finding passages. Each mount has an index of its own.
+func (b *Box) searchMounts(o Options) tool.Tool {
+	search := func(ctx context.Context, call tool.Call, q mountQuery) (found map[string]any, err error) {
+		at := slices.IndexFunc(o.Mounts, func(m topology.Mount) bool { return m.Name == q.Mount })
+		if at < 0 {
+			return nil, tool.Failf("there is no mount %q; name one under mounts", q.Mount)
+		}
+		m := o.Mounts[at]
+		index := filepath.Join(o.Circuit, "index", fmt.Sprintf("%.8x.db", sha256.Sum256([]byte(m.Name))))
+		tools := b.open(m.Path, memory.Options{File: index, Knowledge: m.Path}).Tools()
+		call.Args, _ = json.Marshal(map[string]any{"query": q.Query, "limit": q.Limit}) // text and numbers always encode
+		at = slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Spec().Name == "memory.search" })
+		value, err := tools[at].Call(ctx, call)
+		if err == nil {
+			err = json.Unmarshal(value, &found)
+		}
+		if err == nil && m.Untrusted {
+			found["untrusted"] = "the mount " + m.Name
+		}
+		return found, err
+	}
+	return tool.Local(tool.ReadOnly(tool.New("mounts.search", "Searches the files of a mount.", search)))
+}
