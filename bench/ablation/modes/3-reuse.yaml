@@ -1,0 +1,3 @@
+title: + exact reuse
+base: 4-experience
+remove: [learn]

@@ -1,0 +1,3 @@
+title: + recalled experience
+base: 5-methods
+remove: [keep-method]

@@ -1,0 +1,150 @@
+model:
+  - {node: planner, request: upload, reply: {terms: [upload], analysis: count}}
+  - {node: planner, request: login, reply: {terms: [login], analysis: largest}}
+  - {node: executor, reply: {code: "print(len(lines))"}}
+  - node: reporter
+    request: no space left
+    reply: {cause: The volume for uploads is full., lines: [no space left on device], missing: the volume's size}
+  - node: reporter
+    request: permission denied
+    reply: {cause: The uploads folder cannot be written., lines: [permission denied], missing: none}
+  - node: reporter
+    request: login_p95_ms
+    reply: {cause: Logins slowed down at ten past two., lines: ["14:10,305,940"], missing: none}
+
+commands:
+  - {name: code.run, result: {exit: 0, stdout: "2\n", stderr: ""}}
+
+cases:
+  - name: a report cites its evidence, and says what was missing
+    steps:
+      - &evidence
+        write:
+          evidence/uploads.log: "14:02 INFO upload stored\n14:11 ERROR upload failed: no space left on device\n"
+          evidence/web.csv: "time,logins,login_p95_ms\n14:05,322,79\n14:10,305,940\n"
+      - &uploads {send: {text: Why did the upload fail}}
+      - expect:
+          model_calls: {planner: 1, executor: 1, reporter: 1}
+          replies:
+            - contains: [The volume for uploads is full., "evidence/uploads.log:2: no space left on device", "Missing: the volume's size"]
+          files:
+            "work/{plan,case,task,findings,briefing}/*.json": {lacks: no space left}
+
+  - name: a repeated question makes no call
+    steps:
+      - *evidence
+      - *uploads
+      - send: "  why did the upload  fail "
+      - expect:
+          model_calls: {executor: 1, reporter: 1, planner: 1}
+          replies: [{lacks: earlier report}, {contains: [is full, earlier report]}]
+
+  - name: an unrelated question reuses nothing
+    steps:
+      - *evidence
+      - *uploads
+      - script: {model: {node: reporter, request: An earlier answer, error: it was shown an earlier answer}}
+      - &logins {send: {text: Why are logins slow today}}
+      - expect:
+          model_calls: {planner: 2, executor: 2, reporter: 2}
+          replies: [{contains: is full}, {contains: Logins slowed, lacks: earlier report}]
+
+  - name: a like question is shown what was found before, and uses the kept method
+    steps:
+      - *evidence
+      - *uploads
+      - script:
+          model:
+            node: reporter
+            request: "may be wrong: Why did the upload fail The volume for uploads is full."
+            reply: {cause: As before the volume is full., lines: [], missing: ""}
+      - send: Why did the last upload fail
+      - expect:
+          model_calls: {planner: 2, executor: 1, reporter: 2}
+          replies: [{contains: is full}, {contains: [As before, No line of the evidence]}]
+
+  - name: new evidence redoes only what read it
+    steps:
+      - *evidence
+      - *uploads
+      - *logins
+      - write: {evidence/uploads.log: "15:40 ERROR upload failed: permission denied\n"}
+      - advance: 30s
+      - expect:
+          model_calls: {planner: 2, executor: 2, reporter: 3}
+          files:
+            "reports/*.json": {count: 1, contains: permission denied, where: doc.method == "kept"}
+            "reports/**": {lacks: no space left}
+      - *uploads
+      - *logins
+      - expect:
+          model_calls: 7
+          replies: [{contains: is full}, {contains: Logins}, {contains: cannot be written}, {contains: Logins}]
+
+  - name: a report whose source is deleted no longer cites it
+    steps:
+      - *evidence
+      - *uploads
+      - delete: [evidence/uploads.log]
+      - advance: 30s
+      - expect:
+          model_calls: 3
+          files:
+            "reports/*.json": {contains: Nothing in the evidence, lacks: no space left}
+
+  - name: a forced round redoes its work
+    steps:
+      - *evidence
+      - *uploads
+      - send: "Recheck: Why did the upload fail"
+      - expect: {model_calls: {planner: 2, executor: 2, reporter: 2}}
+      - send: recheck
+      - expect: {model_calls: {planner: 3, executor: 3, reporter: 3}}
+
+  - name: an expired round redoes its work
+    steps:
+      - *evidence
+      - *uploads
+      - advance: 6d
+      - *uploads
+      - expect: {model_calls: 3}
+      - advance: 2d
+      - *uploads
+      - expect: {model_calls: {planner: 2, executor: 2, reporter: 2}}
+
+  - name: an invented citation is caught
+    model:
+      node: reporter
+      reply: {cause: The disk has broken down., lines: ["14:12 FATAL disk sda is dead", upload failed], missing: ""}
+    steps:
+      - *evidence
+      - *uploads
+      - expect:
+          replies: [{contains: ["uploads.log:2: upload failed", "not in the evidence: 1"], lacks: sda}]
+          files:
+            "reports/*.json": {where: 'doc.rejected == ["14:12 FATAL disk sda is dead"] && len(doc.citations) == 1'}
+
+  - name: a follow-up is joined to its question
+    steps:
+      - *evidence
+      - *uploads
+      - send: When did it begin?
+      - send: {text: "When did it stop for logins?", session: another}
+      - expect:
+          files:
+            "reports/*.json": {count: 1, where: 'doc.question == "Why did the upload fail When did it begin?"'}
+            "reports/**": {count: 1, where: 'doc.question == "When did it stop for logins?"'}
+
+  - name: a program is mended twice and no more
+    model:
+      node: executor
+      replies: [{code: one}, {code: two}, {code: three}]
+    commands:
+      - {name: code.run, result: {exit: 1, stdout: "", stderr: "Traceback\nNameError: unknown\n"}}
+    steps:
+      - *evidence
+      - *uploads
+      - expect:
+          model_calls: {planner: 1, executor: 3, reporter: 1}
+          absent: ["methods/*"]
+          replies: [{contains: "the analysis of evidence/uploads.log failed: NameError: unknown"}]
