@@ -38,7 +38,7 @@ test-browser:
 
 # A model of your own, or a mere report, needs no private server.
 ablation:
-	$(if $(MYELIN_MODEL)$(filter -models% --models% -report% --report%,$(ARGS)),,scripts/with-model )go run ./bench/ablation $(ARGS)
+	$(if $(MYELIN_MODEL)$(filter -models% --models% -report% --report%,$(ARGS)),,MYELIN_TEST_WEIGHTS=f16 scripts/with-model )go run ./bench/ablation $(ARGS)
 
 lint:
 	go vet -tags model,browser ./...

@@ -118,11 +118,16 @@ func TestAnApprovedPipelineRunsWithinItsOwnPaths(t *testing.T) {
 
 func TestTheStartersSkillRunsInTheSandbox(t *testing.T) {
 	t.Parallel()
+	needSandbox(t)
+	p := newCompany(t, calling(modeltest.Use("skills.run", `{"skill": "break-even", "script": "break_even.py", "args": [1, 0.3, 0.1]}`)))
+	assert.Regexp(t, `units\\?": 5,`, p.ask("pricing", "When do we break even?"))
+}
+
+func needSandbox(t *testing.T) {
+	t.Helper()
 	_, err := sandbox.Python(t.Context())
 	if err = errors.Join(err, sandbox.Check(t.Context())); err != nil && os.Getenv("CI") == "" {
 		t.Skip(err)
 	}
 	require.NoError(t, err)
-	p := newCompany(t, calling(modeltest.Use("skills.run", `{"skill": "break-even", "script": "break_even.py", "args": [1, 0.3, 0.1]}`)))
-	assert.Regexp(t, `units\\?": 5,`, p.ask("pricing", "When do we break even?"))
 }

@@ -24,6 +24,8 @@ type Embedder interface {
 type Options struct {
 	// File is the database. Knowledge is a folder of documents to search too, if any.
 	File, Knowledge string
+	// Loose makes one shared word enough for a hit, where a miss costs more than a stray.
+	Loose bool
 	// Embedder may be nil.
 	Embedder Embedder
 	// Now defaults to [time.Now].

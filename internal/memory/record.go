@@ -29,6 +29,14 @@ type record struct {
 	vector    []byte
 }
 
+// searched is what a record is found by. A log's lines seldom name the service, but its path does.
+func (r record) searched() string {
+	if r.knowledge {
+		return r.File + "\n" + r.Text
+	}
+	return r.Text
+}
+
 // records returns those that meet a condition.
 func (t *txn) records(where string, args ...any) (found []record) {
 	var (
@@ -65,7 +73,7 @@ func (t *txn) put(r record) (id int64) {
 		sql.NullInt64{Int64: r.Expires.UnixMilli(), Valid: !r.Expires.IsZero()},
 		r.File, r.knowledge, r.Line, r.EndLine, r.Page, r.Hash,
 	}, &id)
-	indexed := terms(r.Text)
+	indexed := terms(r.searched())
 	for _, tag := range r.Tags {
 		indexed = append(indexed, tagTerm(tag))
 	}

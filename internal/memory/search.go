@@ -55,7 +55,7 @@ func (s *Store) search(ctx context.Context, _ tool.Call, a searchArgs) (findings
 		s.sketches.refresh(t, sp)
 		allowed, clues := t.tagged(tidyTags(a.Tags)), t.clues(query, len(s.sketches.ids))
 		ids, err := json.Marshal(append(t.matching(clues, allowed), s.sketches.nearest(vector, allowed)...))
-		ranked = rank(t.records(`id IN (SELECT value FROM json_each(?))`, string(ids)), clues, vector, sp)
+		ranked = s.rank(t.records(`id IN (SELECT value FROM json_each(?))`, string(ids)), clues, vector, sp)
 		return err
 	})
 	found.take(ranked, cmp.Or(int(limit), defaultLimit))
@@ -63,11 +63,11 @@ func (s *Store) search(ctx context.Context, _ tool.Call, a searchArgs) (findings
 }
 
 // rank returns the relevant candidates, the best first, and of equals the newest.
-func rank(candidates []record, clues []clue, vector []byte, sp space) (relevant []record) {
+func (s *Store) rank(candidates []record, clues []clue, vector []byte, sp space) (relevant []record) {
 	for _, r := range candidates {
-		ofQuery, ofText := overlap(clues, r.Text)
+		ofQuery, ofText := overlap(clues, r.searched())
 		likeness := max(0, cosine(vector, r.vector)-sp.baseline) / (1 - sp.baseline)
-		if ofQuery >= leastOfQuery || ofText >= leastOfText || likeness >= leastLikeness {
+		if s.options.Loose && ofQuery > 0 || ofQuery >= leastOfQuery || ofText >= leastOfText || likeness >= leastLikeness {
 			r.Score = math.Round((ofQuery+likeness)/2*1000) / 1000
 			relevant = append(relevant, r)
 		}

@@ -78,7 +78,7 @@ func (s *Store) embedSome(ctx context.Context, sp space) (more bool, err error) 
 	}
 	texts := make([]string, len(batch))
 	for i, r := range batch {
-		texts[i] = r.Text
+		texts[i] = r.searched()
 	}
 	vectors, err := s.embed(ctx, texts...)
 	if err != nil {

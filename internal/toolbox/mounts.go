@@ -28,7 +28,7 @@ func (b *Box) searchMounts(o Options) tool.Tool {
 		}
 		m := o.Mounts[at]
 		index := filepath.Join(o.Circuit, "index", fmt.Sprintf("%.8x.db", sha256.Sum256([]byte(m.Name))))
-		tools := b.open(m.Path, memory.Options{File: index, Knowledge: m.Path}).Tools()
+		tools := b.open(m.Path, memory.Options{File: index, Knowledge: m.Path, Loose: true}).Tools()
 		call.Args, _ = json.Marshal(map[string]any{"query": q.Query, "limit": q.Limit}) // text and numbers always encode
 		at = slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Spec().Name == "memory.search" })
 		value, err := tools[at].Call(ctx, call)
