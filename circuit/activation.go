@@ -11,6 +11,7 @@ import (
 // the node's only way to the rest of the circuit, and may be called from several
 // goroutines until the node returns.
 type Activation struct {
+	Host
 	Node *topology.Node
 	// Input is the file as it was in this version; of an append, what was added.
 	Input topology.File
@@ -24,7 +25,7 @@ type Activation struct {
 	// first started. Both are local.
 	Made, Now time.Time
 
-	attempt *attempt
+	attempt *attempt // nil on a worker
 }
 
 // Content returns the input's bytes, which the node must not change.
@@ -56,7 +57,7 @@ func Numbered(updates []Update, part int) []Update {
 // Scope returns the names that expressions and templates see.
 func (in *Activation) Scope() *topology.Scope {
 	return &topology.Scope{
-		File: in.Input, Now: in.Now, From: in.From, Round: in.Round, Changed: in.changed, Read: in.Read, Files: in.Files,
+		File: in.Input, Now: in.Now, From: in.From, Round: in.Round, Changed: in.Changed, Read: in.Read, Files: in.Files,
 	}
 }
 
@@ -65,9 +66,7 @@ func (in *Activation) view(f func(v *journal.View, w journal.Work)) error {
 	return a.runner.journal.Read(func(v *journal.View) { f(v, a.work) })
 }
 
-// From returns, by node id, the last input that each node had earlier in this
-// chain of causes, as it was then.
-func (in *Activation) From() (map[string]topology.File, error) {
+func (in home) From() (map[string]topology.File, error) {
 	inputs := map[string]topology.File{}
 	return inputs, in.view(func(v *journal.View, w journal.Work) {
 		for _, d := range v.Ancestry(w.Input) {
@@ -80,8 +79,7 @@ func (in *Activation) From() (map[string]topology.File, error) {
 	})
 }
 
-// Round returns how often this node has run in this chain, this time included.
-func (in *Activation) Round() (int, error) {
+func (in home) Round() (int, error) {
 	round := 1
 	err := in.view(func(v *journal.View, w journal.Work) {
 		for _, d := range v.Ancestry(w.Input) {
@@ -93,7 +91,7 @@ func (in *Activation) Round() (int, error) {
 	return round, err
 }
 
-func (in *Activation) changed() (changed bool, err error) {
+func (in home) Changed() (changed bool, err error) {
 	err = in.view(func(v *journal.View, w journal.Work) { changed = !v.LastTaken(w.Delivery).Holds(in.Content()) })
 	return changed, err
 }

@@ -190,6 +190,7 @@ func (a *attempt) activation() (*Activation, error) {
 		Made:    time.Unix(0, a.work.Input.Time).In(zone), Now: time.Unix(0, a.work.Started).In(zone),
 		Input: topology.File{Path: a.work.Path, Key: a.work.Key},
 	}
+	in.Host = home{in}
 	err := a.runner.journal.Read(func(v *journal.View) {
 		in.Input.Content = carried(v, a.work)
 		if a.distrust(a.work.Input.Untrusted); a.work.First != 0 {

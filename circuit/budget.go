@@ -60,11 +60,7 @@ func (r *reservations) any(name string, mine chan struct{}) chan struct{} {
 	return nil
 }
 
-// Reserve durably takes most from every budget, or if that much is not left, as
-// much as is, down to least. Once the true amount is known, settle gives back the
-// rest. After a crash in between, the whole reservation stays spent. The error is
-// an [*OverBudget] if least does not fit.
-func (in *Activation) Reserve(ctx context.Context, least, most int64, budgets ...Budget) (granted int64, settle func(used int64), err error) {
+func (in home) Reserve(ctx context.Context, least, most int64, budgets ...Budget) (granted int64, settle func(used int64), err error) {
 	c, settled := in.attempt.runner.Circuit, make(chan struct{})
 	for {
 		now := c.opts.Clock.Now()

@@ -97,10 +97,15 @@ func Permanent(err error) error {
 	return permanent{err}
 }
 
+// ErrPermanent matches each error that [Permanent] has marked.
+var ErrPermanent = errors.New("another attempt cannot mend it")
+
 type permanent struct{ error }
+
+func (permanent) Is(target error) bool { return target == ErrPermanent }
 
 func (p permanent) Unwrap() error { return p.error }
 
 func isPermanent(err error) bool {
-	return errors.As(err, new(permanent)) || errors.Is(err, ErrOutcomeUnknown)
+	return errors.Is(err, ErrPermanent) || errors.Is(err, ErrOutcomeUnknown)
 }

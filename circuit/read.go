@@ -26,10 +26,7 @@ const (
 
 func isPrivate(path string) bool { return strings.HasPrefix(path, projectPrefix) }
 
-// Read returns one of the circuit's files. If there is none, the error is
-// [fs.ErrNotExist]. The activation gets the same content however often it asks,
-// and `why` shows that it did.
-func (in *Activation) Read(path string) (topology.File, error) {
+func (in home) Read(path string) (topology.File, error) {
 	if err := topology.CheckPath(path); err != nil {
 		return topology.File{}, err
 	}
@@ -47,8 +44,7 @@ func (in *Activation) Read(path string) (topology.File, error) {
 	})
 }
 
-// ReadProject is [Activation.Read] for a file that the topology names, such as a prompt.
-func (in *Activation) ReadProject(name topology.ProjectFile) (topology.File, error) {
+func (in home) ReadProject(name topology.ProjectFile) (topology.File, error) {
 	c, path := in.attempt.runner.Circuit, projectPrefix+filepath.ToSlash(string(name))
 	f, err := in.attempt.read(path, func() error { return c.copyIn(string(name), path) })
 	f.Path = string(name)
@@ -108,8 +104,7 @@ func (a *attempt) orWait(err error, path string) error {
 	return err
 }
 
-// Files returns the circuit's files that match a pattern, in order of path.
-func (in *Activation) Files(glob string) ([]topology.File, error) {
+func (in home) Files(glob string) ([]topology.File, error) {
 	pattern, err := topology.ParsePattern(glob)
 	if err != nil {
 		return nil, err

@@ -32,6 +32,21 @@ type Status struct {
 	// Unsettled files are never finished, and Unwritten ones cannot be written.
 	Unsettled []Trouble `json:"unsettled,omitempty"`
 	Unwritten []Trouble `json:"unwritten,omitempty"`
+	// Workers and ClusterError are for whoever runs the circuit to fill in.
+	Workers      []Worker `json:"workers,omitempty"`
+	ClusterError string   `json:"cluster_error,omitempty"`
+}
+
+// A Worker is a process that runs the nodes of one label.
+type Worker struct {
+	Name    string `json:"name"`
+	Label   string `json:"label"`
+	Slots   int    `json:"slots"`
+	Running int    `json:"running"`
+	// Done counts the results that it has sent since the circuit started.
+	Done int64 `json:"done"`
+	// Refuses names the nodes that its copy of the project lacks, or defines otherwise.
+	Refuses []string `json:"refuses,omitempty"`
 }
 
 // A Trouble is a file, and what is wrong with it.

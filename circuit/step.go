@@ -60,8 +60,7 @@ const (
 	SavedPrefix = "saved_"
 )
 
-// Step returns what s gave before, or does it and returns once its result is durable.
-func (in *Activation) Step(ctx context.Context, s Step) ([]byte, error) {
+func (in home) Step(ctx context.Context, s Step) ([]byte, error) {
 	a := in.attempt
 	record, value, err := a.recall(s)
 	switch {

@@ -48,10 +48,7 @@ func (t *timeout) resume() bool {
 	return t.pauses == 0
 }
 
-// Pause says that the activation waits its turn, as for a busy model, until
-// resume is called. Its timeout stands still, and a stop cancels it at once. For
-// a wait that may be long, return a [Wait] instead.
-func (in *Activation) Pause(reason string) (resume func()) {
+func (in home) Pause(reason string) (resume func()) {
 	a, r := in.attempt, in.attempt.runner
 	count := func(changed bool, by int) {
 		if changed {

@@ -22,7 +22,7 @@ type Type[C any] struct {
 	// Watch and Emit are the defaults.
 	Watch, Emit []string
 	// These, Pace and Inspect are described at [topology.Spec].
-	Ticks, Background, Silent, Deletes, Answers, Thinks bool
+	Ticks, Background, Silent, Deletes, Answers, Thinks, Portable bool
 
 	Pace    func(C) topology.Pace
 	Inspect func(C, topology.Inspection) topology.Findings
@@ -69,6 +69,7 @@ func (t Type[C]) Spec() topology.Spec {
 	spec := topology.Spec{
 		Name: t.Name, Help: t.Help, Config: *new(C), Watch: t.Watch, Emit: t.Emit,
 		Ticks: t.Ticks, Background: t.Background, Silent: t.Silent, Deletes: t.Deletes, Answers: t.Answers, Thinks: t.Thinks,
+		Portable: t.Portable,
 	}
 	if t.Pace != nil {
 		spec.Pace = func(config any) topology.Pace { return t.Pace(config.(C)) }

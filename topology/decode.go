@@ -22,6 +22,7 @@ type decoder struct {
 
 	ids, taken map[string]string // where each folded id is used, in this file and in others
 	bounds     *Bounds
+	clustered  bool
 	mounts     []string
 	peers      map[string]string // within bounds, the whole id for each short one
 

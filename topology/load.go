@@ -28,6 +28,7 @@ type document struct {
 	Mounts     *yaml.Node   `yaml:"mounts" help:"outside folders, each shown under its name"`
 	MCPServers *yaml.Node   `yaml:"mcpServers" help:"MCP servers, whose tools are named SERVER.TOOL"`
 	Web        *yaml.Node   `yaml:"web" help:"what the web tools may reach"`
+	Cluster    *yaml.Node   `yaml:"cluster" help:"the NATS servers through which workers and remote apps are reached"`
 	Limits     Limits       `yaml:"limits" help:"bounds on the whole circuit"`
 	Nodes      []*yaml.Node `yaml:"nodes" help:"the nodes of the circuit"`
 }
@@ -96,7 +97,8 @@ func draft(src []byte, dir string, c Catalog) (*Topology, Findings) {
 	var doc document
 	d.object(root, reflect.ValueOf(&doc).Elem(), place{name: "the file"})
 	empty := doc.Nodes == nil && d.errors == 0 && !c.MayBeEmpty
-	t := &Topology{Limits: doc.Limits, Models: d.decodeModels(doc.Models)}
+	t := &Topology{Limits: doc.Limits, Models: d.decodeModels(doc.Models), Cluster: d.decodeCluster(doc.Cluster)}
+	d.clustered = t.Cluster != nil
 	before := d.errors
 	if t.Apps = d.decodeApps(doc.Apps); c.Commands != nil && d.errors == before {
 		var err error

@@ -31,6 +31,7 @@ type nodeKeys struct {
 	Mirror       bool           `yaml:"mirror" help:"when an input is deleted or renamed, delete what the node made from it"`
 	Cache        *Cache         `yaml:"cache" help:"reuse a result when all that it depended on is unchanged: true, false or {ttl: 1h}; on by default for model calls"`
 	TokensPerDay int64          `yaml:"tokens_per_day" min:"0" help:"the node's own budget; 0 is none"`
+	RunsOn       string         `yaml:"runs_on" help:"the label of the workers that run the node; concurrency is then 32 unless given"`
 	InputSchema  *Schema        `yaml:"input_schema" help:"a JSON Schema that each input must meet"`
 	OutputSchema *Schema        `yaml:"output_schema" help:"a JSON Schema that each output must meet"`
 }
@@ -75,7 +76,7 @@ func (d *decoder) node(src *yaml.Node) (n *Node, enabled bool) {
 		ID: k.ID, Type: k.Type, Watch: k.Watch, Emit: k.Emit, When: k.When,
 		Concurrency: k.Concurrency, Priority: k.Priority, Retries: k.Retries, Timeout: k.Timeout, Quiet: k.Quiet,
 		InputSchema: k.InputSchema, OutputSchema: k.OutputSchema, Mirror: k.Mirror,
-		Cache: k.Cache, TokensPerDay: k.TokensPerDay,
+		Cache: k.Cache, TokensPerDay: k.TokensPerDay, RunsOn: k.RunsOn,
 		source: src, places: d.places,
 	}
 	if n.ID != "" && d.bounds != nil {
@@ -103,7 +104,7 @@ func (d *decoder) node(src *yaml.Node) (n *Node, enabled bool) {
 	if d.errors > before { // Wire may trust its config, and what follows would only repeat the error
 		return n, false
 	}
-	if n.Spec.Wire != nil {
+	if d.placeNode(src, n); n.Spec.Wire != nil {
 		d.wireError(src, n.Spec.Wire(n))
 	}
 	if d.errors == before {

@@ -23,8 +23,9 @@ type Topology struct {
 	// MCPServers are by name.
 	MCPServers map[string]MCPServer
 	Web        Web
-	Nodes      []*Node // the enabled ones, in file order, and then those of its pieces
-	Source     []byte  // the file that it was read from
+	Cluster    *Cluster // nil on one machine
+	Nodes      []*Node  // the enabled ones, in file order, and then those of its pieces
+	Source     []byte   // the file that it was read from
 
 	// Commands are those that its apps offer and the built-in ones, sorted. It is nil if they are not known.
 	Commands []string
@@ -94,6 +95,7 @@ type Node struct {
 	Mirror                    bool
 	Cache                     *Cache // nil when not given
 	TokensPerDay              int64
+	RunsOn                    string // a worker's label; empty at home
 
 	// Gathering and SeesDeletions are for a type's Wire to set. With the second,
 	// the node is also woken when a file that it watches is deleted.

@@ -119,7 +119,7 @@ func (p *Project) environ(t *topology.Topology) []string {
 	for name, value := range p.dotenv {
 		all = append(all, name+"="+value)
 	}
-	secrets := secretsIn(reflect.ValueOf(t.Apps), false)
+	secrets := secretsIn(reflect.ValueOf([]any{t.Apps, t.Cluster}), false)
 	all = slices.DeleteFunc(append(all, os.Environ()...), func(variable string) bool {
 		name, value, _ := strings.Cut(variable, "=")
 		return name == TokenVariable || reveals(value, secrets)

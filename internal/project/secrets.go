@@ -7,7 +7,7 @@ import (
 )
 
 // secretKeys are those of an app's config under which a secret may stand.
-var secretKeys = []string{"token", "secret", "headers", "url"}
+var secretKeys = []string{"token", "password", "secret", "headers", "url"}
 
 // secretsIn returns the texts under such keys, or all of them if v is under one itself.
 func secretsIn(v reflect.Value, secret bool) (found []string) {

@@ -36,6 +36,7 @@ func Page(c topology.Catalog) []byte {
 	p.section("## Mounts", "Each entry under `mounts` is a folder's path, or a map of these.", topology.KeysOf(topology.Mount{}))
 	p.section("## MCP servers", "Each entry under `mcpServers`.", topology.KeysOf(topology.MCPServer{}))
 	p.section("## Web", "The keys under `web`.", topology.KeysOf(topology.Web{}))
+	p.section("## Cluster", "The keys under `cluster`.", topology.KeysOf(topology.Cluster{}))
 	p.section("## Limits", "", topology.KeysOf(topology.Limits{}))
 	return p.Bytes()
 }

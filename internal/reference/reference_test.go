@@ -78,7 +78,7 @@ func TestEveryStarterPointsAtTheSchemaAndMeetsIt(t *testing.T) {
 var (
 	yamlBlock = regexp.MustCompile("(?ms)^```ya?ml\n(.*?)^```")
 	// A block with none of these is something else, such as an author's test.
-	topologyKey = regexp.MustCompile(`(?m)^(nodes|mounts|models|apps|limits|mcpServers|web):`)
+	topologyKey = regexp.MustCompile(`(?m)^(nodes|mounts|models|apps|limits|mcpServers|web|cluster):`)
 	loneNodes   = regexp.MustCompile(`\A(#.*\n)* *- \{?id: `)
 	namedFile   = regexp.MustCompile(`(?:_file|schema): "?([\w/-]+\.\w+)`)
 )

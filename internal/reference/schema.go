@@ -30,6 +30,7 @@ func Schema(c topology.Catalog) []byte {
 	refine(file, "mounts", object{"type": []string{"object", "null"}, "additionalProperties": mount})
 	refine(file, "mcpServers", object{"type": []string{"object", "null"}, "additionalProperties": expanding.object(topology.KeysOf(topology.MCPServer{}))})
 	refine(file, "web", expanding.object(topology.KeysOf(topology.Web{})))
+	refine(file, "cluster", expanding.object(topology.KeysOf(topology.Cluster{})))
 	refine(file, "nodes", object{"type": []string{"array", "null"}, "items": node(Types(c.Nodes))})
 	file["$schema"], file["title"] = "http://json-schema.org/draft-07/schema#", "A Myelin topology"
 	file["type"] = "object"

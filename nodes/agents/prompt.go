@@ -34,8 +34,9 @@ func (c promptConfig) source() nodes.Source {
 }
 
 var promptType = nodes.Type[promptConfig]{
-	Name: "prompt",
-	Help: "Makes one model call for each file, and writes the answer.",
+	Name:     "prompt",
+	Help:     "Makes one model call for each file, and writes the answer.",
+	Portable: true,
 	Wire: func(c *promptConfig, n *topology.Node) error {
 		if c.Into == "" {
 			c.Schema = cmp.Or(c.Schema, n.OutputSchema)

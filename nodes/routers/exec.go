@@ -22,11 +22,12 @@ type execConfig struct {
 }
 
 var execType = nodes.Type[execConfig]{
-	Name:   "exec",
-	Help:   "Runs a program in the project's folder, with no shell: the file is its stdin, and its stdout, unless empty, goes to every emit.",
-	Silent: true,
-	Wire:   (*execConfig).wire,
-	New:    newExec,
+	Name:     "exec",
+	Help:     "Runs a program in the project's folder, with no shell: the file is its stdin, and its stdout, unless empty, goes to every emit.",
+	Portable: true,
+	Silent:   true,
+	Wire:     (*execConfig).wire,
+	New:      newExec,
 }
 
 func (c *execConfig) wire(*topology.Node) error {

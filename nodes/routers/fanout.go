@@ -16,9 +16,10 @@ type fanout struct {
 }
 
 var fanoutType = nodes.Type[fanout]{
-	Name: "fanout",
-	Help: "Copies each file to every emit.",
-	New:  func(f fanout, _ nodes.Env) (circuit.Node, error) { return f, nil },
+	Name:     "fanout",
+	Help:     "Copies each file to every emit.",
+	Portable: true,
+	New:      func(f fanout, _ nodes.Env) (circuit.Node, error) { return f, nil },
 }
 
 func (f fanout) Activate(_ context.Context, in *circuit.Activation) ([]circuit.Update, error) {

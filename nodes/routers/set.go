@@ -18,9 +18,10 @@ type set struct {
 }
 
 var setType = nodes.Type[set]{
-	Name: "set",
-	Help: "Forwards an object with fields set from expressions.",
-	New:  func(s set, _ nodes.Env) (circuit.Node, error) { return s, nil },
+	Name:     "set",
+	Help:     "Forwards an object with fields set from expressions.",
+	Portable: true,
+	New:      func(s set, _ nodes.Env) (circuit.Node, error) { return s, nil },
 }
 
 func (s set) Activate(_ context.Context, in *circuit.Activation) ([]circuit.Update, error) {

@@ -27,11 +27,12 @@ type switchCase struct {
 }
 
 var switchType = nodes.Type[switchNode]{
-	Name: "switch",
-	Help: "Writes a true or a false trigger by one condition, or forwards the file by the first true of several cases.",
-	Wire: (*switchNode).wire,
-	Pace: func(switchNode) topology.Pace { return topology.Pace{Chooses: true} },
-	New:  func(s switchNode, _ nodes.Env) (circuit.Node, error) { return s, nil },
+	Name:     "switch",
+	Help:     "Writes a true or a false trigger by one condition, or forwards the file by the first true of several cases.",
+	Portable: true,
+	Wire:     (*switchNode).wire,
+	Pace:     func(switchNode) topology.Pace { return topology.Pace{Chooses: true} },
+	New:      func(s switchNode, _ nodes.Env) (circuit.Node, error) { return s, nil },
 }
 
 func (s *switchNode) wire(n *topology.Node) error {

@@ -15,10 +15,11 @@ type template struct {
 }
 
 var templateType = nodes.Type[template]{
-	Name: "template",
-	Help: "Renders a template for each file. Values are escaped in output to .html.",
-	Wire: func(t *template, _ *topology.Node) error { return t.source().Check("template") },
-	New:  func(t template, _ nodes.Env) (circuit.Node, error) { return t, nil },
+	Name:     "template",
+	Help:     "Renders a template for each file. Values are escaped in output to .html.",
+	Portable: true,
+	Wire:     func(t *template, _ *topology.Node) error { return t.source().Check("template") },
+	New:      func(t template, _ nodes.Env) (circuit.Node, error) { return t, nil },
 }
 
 func (t template) source() nodes.Source { return nodes.Source{Inline: t.Inline, File: t.File} }
