@@ -26,7 +26,7 @@ func investigator(t *testing.T, reporter func(prompt string) (cause, line string
 			answer = map[string]string{"code": executor(call.Text())}
 		} else if strings.Contains(string(call.Schema), `"cause"`) {
 			cause, line := reporter(call.Text())
-			answer = map[string]any{"cause": cause, "lines": []string{line}, "missing": ""}
+			answer = map[string]any{"cause": "The root cause is that " + cause, "lines": []string{line}, "missing": ""}
 		}
 		text, _ := json.Marshal(answer)
 		return string(text)
@@ -54,7 +54,7 @@ func (p *project) onlyReport() map[string]any {
 func TestAMendedMethodRunsOnNewEvidenceWithNoCall(t *testing.T) {
 	t.Parallel()
 	needSandbox(t)
-	p := investigator(t, func(string) (string, string) { return "The volume for uploads is full.", "" }, func(prompt string) string {
+	p := investigator(t, func(string) (string, string) { return "the volume is full.", "" }, func(prompt string) string {
 		if strings.Contains(prompt, "NameError") {
 			return "print(sum(terms[0] in line for line in lines), 'errors')"
 		}
@@ -79,10 +79,10 @@ func TestEvidenceThatChangesUnderTheReporterIsNotCited(t *testing.T) {
 	var once sync.Once
 	p = investigator(t, func(prompt string) (string, string) {
 		if strings.Contains(prompt, "permission denied") {
-			return "The folder cannot be written.", "permission denied"
+			return "the folder cannot be written.", "permission denied"
 		}
 		once.Do(func() { assert.NoError(t, p.evidence("15:00:00 ERROR upload failed: permission denied\n")) })
-		return "The volume for uploads is full.", "no space left on device"
+		return "the volume is full.", "no space left on device"
 	}, func(string) string { return "print(len(lines))" })
 	p.start()
 	reply := p.run("send", "--wait", "Why do uploads fail?")

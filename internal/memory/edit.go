@@ -58,13 +58,13 @@ func (s *Store) add(ctx context.Context, c tool.Call, a addArgs) (receipt, error
 	}
 	return s.once(ctx, c, func(t *txn) (receipt, error) {
 		if r.File != "" {
-			return receipt{ID: t.putFile(r)}, nil
+			return receipt{ID: t.putFile(r, s.options.Passage)}, nil
 		}
 		if utf8.RuneCountInString(r.Text) <= maxText {
 			return t.merge(r), nil
 		}
 		var first receipt
-		for _, p := range passages(r.Text) {
+		for _, p := range passages(r.Text, passageLength) {
 			r.Text = p.text
 			first = cmp.Or(first, t.merge(r))
 		}

@@ -127,7 +127,7 @@ func (s *Store) index(ctx context.Context, file string, info fs.FileInfo, old do
 	}
 	return d, s.transact(ctx, func(t *txn) error {
 		if !unchanged {
-			t.putFile(whole)
+			t.putFile(whole, s.options.Passage)
 		}
 		t.exec(`INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?)`, file, d.stamp, d.hash, d.note)
 		return nil

@@ -24,6 +24,8 @@ type Embedder interface {
 type Options struct {
 	// File is the database. Knowledge is a folder of documents to search too, if any.
 	File, Knowledge string
+	// Passage is the most characters in a part of a file. It must stay the same for one File.
+	Passage int
 	// Loose makes one shared word enough for a hit, where a miss costs more than a stray.
 	Loose bool
 	// Embedder may be nil.
@@ -49,6 +51,9 @@ type Store struct {
 func New(o Options) *Store {
 	if o.Now == nil {
 		o.Now = time.Now
+	}
+	if o.Passage <= 0 || o.Passage > passageLength {
+		o.Passage = passageLength
 	}
 	if o.Embedder == nil {
 		o.Embedder = hashing{}

@@ -16,7 +16,7 @@ type passage struct {
 }
 
 // passages cuts text at headings, at form feeds, which end pages, and where it can at blank lines.
-func passages(text string) (all []passage) {
+func passages(text string, most int) (all []passage) {
 	var (
 		open         passage
 		lines        []string
@@ -36,7 +36,7 @@ func passages(text string) (all []passage) {
 			page += feeds
 		}
 		if strings.TrimSpace(line) == "" {
-			if length > passageLength/2 {
+			if length > most/2 {
 				finish()
 			} else if len(lines) > 0 {
 				lines, length = append(lines, ""), length+1
@@ -47,9 +47,9 @@ func passages(text string) (all []passage) {
 			finish()
 		}
 		for line != "" {
-			part := clip(line, passageLength)
+			part := clip(line, most)
 			size := utf8.RuneCountInString(part)
-			if line = line[len(part):]; length+size > passageLength {
+			if line = line[len(part):]; length+size > most {
 				finish()
 			}
 			if len(lines) == 0 {

@@ -99,10 +99,10 @@ func (t *txn) merge(r record) receipt {
 
 // putFile stores the passages of whole.Text, in place of all that came from its
 // file before, and returns the first one's id.
-func (t *txn) putFile(whole record) (first int64) {
+func (t *txn) putFile(whole record, passage int) (first int64) {
 	t.dropFile(whole.File, whole.knowledge)
 	paged := whole.Page > 0
-	for _, p := range passages(whole.Text) {
+	for _, p := range passages(whole.Text, passage) {
 		r := whole
 		if r.Text = p.text; r.knowledge {
 			r.Line, r.EndLine = p.line, p.endLine

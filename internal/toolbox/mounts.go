@@ -14,9 +14,10 @@ import (
 )
 
 type mountQuery struct {
-	Mount string `json:"mount"`
-	Query string `json:"query"`
-	Limit int    `json:"limit,omitempty"`
+	Mount   string `json:"mount"`
+	Query   string `json:"query"`
+	Limit   int    `json:"limit,omitempty"`
+	Passage int    `json:"passage,omitempty"`
 }
 
 // searchMounts is the circuit's tool for finding passages. Each mount has an index of its own.
@@ -27,8 +28,8 @@ func (b *Box) searchMounts(o Options) tool.Tool {
 			return nil, tool.Failf("there is no mount %q; name one under mounts", q.Mount)
 		}
 		m := o.Mounts[at]
-		index := filepath.Join(o.Circuit, "index", fmt.Sprintf("%.8x.db", sha256.Sum256([]byte(m.Name))))
-		tools := b.open(m.Path, memory.Options{File: index, Knowledge: m.Path, Loose: true}).Tools()
+		index := filepath.Join(o.Circuit, "index", fmt.Sprintf("%.8x-%d.db", sha256.Sum256([]byte(m.Name)), q.Passage))
+		tools := b.open(m.Path, memory.Options{File: index, Knowledge: m.Path, Passage: q.Passage, Loose: true}).Tools()
 		call.Args, _ = json.Marshal(map[string]any{"query": q.Query, "limit": q.Limit}) // text and numbers always encode
 		at = slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Spec().Name == "memory.search" })
 		value, err := tools[at].Call(ctx, call)

@@ -14,9 +14,10 @@ import (
 )
 
 type retrieveConfig struct {
-	Mount topology.MountName `yaml:"mount" required:"true" help:"the mount to search"`
-	Query *topology.Template `yaml:"query" required:"true" help:"a template for what to look for"`
-	Limit int                `yaml:"limit" default:"5" min:"1" max:"50" help:"the most references to add"`
+	Mount   topology.MountName `yaml:"mount" required:"true" help:"the mount to search"`
+	Query   *topology.Template `yaml:"query" required:"true" help:"a template for what to look for"`
+	Limit   int                `yaml:"limit" default:"5" min:"1" max:"50" help:"the most references to add"`
+	Passage int                `yaml:"passage" default:"500" min:"50" max:"500" help:"the most characters in a passage"`
 }
 
 var retrieveType = nodes.Type[retrieveConfig]{
@@ -77,7 +78,7 @@ func (r retriever) search(ctx context.Context, in *circuit.Activation) (passages
 	if err != nil {
 		return found, fmt.Errorf("query: %w", err)
 	}
-	args := map[string]any{"mount": r.Mount, "query": query, "limit": r.Limit}
+	args := map[string]any{"mount": r.Mount, "query": query, "limit": r.Limit, "passage": r.Passage}
 	value, err := consult(ctx, r.env, in, nodes.Action{Command: "mounts.search", Kwargs: args})
 	if err == nil {
 		err = json.Unmarshal(value, &found)

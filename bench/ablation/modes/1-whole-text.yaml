@@ -20,15 +20,14 @@ nodes:
     config:
       prompt_file: null
       prompt: |
-        In Python, `lines` is the list of a file's lines and `terms` is a list of words. Both exist already.
-        The file is:
+        A file holds:
         {{quote .doc.data}}
 
+        In Python, `lines` is the list of its lines and `terms` is a list of words. The module re is imported.
         For example, this prints the lines that contain a term:
         print([line for line in lines if any(term in line for term in terms)])
         {{if expr "doc.error != nil"}}
-        This code failed:
+        This failed with "{{.doc.error}}":
         {{.doc.program.code}}
-        The error was: {{.doc.error}}
         {{end}}
-        Write short code that prints {{.doc.task}}.
+        Write one such line that prints {{.doc.task}}.

@@ -35,11 +35,11 @@ nodes:
         - said: 'join(findAll(doc.payload.text, `\S+`), " ")'
           before: 'read("conversations/" + hash([doc.source, doc.session_id]) + ".json").doc'
         - recheck: 'findAll(doc.said, `(?i)^re-?check\b[ :：,.!]*`)[0] ?? ""'
-        - said: trimPrefix(doc.said, doc.recheck)
+        - said: 'doc.said == doc.recheck && doc.before == nil ? doc.said : trimPrefix(doc.said, doc.recheck)'
           force: doc.recheck != ""
         - follows: |
-            doc.before != nil && (len(doc.said) < 12 ||
-              doc.said matches `(?i)^(and|but|what about|how about)\b|\b(it|its|they|them)\b|\b(that|this)\W*$`)
+            doc.before != nil && (len(doc.said) < 12 || doc.said matches `(?i)^(and|but|what about|how about)\b` ||
+              len(split(doc.said, " ")) <= 6 && doc.said matches `(?i)\b(it|they|them)\b|\b(that|this)\W*$`)
         - topic: "doc.follows ? doc.before.topic : doc.said"
           question: '!doc.follows ? doc.said : doc.said == "" ? doc.before.question : doc.before.topic + " " + doc.said'
         - id: hash(trim(lower(doc.question), "?？.! "))
@@ -60,7 +60,11 @@ nodes:
     type: retrieve
     watch: "work/plan/*.json"
     emit: "work/found/*.json"
-    config: {mount: evidence, query: '{{.doc.question}} {{expr "join(doc.plan.terms, ` `)"}}', limit: 3}
+    config:
+      mount: evidence
+      query: '{{.doc.question}} {{expr "join(doc.plan.terms, ` `)"}}'
+      limit: 4
+      passage: 250
 
   # A report stands for a week, while the search gives the same lines as it did then.
   - id: recognise
@@ -70,7 +74,7 @@ nodes:
     output_schema: schemas/case.yaml
     config:
       steps:
-        - data: 'cite(find(doc.evidence, lower(.path) matches `\.(log|csv|tsv|jsonl|ndjson)$`).path)'
+        - data: 'cite(find(doc.evidence, lower(.path) matches `(\.|sys)log\b|\.(csv|tsv|jsonl|ndjson)$`).path)'
           earlier: 'doc.force ? nil : read("reports/" + doc.id + ".json").doc'
         - basis: 'hash([sort(map(doc.evidence, .path + " " + string(.line) + " " + .hash)), doc.data.hash])'
         - known: doc.earlier.basis == doc.basis && doc.earlier.expires > now.Unix()
@@ -129,7 +133,7 @@ nodes:
     emit: "work/program/*.json"
     input_schema: schemas/task.yaml
     cache: *reuse
-    config: {prompt_file: prompts/program.txt, schema: schemas/program.yaml, into: program}
+    config: {prompt_file: prompts/program.txt, schema: schemas/program.yaml, otherwise: '{"code": ""}', into: program}
 
   - id: run
     type: call
@@ -156,7 +160,8 @@ nodes:
             let run = doc.run.result;
             doc.run.error ?? run.stopped ?? (
               run.exit != 0 ? excerpt(findAll(run.stderr, `.+`)[-1] ?? "it failed", 160) :
-              doc.output == "" ? "it printed nothing" : nil)
+              doc.program.otherwise ? "no program was written" :
+              doc.output == "" || doc.output matches `^<.* at 0x` ? "it printed no values" : nil)
           ran: doc.run.status == "done"
       drop: [run]
 
@@ -165,7 +170,7 @@ nodes:
     watch: "work/assessed/*.json"
     config:
       cases:
-        - {when: doc.error == nil || !doc.ran, emit: "work/outcome/*.json"}
+        - {when: doc.error == nil || !doc.ran || doc.program.otherwise, emit: "work/outcome/*.json"}
         - {when: round < 3, emit: "work/to-write/*.json"}
         - {emit: "work/outcome/*.json"}
 
@@ -209,9 +214,8 @@ nodes:
     cache: *reuse
     config:
       system: |
-        You find the root cause of a fault in the user's files. Say why it happens, in one sentence.
-        Copy the line that proves it exactly. Name any file that you lack. For example:
-        {"cause": "The pump stops because its fuse has blown.", "lines": ["07:31 ERROR fuse F2 open"], "missing": ""}
+        Answer from the user's files. Give the cause, a line copied exactly from a file that shows it,
+        and any evidence that is missing.
       prompt_file: prompts/report.txt
       schema: schemas/draft.yaml
       into: draft
@@ -239,7 +243,8 @@ nodes:
           quotes: 'uniq(filter(map(doc.draft.lines, trim(#)), # != ""))'
         - citations: |
             doc.quotes
-            | map(let said = #; let ref = find(doc.case.evidence, len(said) >= 8 && quote(#) contains said);
+            | map(let said = #; let ref = find(doc.case.evidence,
+                  len(said) >= 8 ? quote(#) contains said : said in map(split(quote(#), "\n"), trim(#)));
                 ref == nil ? nil : (
                   let line = ref.line + len(split(split(quote(ref), said)[0], "\n")) - 1;
                   {path: ref.path, line: line, end_line: line + len(split(said, "\n")) - 1, quote: said}))
@@ -282,6 +287,12 @@ nodes:
     watch: "work/reply/*.txt"
     emit: "work/said/*.json"
     config: {tool: chat.send, args: {text: "{{.text}}"}}
+
+  - id: apologise
+    type: call
+    watch: "errors/*/*.json"
+    emit: "work/said/*.json"
+    config: {tool: chat.send, args: {text: "I could not finish, as the step {{.doc.node}} failed: {{.doc.error}}"}}
 
   # 6. What is kept, and what undoes it
 

@@ -1,4 +1,4 @@
 type: object
 required: [code]
 properties:
-  code: {type: string, maxLength: 300}
+  code: {type: string, pattern: '^print\([^"\\\n]{1,200}$'}

@@ -4,13 +4,13 @@ model:
   - {node: executor, reply: {code: "print(len(lines))"}}
   - node: reporter
     request: no space left
-    reply: {cause: The volume for uploads is full., lines: [no space left on device], missing: the volume's size}
+    reply: {cause: The root cause is that the volume is full., lines: [no space left on device], missing: the volume's size}
   - node: reporter
     request: permission denied
-    reply: {cause: The uploads folder cannot be written., lines: [permission denied], missing: none}
+    reply: {cause: The root cause is that the folder cannot be written., lines: [permission denied], missing: none}
   - node: reporter
     request: login_p95_ms
-    reply: {cause: Logins slowed down at ten past two., lines: ["14:10,305,940"], missing: none}
+    reply: {cause: The root cause is that logins slowed down at ten past two., lines: ["14:10,305,940"], missing: none}
 
 commands:
   - {name: code.run, result: {exit: 0, stdout: "2\n", stderr: ""}}
@@ -26,7 +26,7 @@ cases:
       - expect:
           model_calls: {planner: 1, executor: 1, reporter: 1}
           replies:
-            - contains: [The volume for uploads is full., "evidence/uploads.log:2: no space left on device", "Missing: the volume's size"]
+            - contains: [The root cause is that the volume is full., "evidence/uploads.log:2: no space left on device", "Missing: the volume's size"]
           files:
             "work/{plan,case,task,findings,briefing}/*.json": {lacks: no space left}
 
@@ -47,7 +47,7 @@ cases:
       - &logins {send: {text: Why are logins slow today}}
       - expect:
           model_calls: {planner: 2, executor: 2, reporter: 2}
-          replies: [{contains: is full}, {contains: Logins slowed, lacks: earlier report}]
+          replies: [{contains: is full}, {contains: logins slowed, lacks: earlier report}]
 
   - name: a like question is shown what was found before, and uses the kept method
     steps:
@@ -56,12 +56,12 @@ cases:
       - script:
           model:
             node: reporter
-            request: "may be wrong: Why did the upload fail The volume for uploads is full."
-            reply: {cause: As before the volume is full., lines: [], missing: ""}
+            request: "may be wrong: Why did the upload fail The root cause is that the volume is full."
+            reply: {cause: The root cause is that it is as before., lines: [], missing: ""}
       - send: Why did the last upload fail
       - expect:
           model_calls: {planner: 2, executor: 1, reporter: 2}
-          replies: [{contains: is full}, {contains: [As before, No line of the evidence]}]
+          replies: [{contains: is full}, {contains: [as before, No line of the evidence]}]
 
   - name: new evidence redoes only what read it
     steps:
@@ -79,7 +79,7 @@ cases:
       - *logins
       - expect:
           model_calls: 7
-          replies: [{contains: is full}, {contains: Logins}, {contains: cannot be written}, {contains: Logins}]
+          replies: [{contains: is full}, {contains: logins}, {contains: cannot be written}, {contains: logins}]
 
   - name: a report whose source is deleted no longer cites it
     steps:
@@ -115,7 +115,7 @@ cases:
   - name: an invented citation is caught
     model:
       node: reporter
-      reply: {cause: The disk has broken down., lines: ["14:12 FATAL disk sda is dead", upload failed], missing: ""}
+      reply: {cause: The root cause is that the disk broke., lines: ["14:12 FATAL disk sda is dead", upload failed], missing: ""}
     steps:
       - *evidence
       - *uploads
@@ -138,7 +138,7 @@ cases:
   - name: a program is mended twice and no more
     model:
       node: executor
-      replies: [{code: one}, {code: two}, {code: three}]
+      replies: [{code: print(one)}, {code: print(two)}, {code: print(three)}]
     commands:
       - {name: code.run, result: {exit: 1, stdout: "", stderr: "Traceback\nNameError: unknown\n"}}
     steps:
@@ -148,3 +148,20 @@ cases:
           model_calls: {planner: 1, executor: 3, reporter: 1}
           absent: ["methods/*"]
           replies: [{contains: "the analysis of evidence/uploads.log failed: NameError: unknown"}]
+
+  - name: an earlier answer whose evidence has changed is not recalled
+    steps:
+      - *evidence
+      - *uploads
+      - write: {evidence/uploads.log: "15:40 ERROR upload failed: permission denied\n"}
+      - script: {model: {node: reporter, request: An earlier answer, error: it was shown an earlier answer}}
+      - send: Why did the last upload fail
+      - expect: {replies: [{contains: is full}, {contains: cannot be written}]}
+
+  - name: a failure is told to the one who asked
+    model: {node: reporter, reply: {cause: Hmm, lines: [], missing: ""}}
+    steps:
+      - *evidence
+      - *uploads
+      - advance: 10s
+      - expect: {set_aside: [reporter], replies: [{contains: the step reporter failed}]}
