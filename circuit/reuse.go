@@ -9,9 +9,9 @@ import (
 )
 
 // reuseKey returns the name under which the result of s may be found again, or
-// "" if it may not. An effect is reused only if the author has asked for that.
+// "" if it may not.
 func (a *attempt) reuseKey(ctx context.Context, s Step, fingerprint string) string {
-	if cache := a.node.Cache; s.Identity == nil || cache == nil && s.Effect || cache != nil && cache.Off {
+	if s.Identity == nil || !a.node.Cache.Allows(s.Effect) {
 		return ""
 	}
 	identity, err := s.Identity(ctx)

@@ -106,7 +106,7 @@ func (c *cli) root() *cobra.Command {
 		c.feedCommand(), c.usageCommand(), c.rollbackCommand(), c.approveCommand(), c.denyCommand(),
 		c.versionCommand(), c.agentCommand(), c.mcpCommand(),
 		c.chatCommand(), c.doctorCommand(), c.cancelCommand(), c.nodesCommand(), c.schemaCommand(),
-		c.backupCommand(), c.restoreCommand(), c.verifyCommand(),
+		c.backupCommand(), c.restoreCommand(), c.verifyCommand(), c.workerCommand(),
 	)
 	return root
 }

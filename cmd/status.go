@@ -40,6 +40,10 @@ func (c *cli) statusCommand() *cobra.Command {
 func (c *cli) sayStatus(s circuit.Status) {
 	c.say("%s\n", c.statusHeading(s))
 	c.table(statusRows(s.Nodes))
+	if len(s.Workers) > 0 {
+		c.say("")
+		c.table(workerRows(s.Workers))
+	}
 	for _, note := range c.statusNotes(s) {
 		c.say("\n%s", note)
 	}
@@ -61,6 +65,14 @@ func statusRows(nodes []circuit.NodeStatus) []string {
 	return rows
 }
 
+func workerRows(workers []circuit.Worker) []string {
+	rows := []string{"WORKER\tLABEL\tRUNNING\tSLOTS\tDONE"}
+	for _, w := range workers {
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%d\t%d", w.Name, w.Label, w.Running, w.Slots, w.Done))
+	}
+	return rows
+}
+
 func (c *cli) statusNotes(s circuit.Status) (notes []string) {
 	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
 	for _, n := range s.Nodes {
@@ -72,6 +84,14 @@ func (c *cli) statusNotes(s circuit.Status) (notes []string) {
 		if n.Failed > 0 {
 			add("%s has set aside %s; see data/kernel/errors/%s/, then: %s", n.ID, count(n.Failed, "input"), n.ID, c.typed("retry", n.ID))
 		}
+	}
+	for _, w := range s.Workers {
+		for _, id := range w.Refuses {
+			add("The worker %s refuses %s, which its copy of the project defines otherwise.", w.Name, id)
+		}
+	}
+	if s.ClusterError != "" {
+		add("The cluster is out of use: %s", s.ClusterError)
 	}
 	if s.TopologyError != "" {
 		add("The saved topology has errors, so the one before it still runs:\n%s", s.TopologyError)

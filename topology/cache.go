@@ -25,3 +25,6 @@ func (d *decoder) cache(n *yaml.Node, at place) *Cache {
 	c.Off = !on
 	return c
 }
+
+// Allows reports whether a step may be reused. An effect may only if the author has asked for that.
+func (c *Cache) Allows(effect bool) bool { return c == nil && !effect || c != nil && !c.Off }

@@ -59,6 +59,8 @@ type App struct {
 	Untrusted bool
 	// Notifies says that its command APP.notify is to get each notice.
 	Notifies bool
+	// RunsOn is the label of the app process that runs it, if only such a one does.
+	RunsOn string
 }
 
 // Limits bound the whole circuit.
@@ -154,7 +156,18 @@ func (n *Node) Writes() []*Emit {
 	if n.writes != nil {
 		return n.writes
 	}
-	return slices.Clip(collectEmits(slices.Clone(n.Emit), reflect.ValueOf(n.Config), 0))
+	writes := slices.Clone(n.Emit)
+	for _, e := range collect[*Emit](nil, reflect.ValueOf(n.Config), 0) {
+		if e != nil && !slices.ContainsFunc(writes, func(o *Emit) bool { return o.text == e.text }) {
+			writes = append(writes, e)
+		}
+	}
+	return slices.Clip(writes)
+}
+
+// Names reports whether the node's config names a file of the project.
+func (n *Node) Names(file ProjectFile) bool {
+	return slices.Contains(collect[ProjectFile](nil, reflect.ValueOf(n.Config), 0), file)
 }
 
 // Match returns the first watch that matches path.
@@ -168,36 +181,33 @@ func (n *Node) Match(path string) (p *Pattern, ok bool) {
 	return nil, false
 }
 
-// collectEmits looks at the finished config, since Wire may have replaced what was decoded.
-func collectEmits(found []*Emit, v reflect.Value, depth int) []*Emit {
+// collect finds each T in the finished config, since Wire may have replaced what was decoded.
+func collect[T any](found []T, v reflect.Value, depth int) []T {
 	const deepest = 32 // ends a walk round a cycle of pointers
 	if !v.IsValid() || depth > deepest {
 		return found
 	}
+	if v.Type() == reflect.TypeFor[T]() {
+		return append(found, v.Interface().(T))
+	}
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
-		if v.Type() != reflect.TypeFor[*Emit]() {
-			return collectEmits(found, v.Elem(), depth+1)
-		}
-		e := v.Interface().(*Emit)
-		if e != nil && !slices.ContainsFunc(found, func(o *Emit) bool { return o.text == e.text }) {
-			found = append(found, e)
-		}
+		return collect(found, v.Elem(), depth+1)
 	case reflect.Struct:
 		for i := range v.NumField() {
 			if f := v.Type().Field(i); f.IsExported() || f.Anonymous && f.Type.Kind() == reflect.Struct {
-				found = collectEmits(found, v.Field(i), depth+1)
+				found = collect(found, v.Field(i), depth+1)
 			}
 		}
 	case reflect.Slice:
 		for i := range v.Len() {
-			found = collectEmits(found, v.Index(i), depth+1)
+			found = collect(found, v.Index(i), depth+1)
 		}
 	case reflect.Map:
 		keys := v.MapKeys()
 		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
 		for _, k := range keys {
-			found = collectEmits(found, v.MapIndex(k), depth+1)
+			found = collect(found, v.MapIndex(k), depth+1)
 		}
 	}
 	return found

@@ -22,6 +22,8 @@ import (
 // Options say how a project is run.
 type Options struct {
 	Mode Mode
+	// Labels choose the apps with these runs_on. With none, the apps without one run.
+	Labels []string
 	// UntilIdle prepares for [Session.Finish].
 	UntilIdle bool
 	// LastGood runs the last topology that worked if the saved one has errors.
@@ -47,8 +49,15 @@ func (p *Project) newHost(t *topology.Topology, spool *bridge.Spool, o Options) 
 	if poll, err = p.interval("HEARTBEAT_INTERVAL", 500*time.Millisecond); err != nil {
 		return nil, 0, err
 	}
+	var elsewhere []string
+	for _, app := range t.Apps {
+		if !placed(app, o.Labels) {
+			elsewhere = append(elsewhere, app.Name)
+		}
+	}
 	host = apps.NewHost(apps.Options{
 		Dir: p.AppsDir(), Project: p.Dir, Decide: p.decide, Spool: spool, Clock: o.Clock, Log: o.Log, Frame: frame, Poll: poll,
+		Elsewhere: elsewhere,
 	})
 	for _, app := range t.Apps {
 		i := slices.IndexFunc(p.kinds.Apps, func(k apps.Kind) bool { return k.Spec().Name == app.Name })
@@ -103,7 +112,13 @@ func (s *Session) assemble(t *topology.Topology, old *assembly) (a *assembly, er
 // build makes the nodes that are new, or cannot go on as they were in old.
 func (s *Session) build(a, old *assembly) (map[string]circuit.Node, error) {
 	changed := slices.DeleteFunc(slices.Clone(a.Nodes), func(n *topology.Node) bool { return unchanged(n, a, old) })
-	return s.project.kinds.Nodes.Build(&topology.Topology{Nodes: changed}, s.env(a))
+	built, err := s.project.kinds.Nodes.Build(&topology.Topology{Nodes: changed}, s.env(a))
+	for _, n := range changed {
+		if err == nil && n.RunsOn != "" && s.home != nil {
+			built[n.ID] = s.home
+		}
+	}
+	return built, err
 }
 
 // openCircuit opens the journal and the folder. The caller holds the core lock.

@@ -121,6 +121,9 @@ func (s *Session) swap(t *topology.Topology) (err error) {
 		s.opts.Adjust(t)
 	}
 	old := s.current.Load()
+	if !reflect.DeepEqual(old.Cluster, t.Cluster) {
+		return errClusterChanged
+	}
 	next, err := s.assemble(t, old)
 	if err != nil {
 		return err

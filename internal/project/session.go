@@ -11,6 +11,7 @@ import (
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/cluster"
 	"github.com/myelin/myelin/internal/live"
 	"github.com/myelin/myelin/internal/toolbox"
 	"github.com/myelin/myelin/topology"
@@ -27,10 +28,15 @@ type Session struct {
 	bridge  *bridge.Bridge
 	current atomic.Pointer[assembly]
 	box     toolbox.Box
+	home    *cluster.Home // nil in app mode too
 	feed    *live.Feed
 	// token is the value of [TokenVariable], and console the address that it opens.
 	token   string
 	console atomic.Pointer[string]
+	// link is nil without a cluster.
+	link *cluster.Link
+	// reception is nil unless this is the home of a cluster.
+	reception *cluster.Reception
 
 	reloading sync.Mutex
 	saved     saved
@@ -59,6 +65,9 @@ func (p *Project) Start(o Options) (*Session, error) {
 	if o.Adjust != nil {
 		o.Adjust(t)
 	}
+	if err := checkLabels(t, o.Labels); err != nil {
+		return nil, err
+	}
 	if err := s.start(t); err != nil {
 		return nil, errors.Join(err, s.Stop())
 	}
@@ -82,11 +91,17 @@ func (s *Session) start(t *topology.Topology) (err error) {
 	if s.spool, err = s.project.spool(); err != nil {
 		return err
 	}
+	if err := s.join(t); err != nil {
+		return err
+	}
 	a, err := s.assemble(t, nil)
 	if err != nil {
 		return err
 	}
 	s.current.Store(a)
+	if err := s.relay(); err != nil {
+		return err
+	}
 	s.runHost(a.host) // first, so that it is still there for the commands that a stop lets finish
 	s.onStop(func() { s.stopHost() })
 	if !s.opts.Mode.Core {
@@ -126,6 +141,12 @@ func (s *Session) Status() (circuit.Status, error) {
 	if fault := s.fault.Load(); fault != nil {
 		status.TopologyError = (*fault).Error()
 	}
+	if s.home != nil {
+		status.Workers = s.home.Workers(s.Topology())
+		if fault := s.home.Fault(); fault != nil {
+			status.ClusterError = fault.Error()
+		}
+	}
 	return status, err
 }
 
@@ -133,7 +154,7 @@ func (s *Session) lock(name string, wanted bool) error {
 	if !wanted {
 		return nil
 	}
-	unlock, err := s.project.lock(name, holder{Mode: "mode " + s.opts.Mode.String(), Socket: s.project.socket()})
+	unlock, err := s.project.lock(name, holder{Mode: "mode " + s.opts.Mode.String(), Socket: s.project.socket(), AppLabels: s.opts.Labels})
 	if err == nil {
 		s.onStop(unlock)
 	}

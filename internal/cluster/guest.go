@@ -1,0 +1,146 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/topology"
+)
+
+var errDropped = errors.New("the home no longer wants this work")
+
+// A guest is the worker's side of a call: a [circuit.Host] that asks the home.
+type guest struct {
+	link *Link
+	call string
+	node *topology.Node
+	// ctx outlasts the node's own, so that a step that is cut off can still say so.
+	ctx     context.Context
+	drop    context.CancelFunc
+	handles atomic.Int64
+}
+
+// ask repeats a request until the home has answered, however long that is away.
+func (g *guest) ask(r request) (out reply, err error) {
+	var msg *nats.Msg
+	for id := rand.Text(); ; {
+		if msg == nil {
+			if msg, err = g.link.pack(g.ctx, g.link.subject(callSubject), r); err != nil {
+				msg = nil
+			}
+		}
+		if msg != nil {
+			msg.Header.Set(callHeader, g.call)
+			msg.Header.Set(requestHeader, id)
+			out, err = g.send(msg)
+		}
+		switch {
+		case err == nil && out.Gone:
+			g.link.discard(g.ctx, msg.Header)
+			g.drop()
+			return out, errDropped
+		case err == nil:
+			return out, out.Failure.err()
+		case g.ctx.Err() != nil:
+			return out, errDropped
+		case !errors.Is(err, context.DeadlineExceeded):
+			g.link.rest(g.ctx)
+		}
+	}
+}
+
+func (g *guest) send(msg *nats.Msg) (out reply, err error) {
+	ctx, cancel := context.WithTimeout(g.ctx, g.link.beat())
+	defer cancel()
+	answer, err := g.link.conn.RequestMsgWithContext(ctx, msg)
+	if err != nil {
+		return out, err
+	}
+	return out, g.link.unpack(g.ctx, answer.Header, answer.Data, &out)
+}
+
+func (g *guest) Step(ctx context.Context, s circuit.Step) ([]byte, error) {
+	sent := step{Name: s.Name, Kind: s.Kind, Effect: s.Effect, Idempotent: s.Idempotent}
+	var err error
+	if sent.Request, err = json.Marshal(s.Request); err != nil {
+		return nil, circuit.Permanent(err)
+	}
+	if s.Identity != nil && g.node.Cache.Allows(s.Effect) {
+		sent.Identity, err = s.Identity(ctx)
+		sent.Reusable = err == nil // doing the step meets the same trouble
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	handle := g.handles.Add(1)
+	begun, err := g.ask(request{Verb: beginStep, Handle: handle, Step: sent})
+	if begun.Key == "" {
+		return begun.Value, err
+	}
+	result, cause := s.Do(ctx, begun.Key)
+	if cause != nil && ctx.Err() != nil && s.Effect && !s.Idempotent {
+		cause = errors.Join(cause, circuit.ErrOutcomeUnknown)
+	}
+	switch _, err = g.ask(request{Verb: endStep, Handle: handle, Result: result, Failure: toWire(cause)}); {
+	case err == nil:
+		return result.Value, nil
+	case cause != nil && err.Error() == cause.Error():
+		return nil, cause // the node may know its type
+	}
+	return nil, err
+}
+
+func (g *guest) file(v verb, name string) (topology.File, error) {
+	out, err := g.ask(request{Verb: v, Text: name})
+	if len(out.Files) == 0 {
+		return topology.File{}, err
+	}
+	return out.Files[0], err
+}
+
+func (g *guest) Read(path string) (topology.File, error) { return g.file(read, path) }
+
+func (g *guest) ReadProject(name topology.ProjectFile) (topology.File, error) {
+	return g.file(readProject, string(name))
+}
+
+func (g *guest) Files(glob string) ([]topology.File, error) {
+	out, err := g.ask(request{Verb: files, Text: glob})
+	return out.Files, err
+}
+
+func (g *guest) From() (map[string]topology.File, error) {
+	out, err := g.ask(request{Verb: from})
+	return out.From, err
+}
+
+func (g *guest) Round() (int, error) {
+	out, err := g.ask(request{Verb: round})
+	return int(out.Number), err
+}
+
+func (g *guest) Changed() (bool, error) {
+	out, err := g.ask(request{Verb: changed})
+	return out.Yes, err
+}
+
+// A release fails only if the call is over, and then the home has released everything.
+
+func (g *guest) Reserve(_ context.Context, least, most int64, budgets ...circuit.Budget) (int64, func(int64), error) {
+	handle := g.handles.Add(1)
+	out, err := g.ask(request{Verb: reserve, Handle: handle, Least: least, Most: most, Budgets: budgets})
+	return out.Number, func(used int64) { _, _ = g.ask(request{Verb: release, Handle: handle, Most: used}) }, err
+}
+
+func (g *guest) Pause(reason string) func() {
+	handle := g.handles.Add(1)
+	_, _ = g.ask(request{Verb: pause, Handle: handle, Text: reason})
+	return sync.OnceFunc(func() { _, _ = g.ask(request{Verb: release, Handle: handle}) })
+}
