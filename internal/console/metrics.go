@@ -68,6 +68,7 @@ func (a *api) metrics(w http.ResponseWriter, _ *http.Request) error {
 	}
 	e.gauge("myelin_approvals", "Questions that wait for a person.", s.Approvals)
 	e.gauge("myelin_topology_error", "1 if the saved topology is not the one that runs.", oneIf(s.TopologyError != ""))
+	e.gauge("myelin_workers", "Workers that are alive.", len(s.Workers))
 	e.gauge("myelin_suspended_mounts", "Mounts whose folder is missing.", len(s.Suspended))
 	e.gauge("myelin_unwritten_files", "Files that cannot be written.", len(s.Unwritten))
 	e.family("myelin_build_info", "gauge", "Always 1.")

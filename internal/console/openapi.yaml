@@ -515,6 +515,19 @@ components:
         running: {type: boolean}
         nodes: {type: array, items: {$ref: "#/components/schemas/NodeStatus"}}
         topology_error: {type: string}
+        cluster_error: {type: string}
+        workers:
+          type: array
+          items:
+            type: object
+            required: [name, label, slots, running, done]
+            properties:
+              name: {type: string}
+              label: {type: string}
+              slots: {type: integer}
+              running: {type: integer}
+              done: {type: integer}
+              refuses: {type: array, items: {type: string}}
         suspended: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
         unsettled: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
         unwritten: {type: array, items: {$ref: "#/components/schemas/Trouble"}}

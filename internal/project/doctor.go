@@ -44,6 +44,7 @@ var checks = []check{
 	{name: "folders", run: (*exam).checkFolders},
 	{name: "mount", run: (*exam).checkMounts},
 	{name: "program", run: (*exam).checkPrograms},
+	{name: "cluster", run: (*exam).checkCluster},
 	{name: "sandbox", run: (*exam).checkSandbox},
 	{name: "journal", run: (*exam).checkJournal},
 	{name: "processes", run: (*exam).checkProcesses},

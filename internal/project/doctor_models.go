@@ -31,6 +31,9 @@ func modelUses(t *topology.Topology) (uses []modelUse) {
 	}
 	users := map[string][]string{}
 	for _, n := range t.Nodes {
+		if n.RunsOn != "" { // its workers have models of their own
+			continue
+		}
 		for _, name := range modelNames(reflect.ValueOf(n.Config)) {
 			for ; name != ""; name = t.Models[name].Fallback {
 				users[name] = append(users[name], n.ID)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"os"
+
+	"github.com/myelin/myelin/internal/cluster"
 )
 
 // A prober is the config of a node that needs something of the machine.
@@ -18,7 +20,9 @@ func (e *exam) checkPrograms(context.Context) {
 	}
 	for _, n := range e.topology.Nodes {
 		if p, ok := n.Config.(prober); ok {
-			if err := p.Probe(e.Dir, e.environ(e.topology)); err != nil {
+			if err := p.Probe(e.Dir, e.environ(e.topology)); err != nil && n.RunsOn != "" {
+				e.report(Doubtful, "this matters only on its workers", "node %s: %v", n.ID, err)
+			} else if err != nil {
 				e.report(Broken, "", "node %s: %v", n.ID, err)
 			} else {
 				e.report(Healthy, "", "node %s has its program", n.ID)
@@ -37,6 +41,17 @@ func (e *exam) checkMounts(context.Context) {
 		} else {
 			e.report(Healthy, "", "mount %s shows %s", m.Name, m.Path)
 		}
+	}
+}
+
+func (e *exam) checkCluster(ctx context.Context) {
+	if e.topology == nil || e.topology.Cluster == nil {
+		return
+	}
+	if err := cluster.Probe(ctx, *e.topology.Cluster); err != nil {
+		e.report(Broken, "", "%v", err)
+	} else {
+		e.report(Healthy, "", "NATS answers, with JetStream")
 	}
 }
 

@@ -3,6 +3,7 @@
 /** @typedef {Record<string, string>} Params a route's query, and the id in its path */
 /** @typedef {Record<string, number>} Meters */
 /** @typedef {{path: string, reason: string}} Trouble */
+/** @typedef {{name: string, label: string, slots: number, running: number, done: number, refuses?: string[]}} Worker */
 
 /**
  * @typedef {object} NodeStatus
@@ -26,6 +27,8 @@
  * @property {number} approvals
  * @property {NodeStatus[]} nodes
  * @property {string} [topology_error]
+ * @property {string} [cluster_error]
+ * @property {Worker[]} [workers]
  * @property {Trouble[]} [suspended]
  * @property {Trouble[]} [unsettled]
  * @property {Trouble[]} [unwritten]

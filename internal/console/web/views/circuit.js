@@ -5,6 +5,7 @@ import { dock } from "../circuit/dock.js";
 import { draw } from "../circuit/drawing.js";
 import { panel } from "../circuit/panel.js";
 import { traffic } from "../circuit/traffic.js";
+import { workers } from "../circuit/workers.js";
 import { get, url } from "../lib/api.js";
 import { empty, fill, h } from "../lib/dom.js";
 import { count, plural } from "../lib/format.js";
@@ -78,7 +79,7 @@ export async function render(root, params, signal) {
   const tools = h("div", { class: "tools row" }, summary,
     h("span", { class: "legend muted small wide-only" }, h("b", {}, "✦"), " asks a model", h("i"), "returns"),
     control("−", "Zoom out", () => view.zoom(0.8)), control("+", "Zoom in", () => view.zoom(1.25)), control("Fit", "Fit the circuit", () => view.fit()));
-  fill(root, h("div", { class: "scene" }, h("div", { class: "board" }, tools, stage), side), dock(signal));
+  fill(root, h("div", { class: "scene" }, h("div", { class: "board" }, tools, workers(signal), stage), side), dock(signal));
   redraw();
 
   /** @param {Event} event */
