@@ -39,6 +39,8 @@ type Options struct {
 	Frame time.Duration
 	// Poll is how often to look for commands when no notification comes.
 	Poll time.Duration
+	// Elsewhere names the apps that this host only offers stand-ins for, and does not run.
+	Elsewhere []string
 }
 
 // A Host runs apps, each on its own goroutine, so that one that is slow or
@@ -120,10 +122,19 @@ func (h *Host) Tools(up func() bool) tool.Set {
 	return tools
 }
 
+// CannotStart reports whether this host has tried to start an app, and failed.
+func (h *Host) CannotStart(app string) bool {
+	return slices.ContainsFunc(h.runners, func(r *runner) bool { return r.name == app && r.cannotStart.Load() })
+}
+
 // Run runs the apps until ctx ends and they have stopped. It is called once.
 func (h *Host) Run(ctx context.Context) {
 	for _, r := range h.runners {
-		go r.run(ctx, h.options.Frame, h.options.Poll)
+		if slices.Contains(h.options.Elsewhere, r.name) {
+			close(r.done)
+		} else {
+			go r.run(ctx, h.options.Frame, h.options.Poll)
+		}
 	}
 	<-ctx.Done()
 	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopLimit)

@@ -45,6 +45,8 @@ type request struct {
 	Args      json.RawMessage `json:"args"`
 	Source    string          `json:"source,omitempty"`
 	SessionID string          `json:"session_id,omitempty"`
+	// CutOff marks a call that is lent after another process claimed it.
+	CutOff bool `json:"cut_off,omitempty"`
 }
 
 type status string
@@ -66,6 +68,8 @@ type answer struct {
 	Untrusted string          `json:"untrusted,omitempty"`
 	Down      bool            `json:"down,omitempty"`
 	RetryIn   time.Duration   `json:"retry_in,omitempty"`
+	// Serial is the request's.
+	Serial string `json:"serial,omitempty"`
 }
 
 func answerOf(result json.RawMessage, err error) answer {

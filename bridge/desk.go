@@ -94,14 +94,17 @@ func (d *Desk) serve(ctx context.Context, j *job) error {
 	if err := d.publish(j, *j.answer); err != nil {
 		return err
 	}
+	defer d.spool.bells.ring(d.spool.receiptPath(d.app)) // the desk is free for another loan
 	return remove(j.files.claimed)
 }
 
 func (d *Desk) publish(j *job, a answer) error {
+	a.Serial = j.Serial
 	if err := writeJSON(j.files.result, a); err != nil {
 		return cannotWrite(err)
 	}
 	d.spool.bells.ring(j.files.result)
+	d.spool.bells.ring(d.spool.receiptPath(d.app))
 	return nil
 }
 

@@ -151,6 +151,7 @@ func (r *remote) ask(files callFiles, c tool.Call) (*answer, error) {
 		return nil, err
 	}
 	defer r.spool.bells.ring(dir)
+	defer r.spool.bells.ring(r.spool.receiptPath(r.app))
 	return nil, writeJSON(files.waiting, request{
 		Serial: NewID(), Command: r.spec.Name, Args: c.Args, Source: c.Source, SessionID: c.SessionID,
 	})

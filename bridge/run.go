@@ -22,7 +22,7 @@ const (
 func (d *Desk) run(ctx context.Context, j *job) error {
 	command, known := d.commands[j.Command]
 	idempotent := known && command.Spec().Idempotent
-	if j.cutOff && !idempotent {
+	if (j.cutOff || j.CutOff) && !idempotent {
 		j.answer = j.interrupted(false, "was cut off by a stop or a crash")
 		return nil
 	}

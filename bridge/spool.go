@@ -18,6 +18,9 @@ const (
 	callsDir   = "calls"   // APP/KEY.json: commands that wait for their app
 	claimedDir = "claimed" // APP/KEY.json: commands that may have begun
 	resultsDir = "results" // APP.KEY.json
+	lentDir    = "lent"    // APP.json: which other spool has the claimed call
+
+	borrowerFile = "borrower.json" // this spool's name, if its core is elsewhere
 )
 
 // A Spool is the folder through which events, orders and commands cross between

@@ -19,6 +19,7 @@ import (
 
 func (c *cli) runCommand() *cobra.Command {
 	var mode, listen string
+	var labels []string
 	var untilIdle, withChat, lastGood bool
 	cmd := &cobra.Command{
 		Use:   "run",
@@ -31,9 +32,12 @@ func (c *cli) runCommand() *cobra.Command {
 			if mode == "" {
 				mode, _ = p.Env("RUN_MODE")
 			}
-			o := project.Options{UntilIdle: untilIdle, LastGood: lastGood}
+			o := project.Options{UntilIdle: untilIdle, LastGood: lastGood, Labels: labels}
 			if o.Mode, err = project.ParseMode(mode); err != nil {
 				return exit{exitUsage, err}
+			}
+			if len(labels) > 0 && o.Mode.Core {
+				return usage("--label chooses the apps of an app process; add --mode app")
 			}
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(200) // the heap is small, and the default collects it many times a second
@@ -65,6 +69,7 @@ func (c *cli) runCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&mode, "mode", "", "prod, app (or application), or core (or agent); by default RUN_MODE, or prod")
+	cmd.Flags().StringSliceVar(&labels, "label", nil, "in app mode, run the apps with this runs_on, and no others")
 	cmd.Flags().BoolVar(&untilIdle, "until-idle", false, "do all that can be done now, and exit: 1 if an input was set aside, 3 if work waits")
 	cmd.Flags().BoolVar(&withChat, "chat", false, "open the chat too, with the log above its prompt")
 	cmd.Flags().BoolVar(&lastGood, "last-good", false, "if topology.yaml has errors, run the last one that worked")

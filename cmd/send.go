@@ -41,6 +41,10 @@ func (c *cli) sendCommand() *cobra.Command {
 			if err != nil {
 				return exit{exitUsage, err}
 			}
+			remote := p.Remote()
+			if remote && f.wait {
+				return usage("the circuit is on another machine, so its replies cannot be followed here; leave out --wait")
+			}
 			earlier, err := p.Send(event)
 			if err != nil {
 				return err
@@ -51,7 +55,9 @@ func (c *cli) sendCommand() *cobra.Command {
 			if f.wait {
 				return c.awaitReplies(ctx, p, event)
 			}
-			if !p.Running() {
+			if remote {
+				c.note("The event goes to the circuit's home while %s runs here, and is kept until then.", c.typed("run", "--mode", "app"))
+			} else if !p.Running() {
 				c.note("The circuit is not running; the event is kept for %s", c.typed("run"))
 			}
 			path := cmp.Or(earlier, p.PathOf(event))

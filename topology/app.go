@@ -8,7 +8,8 @@ import (
 
 // appKeys are the keys that every app has, beside those of its own config.
 type appKeys struct {
-	Untrusted bool `yaml:"untrusted" help:"its events may hold a stranger's words, so code, hiring and outside writes that follow from them need approval"`
+	Untrusted bool   `yaml:"untrusted" help:"its events may hold a stranger's words, so code, hiring and outside writes that follow from them need approval"`
+	RunsOn    string `yaml:"runs_on" help:"a label; the app then runs only in myelin run --mode app --label LABEL"`
 }
 
 func (d *decoder) decodeApps(n *yaml.Node) (apps []App) {
@@ -33,17 +34,22 @@ func (d *decoder) decodeApps(n *yaml.Node) (apps []App) {
 func (d *decoder) app(spec *Spec, e entry) App {
 	app, at, config := App{Name: spec.Name, Untrusted: spec.Untrusted}, place{name: "app " + spec.Name}, e.value
 	at.misplaced = func(key string) string {
-		if Nearest(key, []string{"untrusted"}) != "" {
-			return `did you mean "untrusted"?`
+		if nearest := Nearest(key, []string{"untrusted", "runs_on"}); nearest != "" {
+			return `did you mean "` + nearest + `"?`
 		}
 		return ""
 	}
 	if config != nil && config.Kind == yaml.MappingNode {
 		config = emptyAt(e.value)
 		for _, key := range d.entries(e.value) {
-			if !hasKey(appKeys{}, key.key.Value) {
+			switch {
+			case !hasKey(appKeys{}, key.key.Value):
 				config.Content = append(config.Content, key.key, key.value)
-			} else if !isNull(key.value) {
+			case isNull(key.value):
+			case key.key.Value == "runs_on":
+				d.value(key.value, reflect.ValueOf(&app.RunsOn).Elem(), place{name: key.key.Value})
+				d.checkLabel(key.value, app.RunsOn)
+			default:
 				d.value(key.value, reflect.ValueOf(&app.Untrusted).Elem(), place{name: key.key.Value})
 			}
 		}

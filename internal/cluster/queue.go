@@ -92,9 +92,11 @@ func (q queue) consumer(ctx context.Context) (jetstream.Consumer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-		Durable: q.lane, FilterSubject: q.subject(q.stream, q.lane), AckWait: q.config.Patience / 2,
-	})
+	config := jetstream.ConsumerConfig{Durable: q.lane, FilterSubject: q.subject(q.stream, q.lane), AckWait: q.config.Patience / 2}
+	if q.stream == eventStream {
+		config.MaxAckPending = 1 // so that none overtakes a message that has to come again
+	}
+	return s.CreateOrUpdateConsumer(ctx, config)
 }
 
 func (q queue) next(ctx context.Context, consumer jetstream.Consumer, take func(jetstream.Msg)) error {

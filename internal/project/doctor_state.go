@@ -35,6 +35,8 @@ func (e *exam) checkProcesses(context.Context) {
 		return fmt.Sprintf("process %d on %s (%s, since %s)", h.PID, h.Host, h.Mode, h.Since.Format(time.DateTime))
 	}
 	switch core, apps := e.held(coreLock), e.held(appLock); {
+	case apps && e.Remote():
+		e.report(Healthy, "", "%s runs apps for a circuit on another machine", describe(appLock))
 	case core && apps && e.holder(coreLock).PID == e.holder(appLock).PID:
 		e.report(Healthy, "", "%s holds the core and app locks", describe(coreLock))
 	case core && apps:

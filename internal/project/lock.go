@@ -33,6 +33,8 @@ type holder struct {
 	Since time.Time `json:"since"`
 	// Socket is where the core answers for its status.
 	Socket string `json:"socket,omitempty"`
+	// AppLabels say which apps it runs.
+	AppLabels []string `json:"labels,omitempty"`
 }
 
 func (p *Project) lockFile(name, ext string) string { return filepath.Join(p.stateDir(), name+ext) }

@@ -141,6 +141,9 @@ func (p *Project) StartIfStopped(log zerolog.Logger) (*Session, error) {
 	if p.Running() {
 		return nil, nil
 	}
+	if p.Remote() {
+		return nil, errRemote
+	}
 	s, err := p.Start(Options{Mode: Mode{Core: true, Apps: !p.held(appLock)}, Log: log})
 	if errors.Is(err, errLocked) && p.Running() { // another process was faster
 		return nil, nil
@@ -151,6 +154,9 @@ func (p *Project) StartIfStopped(log zerolog.Logger) (*Session, error) {
 // Order has an order carried out, by the running circuit or else by this process.
 // It returns how many inputs or files that concerned.
 func (p *Project) Order(ctx context.Context, order circuit.Order, log zerolog.Logger) (int64, error) {
+	if p.Remote() {
+		return 0, errRemote
+	}
 	spool, err := p.spool()
 	if err != nil {
 		return 0, err

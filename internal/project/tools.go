@@ -27,7 +27,7 @@ func (s *Session) env(a *assembly) nodes.Env {
 		Dir: p.Dir, Agents: p.AgentsDir(), Environ: p.environ(a.Topology), Limits: a.Limits, Draft: s.draft,
 	}
 	if env.Tools == nil {
-		env.Tools = a.host.Tools(func() bool { return o.Mode.Apps || p.held(appLock) })
+		env.Tools = s.appTools(a)
 	}
 	return env
 }

@@ -1,0 +1,75 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/myelin/myelin/bridge"
+)
+
+// SendEvents moves a spool's events to the servers, for as long as ctx lives and
+// wanted holds. What the servers have not stored stays in the spool.
+func (l *Link) SendEvents(ctx context.Context, away *bridge.Away, wanted func() bool) {
+	arrived, stop := away.Watch(l.beat())
+	defer stop()
+	for ctx.Err() == nil && wanted() {
+		if l.Fault() == nil {
+			if err := away.Forward(func(events []bridge.Event) error { return l.eventQueue().put(ctx, events) }); err != nil {
+				l.complain(err)
+			}
+		}
+		l.restUnless(ctx, arrived)
+	}
+}
+
+// FetchCalls brings an app's calls from the home and takes their results back,
+// until ctx ends. While ready is false, the home sees the app as away.
+func (l *Link) FetchCalls(ctx context.Context, away *bridge.Away, app string, ready func() bool) {
+	answered, stop := away.Stirred(app)
+	defer stop()
+	shortest := apiTimeout + l.beat()
+	for limit := shortest; ctx.Err() == nil; {
+		if l.Fault() != nil || !ready() {
+			l.rest(ctx)
+			continue
+		}
+		busy, err := away.Borrow(app, func(v bridge.Visit) (bridge.Loan, error) { return l.visitHome(ctx, v, limit) })
+		if err != nil {
+			if errors.Is(err, context.DeadlineExceeded) { // a large call may need longer
+				limit = min(2*limit, objectTimeout)
+			}
+			l.complain(fmt.Errorf("the %s app gets no commands: %w", app, err))
+			l.rest(ctx)
+			continue
+		}
+		if limit = shortest; busy {
+			l.restUnless(ctx, answered)
+		}
+	}
+}
+
+func (l *Link) visitHome(ctx context.Context, v bridge.Visit, limit time.Duration) (bridge.Loan, error) {
+	msg, err := l.pack(ctx, l.visitSubject(), v)
+	if err != nil {
+		return bridge.Loan{}, err
+	}
+	waiting, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	if msg, err = l.conn.RequestMsgWithContext(waiting, msg); errors.Is(err, nats.ErrNoResponders) {
+		return bridge.Loan{}, errors.New("the circuit's home is not connected; start it there with `myelin run`, with the same cluster.name")
+	} else if err != nil {
+		return bridge.Loan{}, err
+	}
+	var reply visitReply
+	if err := l.unpack(ctx, msg.Header, msg.Data, &reply); err != nil {
+		return bridge.Loan{}, err
+	}
+	if l.discard(ctx, msg.Header); reply.Refusal != "" {
+		return bridge.Loan{}, errors.New(reply.Refusal)
+	}
+	return reply.Loan, nil
+}

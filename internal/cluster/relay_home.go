@@ -1,0 +1,166 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/myelin/myelin/bridge"
+)
+
+// eventStream has one lane, whose messages are taken strictly in order.
+const eventStream = "events"
+
+func (l *Link) eventQueue() queue { return queue{Link: l, stream: eventStream, lane: "home"} }
+
+func (l *Link) visitSubject() string { return l.subject("visits") }
+
+// A visitReply answers a [bridge.Visit]. With a refusal, nothing of the visit was taken.
+type visitReply struct {
+	Loan    bridge.Loan
+	Refusal string
+}
+
+// A Reception is the home's end of the relay to apps on other machines.
+type Reception struct {
+	link  *Link
+	spool *bridge.Spool
+	admit func(app string) error
+	seats sync.Map // of *appSeat, by app
+}
+
+// An appSeat is held by the one machine that serves an app.
+type appSeat struct {
+	sync.Mutex
+	borrower string
+	seen     time.Time
+}
+
+// Reception starts nothing. admit says why an app may not be served from elsewhere.
+func (l *Link) Reception(spool *bridge.Spool, admit func(app string) error) *Reception {
+	return &Reception{link: l, spool: spool, admit: admit}
+}
+
+func (r *Reception) seat(app string) *appSeat {
+	found, _ := r.seats.LoadOrStore(app, new(appSeat))
+	seat, _ := found.(*appSeat)
+	return seat
+}
+
+// Present reports whether some machine has lately asked for the app's commands.
+func (r *Reception) Present(app string) bool {
+	seat := r.seat(app)
+	seat.Lock()
+	defer seat.Unlock()
+	return r.link.Fault() == nil && time.Since(seat.seen) < r.link.config.Patience
+}
+
+// Run takes events into the spool and lends out its calls, until ctx ends.
+func (r *Reception) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { r.link.eventQueue().serve(ctx, func(msg jetstream.Msg) { r.takeEvents(ctx, msg) }) })
+
+	const backlog = 256 // a visit that is dropped is made again
+	visits := make(chan *nats.Msg, backlog)
+	sub, err := r.link.conn.ChanSubscribe(r.link.visitSubject(), visits)
+	if err != nil {
+		r.link.log.Error().Err(err).Msg("cannot listen for remote apps")
+		return
+	}
+	defer func() { _ = sub.Unsubscribe() }() // it ends with the connection in any case
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case msg := <-visits:
+			running.Go(func() {
+				if err := r.receive(ctx, msg); err != nil {
+					r.link.complain(err)
+				}
+			})
+		}
+	}
+}
+
+// takeEvents acknowledges only what is durable here. The core knows a repeat.
+func (r *Reception) takeEvents(ctx context.Context, msg jetstream.Msg) {
+	var events []bridge.Event
+	err := r.link.unpack(ctx, msg.Headers(), msg.Data(), &events)
+	hopeless := errors.Is(err, jetstream.ErrObjectNotFound) || err != nil && msg.Headers().Get(objectHeader) == ""
+	for _, event := range events {
+		if invalid := event.Validate(); invalid != nil {
+			err, hopeless = invalid, true
+		}
+	}
+	if err == nil {
+		err = r.spool.Emit(events...)
+	}
+	if hopeless { // it would hold up every event behind it
+		r.link.log.Error().Err(err).Msg("dropped a remote app's message that cannot be read; run the same version of Myelin on every machine")
+	} else if err != nil {
+		r.link.complain(err)
+		_ = msg.NakWithDelay(r.link.beat()) // it comes again in any case
+		return
+	}
+	acking, cancel := context.WithTimeout(context.WithoutCancel(ctx), apiTimeout)
+	defer cancel()
+	if msg.DoubleAck(acking) == nil {
+		r.link.discard(ctx, msg.Headers())
+	}
+}
+
+func (r *Reception) receive(ctx context.Context, msg *nats.Msg) error {
+	var v bridge.Visit
+	if err := r.link.unpack(ctx, msg.Header, msg.Data, &v); err != nil {
+		return err
+	}
+	r.link.discard(ctx, msg.Header)
+	var reply visitReply
+	var err error
+	if reply.Loan, err = r.lend(ctx, v); err != nil {
+		reply.Refusal = err.Error()
+	}
+	out, err := r.link.pack(ctx, msg.Reply, reply)
+	if err != nil {
+		return err
+	}
+	return r.link.conn.PublishMsg(out)
+}
+
+// lend keeps an idle visitor until there is a call, or for a beat. It then lends
+// nothing, since the visitor may have gone meanwhile; one that has not asks again.
+func (r *Reception) lend(ctx context.Context, v bridge.Visit) (bridge.Loan, error) {
+	if err := r.admit(v.App); err != nil {
+		return bridge.Loan{}, err
+	}
+	seat := r.seat(v.App)
+	seat.Lock()
+	if seat.borrower != v.Borrower && time.Since(seat.seen) < r.link.config.Patience {
+		seat.Unlock()
+		return bridge.Loan{}, fmt.Errorf("another machine serves the %s app; stop one of the two", v.App)
+	}
+	seat.borrower, seat.seen = v.Borrower, time.Now()
+	called, stop := r.spool.Stirred(v.App)
+	defer stop()
+	loan, err := r.spool.Lend(v)
+	seat.Unlock()
+	if err == nil && loan.Key == "" && !v.Busy && len(v.Answers) == 0 {
+		r.link.restUnless(ctx, called)
+	}
+	return loan, err
+}
+
+// restUnless is [Link.rest] that a signal cuts short.
+func (l *Link) restUnless(ctx context.Context, signal <-chan struct{}) {
+	select {
+	case <-ctx.Done():
+	case <-signal:
+	case <-time.After(l.beat()):
+	}
+}
