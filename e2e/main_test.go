@@ -11,10 +11,11 @@ import (
 
 	"github.com/myelin/myelin/cmd"
 	"github.com/myelin/myelin/internal/acp/acptest"
+	"github.com/myelin/myelin/internal/cluster/natstest"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"myelin": func() { cmd.Main(extensions()) }, "scripted-agent": acptest.Main})
+	testscript.Main(m, map[string]func(){"myelin": func() { cmd.Main(extensions()) }, "scripted-agent": acptest.Main, "nats-server": natstest.Main})
 }
 
 // environment is all that the program gets, so that a developer's own RUN_MODE
