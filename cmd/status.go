@@ -26,6 +26,10 @@ func (c *cli) statusCommand() *cobra.Command {
 				return err
 			}
 			return c.show(s, func() {
+				if p.Remote() {
+					c.say("This folder serves a circuit on another machine; ask for the status there.")
+					return
+				}
 				c.sayStatus(s)
 				if url := p.ConsoleURL(ctx); url != "" {
 					c.say("\nThe console is at %s", url)

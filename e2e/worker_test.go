@@ -82,8 +82,8 @@ func TestAWorkerHasStepsReadsBudgetsAndTheCache(t *testing.T) {
 	assert.Equal(t, usage.Total.Tokens, usage.Budgets[0].Used)
 	assert.Regexp(t, `WORKER.*\n.* heavy +[01] +1 +2\n`, home.run("status"))
 
-	home.drop("in/long.txt", strings.Repeat("word ", 100))
-	home.read("out/long.json")
+	chat := away.spawn("chat")
+	assert.Equal(t, 1, chat.wait(), "it would start a second home")
 	assert.NoFileExists(t, filepath.Join(away.dir, "data", "state", "journal.db"))
 }
 
@@ -187,4 +187,37 @@ func TestWrongCredentialsGiveOneErrorAndLoseNothing(t *testing.T) {
 	away.heavyWorker()
 	home.start()
 	assert.Equal(t, "kept", home.read("out/a"), "a program does not get the token")
+}
+
+func TestWorkersReadOneLargeFileAtOnce(t *testing.T) {
+	t.Parallel()
+	const nodes = `  - {id: size, type: template, runs_on: heavy, watch: "in/*", emit: "out/*", config: {template: '{{len (read "big").text}}'}}`
+	s := natstest.Start(t)
+	home := machine(t, s, nodes)
+	machine(t, s, nodes).spawn("worker", "--label", "heavy", "--slots", "4")
+	home.drop("big", strings.Repeat("x", 300_000))
+	for i := range 40 {
+		home.drop(fmt.Sprint("in/", i), "")
+	}
+	home.start()
+	for i := range 40 {
+		assert.Equal(t, "300000", home.read(fmt.Sprint("out/", i)))
+	}
+}
+
+func TestTwoHomesOfOneNameBothSaySo(t *testing.T) {
+	t.Parallel()
+	const nodes = `  - {id: copy, type: fanout, runs_on: heavy, watch: "in/*", emit: "out/*"}`
+	s := natstest.Start(t)
+	first, second := machine(t, s, nodes), machine(t, s, nodes)
+	first.start()
+	rival := second.start()
+	for _, home := range []*project{first, second} {
+		home.eventually("it reports the other", func() bool { return strings.Contains(home.status().ClusterError, "same cluster.name") })
+	}
+	machine(t, s, nodes).heavyWorker()
+	first.drop("in/a", "x")
+	first.awaitWait("copy", "same cluster.name")
+	rival.stop()
+	assert.Equal(t, "x", first.read("out/a"))
 }

@@ -118,6 +118,12 @@ func (h *Home) Fault() error {
 	return h.link.Fault()
 }
 
+// isAlone reports whether the home has listened for long enough to know that there is no other.
+func (h *Home) isAlone() bool {
+	age, _ := h.link.state()
+	return age > 2*h.link.beat() && h.Fault() == nil
+}
+
 // staffing says why no worker can run n, or else whether one of them is idle.
 func (h *Home) staffing(n *topology.Node) (idle bool, lack error) {
 	fault := h.Fault()
@@ -155,6 +161,8 @@ func (h *Home) Workers(t *topology.Topology) (workers []circuit.Worker) {
 		}
 		workers = append(workers, w)
 	}
-	slices.SortFunc(workers, func(a, b circuit.Worker) int { return cmp.Or(cmp.Compare(a.Label, b.Label), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(workers, func(a, b circuit.Worker) int {
+		return cmp.Or(cmp.Compare(a.Label, b.Label), cmp.Compare(a.Name, b.Name))
+	})
 	return workers
 }

@@ -3,6 +3,7 @@ package cluster
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/gob"
 	"fmt"
@@ -32,7 +33,8 @@ func (l *Link) pack(ctx context.Context, subject string, v any) (*nats.Msg, erro
 		msg.Data = data.Bytes()
 		return msg, nil
 	}
-	hash := fmt.Sprintf("%x", sha256.Sum256(data.Bytes()))
+	// The ending keeps two messages that are alike from deleting each other's object.
+	hash := fmt.Sprintf("%x-%.8s", sha256.Sum256(data.Bytes()), rand.Text())
 	msg.Header.Set(objectHeader, hash)
 	return msg, l.withObjects(ctx, func(ctx context.Context, store jetstream.ObjectStore) error {
 		_, err := store.Put(ctx, jetstream.ObjectMeta{Name: hash}, &data)

@@ -29,6 +29,7 @@ type visitReply struct {
 // A Reception is the home's end of the relay to apps on other machines.
 type Reception struct {
 	link  *Link
+	home  *Home
 	spool *bridge.Spool
 	admit func(app string) error
 	seats sync.Map // of *appSeat, by app
@@ -42,8 +43,8 @@ type appSeat struct {
 }
 
 // Reception starts nothing. admit says why an app may not be served from elsewhere.
-func (l *Link) Reception(spool *bridge.Spool, admit func(app string) error) *Reception {
-	return &Reception{link: l, spool: spool, admit: admit}
+func (h *Home) Reception(spool *bridge.Spool, admit func(app string) error) *Reception {
+	return &Reception{link: h.link, home: h, spool: spool, admit: admit}
 }
 
 func (r *Reception) seat(app string) *appSeat {
@@ -90,9 +91,14 @@ func (r *Reception) Run(ctx context.Context) {
 
 // takeEvents acknowledges only what is durable here. The core knows a repeat.
 func (r *Reception) takeEvents(ctx context.Context, msg jetstream.Msg) {
+	for !r.home.isAlone() { // or two homes would each get some
+		if !r.link.rest(ctx) {
+			return
+		}
+	}
 	var events []bridge.Event
 	err := r.link.unpack(ctx, msg.Headers(), msg.Data(), &events)
-	hopeless := errors.Is(err, jetstream.ErrObjectNotFound) || err != nil && msg.Headers().Get(objectHeader) == ""
+	hopeless := errors.Is(err, jetstream.ErrObjectNotFound) && isOverdue(msg) || err != nil && msg.Headers().Get(objectHeader) == ""
 	for _, event := range events {
 		if invalid := event.Validate(); invalid != nil {
 			err, hopeless = invalid, true
@@ -115,7 +121,17 @@ func (r *Reception) takeEvents(ctx context.Context, msg jetstream.Msg) {
 	}
 }
 
+// isOverdue tells an object that is gone from one that has not yet reached the server that was asked.
+func isOverdue(msg jetstream.Msg) bool {
+	const tries = 600
+	about, err := msg.Metadata()
+	return err == nil && about.NumDelivered > tries
+}
+
 func (r *Reception) receive(ctx context.Context, msg *nats.Msg) error {
+	if !r.home.isAlone() {
+		return nil
+	}
 	var v bridge.Visit
 	if err := r.link.unpack(ctx, msg.Header, msg.Data, &v); err != nil {
 		return err

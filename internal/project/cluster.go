@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -52,6 +53,12 @@ func (p *Project) Work(ctx context.Context, label string, slots int, log zerolog
 	if len(own) == 0 {
 		return unknownLabel(label, t)
 	}
+	if _, err := p.spool(); err != nil { // which makes the folder for the mark
+		return err
+	}
+	if err := os.WriteFile(p.workerMark(), nil, 0o600); err != nil {
+		return err
+	}
 	env := nodes.Env{Clock: circuit.SystemClock{}, Log: log, Dir: p.Dir, Environ: p.environ(t), Limits: t.Limits}
 	if env.Models, err = gateway.New(modelConfigs(t), p.Env); err != nil {
 		return err
@@ -73,6 +80,9 @@ func (p *Project) Work(ctx context.Context, label string, slots int, log zerolog
 	}
 	return err
 }
+
+// workerMark keeps a command such as chat from starting a second home in a worker's folder.
+func (p *Project) workerMark() string { return filepath.Join(p.stateDir(), "worker") }
 
 func unknownLabel(label string, t *topology.Topology) error {
 	var labels []string

@@ -14,7 +14,7 @@ import (
 )
 
 // errRemote keeps a command from starting a second circuit, which would take the first one's events.
-var errRemote = errors.New("this folder runs apps for a circuit on another machine; give the command there, " +
+var errRemote = errors.New("this folder serves a circuit on another machine; give the command there, " +
 	"or make this folder the circuit's home with `myelin run --mode core`")
 
 // relay joins this folder's spool to those of the other machines.
@@ -24,7 +24,7 @@ func (s *Session) relay() error {
 	case link == nil:
 		return nil
 	case s.opts.Mode.Core:
-		s.reception = link.Reception(s.spool, s.admitApp)
+		s.reception = s.home.Reception(s.spool, s.admitApp)
 		s.onStop(spawn(s.reception.Run))
 		return nil
 	case !s.opts.Mode.Apps:
@@ -56,14 +56,15 @@ func (p *Project) isHome() bool {
 	return err == nil
 }
 
-// Remote reports whether this folder's apps work for a circuit on another machine.
+// Remote reports whether this folder's apps or workers serve a circuit on another machine.
 func (p *Project) Remote() bool {
 	if _, err := os.Stat(p.stateDir()); err != nil || p.isHome() {
 		return false
 	}
 	t, _ := p.Load()
 	spool, err := p.spool()
-	return err == nil && spool.Borrower() != "" && (t == nil || t.Cluster != nil)
+	_, noWorker := os.Stat(p.workerMark())
+	return err == nil && (noWorker == nil || spool.Borrower() != "") && (t == nil || t.Cluster != nil)
 }
 
 // placed reports whether an app process with these labels runs app.
