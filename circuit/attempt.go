@@ -23,6 +23,7 @@ type attempt struct {
 	ctx    context.Context
 	timer  *timeout
 	began  time.Time
+	within *journal.Tx // set if it runs inside a commit
 	// gathered is how things stood when the node gathered, if it did.
 	gathered *tally
 	yields   bool // a newer version of its file would take its place
@@ -190,7 +191,9 @@ func (a *attempt) activation() (*Activation, error) {
 		Made:    time.Unix(0, a.work.Input.Time).In(zone), Now: time.Unix(0, a.work.Started).In(zone),
 		Input: topology.File{Path: a.work.Path, Key: a.work.Key},
 	}
-	in.Host = home{in}
+	if in.Host = (home{in}); a.within != nil {
+		in.Host = hastyHost{home{in}}
+	}
 	err := a.runner.journal.Read(func(v *journal.View) {
 		in.Input.Content = carried(v, a.work)
 		if a.distrust(a.work.Input.Untrusted); a.work.First != 0 {

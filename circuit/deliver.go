@@ -41,8 +41,12 @@ func causedBy(w journal.Work, kind journal.Kind, content journal.Content) journa
 func (c *Circuit) deliver(tx *journal.Tx, v journal.Version) bool {
 	watchers := c.wiring.Load().watchers(v.Path)
 	for _, w := range watchers {
-		if (w.ID != v.Node || w.Spec.Ticks) && (v.Kind != journal.Delete || w.takesDeletions()) {
-			c.deliverTo(tx, w, v, v.Number == 1 && v.Kind != journal.Delete)
+		switch fresh := v.Number == 1 && v.Kind != journal.Delete; {
+		case w.ID == v.Node && !w.Spec.Ticks, v.Kind == journal.Delete && !w.takesDeletions():
+		case w.hasty: // last, so that every watcher has v before any has what is made from it
+			tx.Later(func() { c.route(tx, w, v, fresh, true) })
+		default:
+			c.deliverTo(tx, w, v, fresh)
 		}
 	}
 	return len(watchers) > 0
@@ -51,6 +55,11 @@ func (c *Circuit) deliver(tx *journal.Tx, v journal.Version) bool {
 // deliverTo queues a version for one node, unless that would keep a loop going.
 // fresh promises that the node has no other version of the file open.
 func (c *Circuit) deliverTo(tx *journal.Tx, w watcher, v journal.Version, fresh bool) journal.Delivery {
+	return c.route(tx, w, v, fresh, false)
+}
+
+// route is deliverTo that may also hasten the node.
+func (c *Circuit) route(tx *journal.Tx, w watcher, v journal.Version, fresh, hasty bool) journal.Delivery {
 	d := journal.Delivery{Node: w.ID, Version: v.ID, Path: v.Path, Pattern: w.pattern.String()}
 	var starred bool
 	if d.Key, starred = w.pattern.Key(v.Path); !starred {
@@ -86,6 +95,8 @@ func (c *Circuit) deliverTo(tx *journal.Tx, w watcher, v journal.Version, fresh 
 		limit = fmt.Sprintf("after %d repeats under one cause (limits.max_repeats)", limits.MaxRepeats)
 	case w.Gathering != topology.OneByOne:
 		return c.collect(tx, w.member, d)
+	case hasty && c.hasten(tx, w.member, journal.Work{Delivery: d, Input: v}):
+		return d
 	default:
 		return tx.Enqueue(d, fresh)
 	}

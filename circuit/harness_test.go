@@ -31,6 +31,7 @@ var (
 	epoch   = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	catalog = topology.Catalog{Nodes: []topology.Spec{
 		{Name: "test", Silent: true},
+		{Name: "pure", Pure: true},
 		{Name: "tick", Ticks: true, Emit: []string{"tick.txt"}},
 	}}
 )
@@ -82,7 +83,7 @@ func newRig(t *testing.T, nodes ...string) *rig {
 func (r *rig) topology() *topology.Topology {
 	src := "limits: {" + r.limits + "}\nmounts: {" + r.mounts + "}\nnodes:\n"
 	for _, n := range r.nodes {
-		if !strings.Contains(n, "type: tick") {
+		if !strings.Contains(n, "type: tick") && !strings.Contains(n, "type: pure") {
 			n = "{type: test, " + n[1:]
 		}
 		src += "  - " + n + "\n"

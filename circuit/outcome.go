@@ -32,7 +32,9 @@ func (a *attempt) finished(state journal.State, reason string, writes []write) f
 			tx.Park(d, w.Line)
 			return
 		}
-		if !tx.Close(w.Delivery) {
+		if a.within != nil {
+			w.ID = tx.AddClosed(w.Delivery)
+		} else if !tx.Close(w.Delivery) {
 			return
 		}
 		if state == journal.Done {

@@ -16,6 +16,8 @@ type owner struct{ *Circuit }
 
 func (o owner) Wants(path string) bool { return o.wiring.Load().concerns(path) }
 
+func (o owner) Acts(path string) bool { return o.wiring.Load().hastens(path) }
+
 // Unwanted warns of a file in the inbox, where a misspelt name is the likeliest
 // reason that nothing happens.
 func (o owner) Unwanted(path string) {

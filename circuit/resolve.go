@@ -77,7 +77,11 @@ func (a *attempt) resolveOne(in *Activation, u Update) (w write, err error) {
 	}
 	// An edit that is already there came first, and takes its place in the history
 	// first. If it cannot be taken now, the folder still does not overwrite it.
-	_ = a.runner.tree.Refresh(a.ctx, w.path, !u.Append)
+	if a.within == nil {
+		_ = a.runner.tree.Refresh(a.ctx, w.path, !u.Append)
+	} else if u.Append || !(journal.Content{Size: int64(len(u.Content))}).IsInline() || !a.runner.tree.Vacant(w.path) {
+		return w, errNoHaste
+	}
 	w.content, err = a.runner.journal.Store(u.Content)
 	return w, err
 }

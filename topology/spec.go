@@ -22,6 +22,7 @@ type Spec struct {
 	Deletes    bool // deletes the files that it watches
 	Thinks     bool // asks a model that its config does not name
 	Answers    bool // decides what is done about an event, so two would answer twice
+	Pure       bool // only computes, quickly, and asks no more than a portable one; it may then run inside a commit
 	Portable   bool // may run on a worker: it asks nothing of its activation but what a circuit.Host gives
 	Untrusted  bool // of an app: its events are untrusted unless the author says otherwise
 

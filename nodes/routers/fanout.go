@@ -19,6 +19,7 @@ var fanoutType = nodes.Type[fanout]{
 	Name:     "fanout",
 	Help:     "Copies each file to every emit.",
 	Portable: true,
+	Pure:     true,
 	New:      func(f fanout, _ nodes.Env) (circuit.Node, error) { return f, nil },
 }
 

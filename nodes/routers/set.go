@@ -21,6 +21,7 @@ var setType = nodes.Type[set]{
 	Name:     "set",
 	Help:     "Forwards an object with fields set from expressions.",
 	Portable: true,
+	Pure:     true,
 	New:      func(s set, _ nodes.Env) (circuit.Node, error) { return s, nil },
 }
 

@@ -24,6 +24,7 @@ var splitType = nodes.Type[split]{
 	Name:     "split",
 	Help:     "Writes one numbered file for each item of a list, or for each chunk of a text.",
 	Portable: true,
+	Pure:     true,
 	Wire: func(s *split, n *topology.Node) error {
 		n.SeesDeletions = s.Deletions
 		if (s.Items == nil) == (s.Chunk == 0) {

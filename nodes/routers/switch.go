@@ -30,6 +30,7 @@ var switchType = nodes.Type[switchNode]{
 	Name:     "switch",
 	Help:     "Writes a true or a false trigger by one condition, or forwards the file by the first true of several cases.",
 	Portable: true,
+	Pure:     true,
 	Wire:     (*switchNode).wire,
 	Pace:     func(switchNode) topology.Pace { return topology.Pace{Chooses: true} },
 	New:      func(s switchNode, _ nodes.Env) (circuit.Node, error) { return s, nil },

@@ -18,6 +18,7 @@ var templateType = nodes.Type[template]{
 	Name:     "template",
 	Help:     "Renders a template for each file. Values are escaped in output to .html.",
 	Portable: true,
+	Pure:     true,
 	Wire:     func(t *template, _ *topology.Node) error { return t.source().Check("template") },
 	New:      func(t template, _ nodes.Env) (circuit.Node, error) { return t, nil },
 }

@@ -25,6 +25,9 @@ type Content struct {
 	Body []byte
 }
 
+// IsInline reports whether the content is small enough to need no blob.
+func (c Content) IsInline() bool { return c.Size <= maxInline }
+
 // Hash returns the hash under which data is stored.
 func Hash(data []byte) []byte {
 	sum := sha256.Sum256(data)

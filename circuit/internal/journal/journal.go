@@ -15,7 +15,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
 
 	"github.com/myelin/myelin/circuit/internal/disk"
 )
@@ -45,6 +45,7 @@ func Open(dir string, d disk.Disk) (*Journal, error) {
 	if err := os.MkdirAll(filepath.Join(dir, "blobs"), 0o700); err != nil {
 		return nil, err
 	}
+	_, _ = sqlite.Fdatasync(true) // as durable, and spares the file's times; not every system has it
 	j := &Journal{dir: dir, disk: d, loans: &loans{count: map[string]int{}}}
 	db, err := j.connect(1, "journal_mode(WAL)", "synchronous(FULL)", "cache_size(-4000)",
 		"wal_autocheckpoint(4000)", "journal_size_limit(33554432)")

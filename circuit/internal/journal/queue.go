@@ -66,6 +66,16 @@ func (tx *Tx) Enqueue(d Delivery, fresh bool) Delivery {
 	return d
 }
 
+// AddClosed records a delivery that was never open, and returns its id.
+func (tx *Tx) AddClosed(d Delivery) int64 {
+	tx.writer.lastDelivery++
+	tx.exec(`INSERT INTO deliveries (id, node, version, path, pattern, key, root, thread, repeats, state, attempts, started, ended, reason)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, tx.writer.lastDelivery,
+		d.Node, d.Version, d.Path, d.Pattern, d.Key, d.Root, d.Thread, d.Repeats, string(d.State), d.Attempts, d.Started, d.Ended, d.Reason)
+	tx.progress[d.Root] = true
+	return tx.writer.lastDelivery
+}
+
 // Reopen queues a failed delivery again, with fresh attempts, clock and reads.
 // An effect whose outcome was unknown will be made again.
 func (tx *Tx) Reopen(d Delivery) {
@@ -76,6 +86,7 @@ func (tx *Tx) Reopen(d Delivery) {
 }
 
 func (tx *Tx) admit(d Delivery, fresh bool) (State, int64) {
+	tx.summoned[d.Node] = true
 	if !fresh && tx.HasOpen(d.Node, d.Path) {
 		tx.writer.queuesUp[d.Node] = true
 		return Behind, Never
@@ -115,6 +126,7 @@ func (tx *Tx) Close(d Delivery) bool {
 		WHERE id = ? AND due IS NOT NULL`, string(d.State), d.Attempts, d.Started, d.Ended, d.Reason, d.Pins, d.ID) == 0 {
 		return false
 	}
+	delete(tx.summoned, d.Node)
 	// One that is closed while still Behind was not what held the others back.
 	if d.Due != Never && tx.writer.queuesUp[d.Node] &&
 		tx.exec(`UPDATE deliveries SET state = 'queued', due = 0 WHERE id = ? AND state = 'behind'`, tx.Follower(d)) > 0 {
@@ -185,8 +197,13 @@ func (tx *Tx) wakeAwaiting() {
 }
 
 // Summoned reports whether a node has any open delivery.
-func (v *View) Summoned(node string) bool {
-	return value[bool](v, `SELECT 1 FROM deliveries WHERE node = ? AND due IS NOT NULL LIMIT 1`, node)
+func (tx *Tx) Summoned(node string) bool {
+	open, known := tx.summoned[node]
+	if !known {
+		open = value[bool](&tx.View, `SELECT 1 FROM deliveries WHERE node = ? AND due IS NOT NULL LIMIT 1`, node)
+		tx.summoned[node] = open
+	}
+	return open
 }
 
 // Awaiting returns the delivery by which a version is on its way to a node, or 0.

@@ -16,14 +16,26 @@ var ErrClosed = errors.New("the journal is closed")
 // again, so that function changes nothing else except through [Tx.After].
 type Tx struct {
 	View
-	writer   *writer
-	after    []func()
-	counts   map[counter]int64
-	progress map[int64]bool // roots under which a delivery was closed
+	writer       *writer
+	after        []func()
+	later        []func()
+	firstVersion int64
+	summoned     map[string]bool
+	counts       map[counter]int64
+	progress     map[int64]bool // roots under which a delivery was closed
 }
 
 // After calls f once the transaction is durable. It must not block.
 func (tx *Tx) After(f func()) { tx.after = append(tx.after, f) }
+
+// Later calls f in this transaction, after the change that is being made and all that was put off before.
+func (tx *Tx) Later(f func()) { tx.later = append(tx.later, f) }
+
+// Durable reports whether the commit will be synced.
+func (tx *Tx) Durable() bool { return !tx.writer.unsynced }
+
+// Written counts the versions that the transaction has added.
+func (tx *Tx) Written() int64 { return tx.writer.lastVersion - tx.firstVersion }
 
 // SetMeta stores a named value.
 func (tx *Tx) SetMeta(name, value string) {
@@ -184,12 +196,14 @@ func (w *writer) run() {
 func (w *writer) commit(batch []request) error {
 	tx := &Tx{
 		View: View{journal: w.journal, prepare: w.prepare}, writer: w,
-		counts: map[counter]int64{}, progress: map[int64]bool{},
+		counts: map[counter]int64{}, progress: map[int64]bool{}, summoned: map[string]bool{}, firstVersion: w.lastVersion,
 	}
 	tx.Fail(w.setSync(!slices.ContainsFunc(batch, func(r request) bool { return !r.unsynced })))
 	tx.exec(`BEGIN IMMEDIATE`)
 	for _, r := range batch {
-		r.change(tx)
+		for r.change(tx); len(tx.later) > 0 && tx.err == nil; tx.later = tx.later[1:] {
+			tx.later[0]()
+		}
 	}
 	tx.wakeAwaiting()
 	tx.saveCounts()

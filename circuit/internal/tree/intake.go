@@ -119,6 +119,7 @@ func (t *Tree) lookLoop(ctx context.Context) {
 	for starting := true; ctx.Err() == nil; {
 		batch, pause := t.nextHints()
 		if len(batch) > 0 {
+			t.room(ctx)
 			t.lookAt(ctx, batch)
 		}
 		if found -= len(batch); starting && (found <= 0 || len(batch) == 0) {

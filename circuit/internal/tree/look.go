@@ -135,7 +135,7 @@ func (t *Tree) take(c Change) (*finding, error) {
 		return nil, err
 	}
 	t.forget(c.Path)
-	return &finding{path: c.Path, stamp: c.Stamp, commit: commit, retry: c.Kind == "", plain: c.Kind == journal.Write && c.Over == 0 && c.Fault == nil}, nil
+	return &finding{path: c.Path, stamp: c.Stamp, commit: commit, retry: c.Kind == "", plain: c.Kind == journal.Write && c.Over == 0 && c.Fault == nil && !t.Owner.Acts(c.Path)}, nil
 }
 
 // record commits findings, whose paths the caller has claimed.

@@ -41,10 +41,12 @@ func (t *Tree) Follow(v journal.Version) {
 }
 
 // Room waits while too many files are unwritten.
-func (t *Tree) Room() {
+func (t *Tree) Room() { t.room(context.Background()) }
+
+func (t *Tree) room(ctx context.Context) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for len(t.output.order) > maxBacklog {
+	for len(t.output.order) > maxBacklog && ctx.Err() == nil {
 		t.changed.Wait()
 	}
 }

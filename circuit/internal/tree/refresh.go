@@ -33,6 +33,16 @@ func (t *Tree) Refresh(ctx context.Context, path string, orAbsent bool) error {
 	}
 }
 
+// Vacant reports whether nothing lies at path. Unlike [Tree.Refresh], it never waits,
+// and so does not ask a mount, which may be a network share.
+func (t *Tree) Vacant(path string) bool {
+	if t.mountOf(path) != nil {
+		return false
+	}
+	info, err := t.stat(path)
+	return info == nil && err == nil
+}
+
 // RefreshAll is [Tree.Refresh] for many files, which it has recorded together.
 func (t *Tree) RefreshAll(ctx context.Context, paths []string) error {
 	for _, path := range paths {

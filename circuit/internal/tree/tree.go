@@ -35,6 +35,8 @@ type Options struct {
 type Owner interface {
 	// Wants reports whether a file that has never been recorded should be.
 	Wants(path string) bool
+	// Acts reports whether the commit of a new file may have others written.
+	Acts(path string) bool
 	// Unwanted is told once of each file that Wants turned down.
 	Unwanted(path string)
 	// Mounted is told when the files of a new mount have been seen, and not taken.
@@ -136,6 +138,7 @@ func (t *Tree) Started() <-chan struct{} { return t.started }
 // Close writes and syncs all that can be. The rest is written at the next start.
 func (t *Tree) Close() error {
 	t.stop()
+	t.release() // which wakes whoever waits for room
 	t.running.Wait()
 	for t.writeNext() {
 	}
