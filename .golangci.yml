@@ -2,7 +2,7 @@ version: "2"
 
 run:
   tests: true
-  build-tags: [model, browser]
+  build-tags: [model, browser, install]
 
 linters:
   default: standard

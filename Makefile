@@ -7,11 +7,12 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X github.com/myelin/myelin/cmd.release=$(VERSION)
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 MYELIN  := bin/myelin -C playground
 
 PYTHON_SOURCE = $(shell find examples -name '*.py')
 
-.PHONY: build run install test test-race test-model test-browser ablation lint docs clean
+.PHONY: build run install dist test-install test test-race test-model test-browser ablation lint docs clean
 
 build:
 	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/myelin ./cmd/myelin
@@ -24,6 +25,9 @@ run: build
 install:
 	go install -trimpath -ldflags '$(LDFLAGS)' ./cmd/myelin
 
+dist:
+	scripts/dist dist '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)
+
 test:
 	go test ./...
 
@@ -33,6 +37,9 @@ test-race:
 test-model:
 	scripts/with-model go test -tags model -count 1 -p 1 -timeout 30m -v -run Real ./...
 
+test-install:
+	go test -tags install -count 1 -timeout 30m -run TestInstall ./e2e
+
 test-browser:
 	go test -tags browser -count 1 -parallel 2 -run Browser ./e2e
 
@@ -41,7 +48,7 @@ ablation:
 	$(if $(MYELIN_MODEL)$(filter -models% --models% -report% --report%,$(ARGS)),,MYELIN_TEST_WEIGHTS=f16 scripts/with-model )go run ./bench/ablation $(ARGS)
 
 lint:
-	go vet -tags model,browser ./...
+	go vet -tags model,browser,install ./...
 	GOOS=darwin go vet ./...
 	GOOS=windows go build ./...
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run
@@ -53,4 +60,4 @@ docs:
 	go test ./internal/reference -run TestThePageIsFresh -update
 
 clean:
-	rm -rf bin
+	rm -rf bin dist
