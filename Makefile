@@ -12,7 +12,7 @@ MYELIN  := bin/myelin -C playground
 
 PYTHON_SOURCE = $(shell find examples -name '*.py')
 
-.PHONY: build run install dist test-install test test-race test-model test-browser ablation lint docs clean
+.PHONY: build run install dist test-install test test-race test-model test-browser ablation bench lint docs clean
 
 build:
 	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/myelin ./cmd/myelin
@@ -46,6 +46,9 @@ test-browser:
 # A model of your own, or a mere report, needs no private server.
 ablation:
 	$(if $(MYELIN_MODEL)$(filter -models% --models% -report% --report%,$(ARGS)),,MYELIN_TEST_WEIGHTS=f16 scripts/with-model )go run ./bench/ablation $(ARGS)
+
+bench: build
+	go run ./bench/speed $(ARGS)
 
 lint:
 	go vet -tags model,browser,install ./...
