@@ -10,9 +10,9 @@ LDFLAGS := -s -w -X github.com/myelin/myelin/cmd.release=$(VERSION)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 MYELIN  := bin/myelin -C playground
 
-PYTHON_SOURCE = $(shell find examples -name '*.py')
+PYTHON_SOURCE = $(shell find examples bench -name '*.py')
 
-.PHONY: build run install dist test-install test test-race test-model test-browser ablation bench lint docs clean
+.PHONY: build run install dist test-install test test-race test-model test-browser ablation bench soak lint docs clean
 
 build:
 	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/myelin ./cmd/myelin
@@ -49,6 +49,9 @@ ablation:
 
 bench: build
 	go run ./bench/speed $(ARGS)
+
+soak: build
+	go run ./bench/speed soak $(ARGS)
 
 lint:
 	go vet -tags model,browser,install ./...

@@ -14,9 +14,9 @@ import (
 
 // A contender is a runtime that can copy files along a chain of folders.
 type contender struct {
-	name  string
-	most  int // of events in a burst, if it is slow
-	start func(ctx context.Context, s site) (*process, error)
+	name          string
+	single, burst int // the most events of each kind, if it is slow
+	start         func(ctx context.Context, s site) (*process, error)
 }
 
 // A site is a project's folder. Every contender gets Myelin's layout.
@@ -59,9 +59,11 @@ func fanout(id, watch, emit string) string {
 	return fmt.Sprintf("  - {id: %s, type: fanout, watch: %q, emit: %q}\n", id, watch, emit)
 }
 
+var runtimeNames = []string{"floor", "myelin", "node-red", "langgraph"}
+
 // enter finds or installs the contenders.
-func (b *bench) enter(_ context.Context, runtimes string, binaries []string) error {
-	chosen, err := choose("-runtimes", runtimes, []string{"floor", "myelin"})
+func (b *bench) enter(ctx context.Context, runtimes string, binaries []string) error {
+	chosen, err := choose("-runtimes", runtimes, runtimeNames)
 	if err != nil {
 		return err
 	}
@@ -78,11 +80,23 @@ func (b *bench) enter(_ context.Context, runtimes string, binaries []string) err
 		}
 		b.builds = append(b.builds, c)
 	}
-	if slices.Contains(chosen, "floor") {
-		b.all = append(b.all, contender{name: floorName, start: startFloor})
+	if !b.wants("latency") && !b.wants("throughput") {
+		return nil
 	}
-	if slices.Contains(chosen, "myelin") {
-		b.all = append(b.all, b.builds...)
+	peers := map[string]func(context.Context) (contender, error){"node-red": nodeRed, "langgraph": langGraph}
+	for _, name := range chosen {
+		switch name {
+		case "floor":
+			b.all = append(b.all, contender{name: floorName, start: startFloor})
+		case "myelin":
+			b.all = append(b.all, b.builds...)
+		default:
+			peer, err := peers[name](ctx)
+			if err != nil {
+				return err
+			}
+			b.all = append(b.all, peer)
+		}
 	}
 	return nil
 }

@@ -75,13 +75,28 @@ func newDriver(s site, first, count, lanes int, patience time.Duration) (*driver
 	return d, nil
 }
 
+func (d *driver) dropNext(count int) error {
+	for end := d.next + count; d.next < end; d.next++ {
+		if err := d.drop(d.next, d.lanes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// warm sends events untimed, so that nobody pays for a cold start.
+func (d *driver) warm(ctx context.Context, p *process, count int) error {
+	if _, _, err := d.send(ctx, count); err != nil {
+		return p.blame(err)
+	}
+	return p.rest(ctx, 0)
+}
+
 // send drops count events at once. It gives how many came out, and when the last did.
 func (d *driver) send(ctx context.Context, count int) (arrived int, took time.Duration, err error) {
 	first, began := d.next, time.Now()
-	for ; d.next < first+count; d.next++ {
-		if err := d.drop(d.next, d.lanes); err != nil {
-			return 0, 0, err
-		}
+	if err := d.dropNext(count); err != nil {
+		return 0, 0, err
 	}
 	for silence := time.NewTimer(d.patience); arrived < count; silence.Reset(d.patience) {
 		select {
@@ -113,9 +128,6 @@ type cost struct {
 const deferred = 1200 * time.Millisecond
 
 func (d *driver) burst(ctx context.Context, p *process, count int) (c cost, err error) {
-	if err := p.rest(ctx, 0); err != nil {
-		return c, err
-	}
 	before := p.cpu()
 	if c.arrived, c.wall, err = d.send(ctx, count); err != nil {
 		return c, p.blame(err)

@@ -28,15 +28,20 @@ type bench struct {
 	burst    int
 	patience time.Duration
 	results  results
+
+	scaleBurst, nodes, versions, queued, files int
+	idle                                       time.Duration
 }
 
-var parts = []string{"latency", "throughput"}
+var parts = []string{"latency", "throughput", "nodes", "history", "memory", "ready"}
 
 func main() {
 	log.SetFlags(0)
 	command, args := measure, os.Args[1:]
 	if len(args) > 0 && args[0] == "floor" {
 		log.Fatal(floor(args[1:]))
+	} else if len(args) > 0 && args[0] == "soak" {
+		command, args = soak, args[1:]
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := command(ctx, args)
@@ -51,7 +56,7 @@ func measure(ctx context.Context, args []string) (err error) {
 	var binaries []string
 	flags := flag.NewFlagSet("speed", flag.ExitOnError)
 	only := flags.String("only", strings.Join(parts, ","), "the parts to run")
-	runtimes := flags.String("runtimes", "floor,myelin", "whose latency and throughput to measure")
+	runtimes := flags.String("runtimes", strings.Join(runtimeNames, ","), "whose latency and throughput to measure")
 	hops := flags.String("hops", "1,5", "the lengths of the chain")
 	dir := flags.String("dir", os.TempDir(), "where to make the temporary folder; it must be on a disk")
 	flags.Func("myelin", "a `binary` to measure, by default bin/myelin; give several to compare them", func(s string) error {
@@ -61,6 +66,12 @@ func measure(ctx context.Context, args []string) (err error) {
 	flags.IntVar(&b.runs, "runs", 5, "runs of each measurement")
 	flags.IntVar(&b.single, "single", 300, "events sent one at a time, for latency")
 	flags.IntVar(&b.burst, "burst", 10_000, "events sent at once, for throughput")
+	flags.IntVar(&b.scaleBurst, "scale-burst", 4000, "events sent at once, for the parts nodes and history")
+	flags.IntVar(&b.nodes, "nodes", 1000, "nodes in the large topology")
+	flags.IntVar(&b.versions, "versions", 1_000_000, "versions in the long history")
+	flags.IntVar(&b.queued, "queued", 100_000, "events in the queue, for memory")
+	flags.IntVar(&b.files, "files", 100_000, "known files, for ready")
+	flags.DurationVar(&b.idle, "idle", 15*time.Second, "the age of a process when its idle memory is read")
 	flags.DurationVar(&b.patience, "patience", 10*time.Second, "the silence after which events count as missing")
 	if err := parse(flags, args); err != nil {
 		return err
@@ -83,10 +94,32 @@ func measure(ctx context.Context, args []string) (err error) {
 	}
 	defer clearAway(b.scratch)
 	defer b.report(os.Stdout) // what was measured before a failure still counts
-	if b.wants("latency") || b.wants("throughput") {
-		if err := b.race(ctx); err != nil {
+	return b.run(ctx)
+}
+
+func (b *bench) run(ctx context.Context) error {
+	if err := b.race(ctx); err != nil {
+		return err
+	}
+	for _, c := range b.comparisons() {
+		if b.wants(c.part) {
+			if err := b.compare(ctx, c); err != nil {
+				return err
+			}
+		}
+	}
+	if b.wants("memory") {
+		if err := b.measureIdle(ctx); err != nil {
 			return err
 		}
+		for _, build := range b.builds {
+			if err := b.measureQueued(ctx, build); err != nil {
+				return err
+			}
+		}
+	}
+	if b.wants("ready") {
+		return b.measureReady(ctx)
 	}
 	return nil
 }

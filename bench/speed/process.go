@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -20,10 +21,11 @@ import (
 
 // A process is a contender at work, with its standard error going to a file.
 type process struct {
-	cmd   *exec.Cmd
-	log   string
-	began time.Time
-	ended chan struct{}
+	cmd     *exec.Cmd
+	log     string
+	began   time.Time
+	ended   chan struct{}
+	stopped bool
 }
 
 // launch runs cmd in dir, and returns once its log has the text ready.
@@ -35,7 +37,7 @@ func launch(ctx context.Context, cmd *exec.Cmd, dir, ready string) (*process, er
 	}
 	defer stderr.Close()
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, stderr, stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	p.began = time.Now()
 	if err := cmd.Start(); err != nil {
 		return nil, err
@@ -82,21 +84,31 @@ func (p *process) blame(err error) error {
 }
 
 func (p *process) stop() {
-	_ = p.cmd.Process.Signal(syscall.SIGTERM) // it may have ended
+	if p.stopped {
+		return // its id may be another's by now
+	}
+	p.stopped = true
+	_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGTERM) // it may have ended
 	select {
 	case <-p.ended:
 	case <-time.After(30 * time.Second):
-		_ = p.cmd.Process.Kill()
+		_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL)
 		<-p.ended
 	}
 }
 
-// cpu is the processor time of all its threads so far, or 0 once it has ended.
-func (p *process) cpu() time.Duration {
-	// This is the clock that clock_getcpuclockid(3) gives. /proc counts in steps of 10 ms.
-	var t unix.Timespec
-	_ = unix.ClockGettime(int32(^p.cmd.Process.Pid<<3|2), &t)
-	return time.Duration(t.Nano())
+// cpu is the processor time so far of its threads and its living children.
+func (p *process) cpu() (total time.Duration) {
+	own := strconv.Itoa(p.cmd.Process.Pid)
+	children, _ := os.ReadFile(filepath.Join("/proc", own, "task", own, "children"))
+	for _, id := range append(strings.Fields(string(children)), own) {
+		// This is the clock that clock_getcpuclockid(3) gives. /proc counts in steps of 10 ms.
+		var t unix.Timespec
+		if pid, err := strconv.Atoi(id); err == nil && unix.ClockGettime(int32(^pid<<3|2), &t) == nil {
+			total += time.Duration(t.Nano())
+		}
+	}
+	return total
 }
 
 // rest waits for so long, and then until the process uses under a tenth of a core.

@@ -12,9 +12,6 @@ import (
 	"time"
 )
 
-// warmUp events go first, untimed, so that nobody pays for a cold start.
-const warmUp = 20
-
 func chain(hops int) string {
 	if hops == 1 {
 		return "one node"
@@ -40,6 +37,9 @@ func interleave[T any](b *bench, what string, items []T, turn func(T) error) err
 
 // race measures latency and throughput.
 func (b *bench) race(ctx context.Context) error {
+	if len(b.all) == 0 {
+		return nil
+	}
 	for _, hops := range b.hops {
 		if err := interleave(b, chain(hops), b.all, func(c contender) error { return b.lap(ctx, c, hops) }); err != nil {
 			return err
@@ -55,11 +55,12 @@ func (b *bench) lap(ctx context.Context, c contender, hops int) error {
 	}
 	single, burst := 0, 0
 	if b.wants("latency") {
-		single = b.single
+		single = min(b.single, cmp.Or(c.single, b.single))
 	}
 	if b.wants("throughput") {
-		burst = min(b.burst, cmp.Or(c.most, b.burst))
+		burst = min(b.burst, cmp.Or(c.burst, b.burst))
 	}
+	warmUp := 10 + burst/20
 	d, err := newDriver(s, 0, warmUp+single+burst, 1, b.patience)
 	if err != nil {
 		return err
@@ -70,7 +71,7 @@ func (b *bench) lap(ctx context.Context, c contender, hops int) error {
 		return err
 	}
 	defer p.stop()
-	if _, err := d.singly(ctx, p, warmUp); err != nil {
+	if err := d.warm(ctx, p, warmUp); err != nil {
 		return err
 	}
 	note := func(measure string, value float64) { b.results.add(measure, c.name, value) }
@@ -79,6 +80,7 @@ func (b *bench) lap(ctx context.Context, c contender, hops int) error {
 		if err != nil {
 			return err
 		}
+		note("Single events, "+chain(hops), float64(single))
 		note(latency(hops), median(waits))
 		note("99th percentile of latency, "+chain(hops)+" (ms)", waits[len(waits)*99/100])
 		b.results.miss(c.name, single-len(waits))

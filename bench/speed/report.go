@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"runtime"
@@ -13,7 +14,7 @@ import (
 // A target is a row of the first table. Its figure is a build's median of
 // measure, divided by the median of baseline for rival if either is set.
 type target struct {
-	title           string
+	title           string // by default the measure
 	measure         string
 	baseline, rival string
 	higher          bool    // is better
@@ -28,8 +29,20 @@ func (b *bench) targets() []target {
 	for _, hops := range b.hops {
 		title := "Throughput, " + chain(hops) + ", against "
 		all = append(all, target{title: title + "the floor", measure: throughput(hops), rival: floorName, higher: true, must: 0.65, aim: 0.9})
+		for _, peer := range []string{nodeRedName, langGraphName} {
+			all = append(all, target{title: title + peer, measure: throughput(hops), rival: peer, higher: true, must: 1})
+		}
 	}
-	return all
+	for _, c := range b.comparisons() {
+		all = append(all,
+			target{title: "Processor time for an event, " + c.title, measure: c.large.cpu(), baseline: c.small.cpu(), must: 1.5, aim: 1.1},
+			target{title: "Wall time for an event, " + c.title, measure: c.large.wall(), baseline: c.small.wall(), must: 1.5, aim: 1.1})
+	}
+	return append(all,
+		target{measure: idleMemory, must: 30, aim: 20},
+		target{measure: b.queuedMemory("Resident"), must: 120, aim: 60},
+		target{measure: ready(0), must: 100, aim: 30},
+		target{measure: ready(b.files), must: 2000, aim: 700})
 }
 
 // judge gives an empty text if the figure was not measured.
@@ -81,7 +94,7 @@ func (b *bench) report(w io.Writer) {
 	var verdicts, medians [][]string
 	for _, t := range b.targets() {
 		if cells := across(builds, func(who string) string { return t.judge(r, who) }); strings.Join(cells, "") != "" {
-			verdicts = append(verdicts, slices.Concat([]string{t.title}, cells, []string{t.bound(t.must), t.bound(t.aim)}))
+			verdicts = append(verdicts, slices.Concat([]string{cmp.Or(t.title, t.measure)}, cells, []string{t.bound(t.must), t.bound(t.aim)}))
 		}
 	}
 	for _, measure := range r.measures {

@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -20,6 +21,7 @@ func (r *results) add(measure, who string, value float64) {
 	if r.values == nil {
 		r.values = map[[2]string][]float64{}
 	}
+	r.miss(who, 0) // which lists it in the report
 	if !slices.Contains(r.measures, measure) {
 		r.measures = append(r.measures, measure)
 	}
@@ -43,7 +45,7 @@ func median(values []float64) float64 {
 // figure gives about three digits.
 func figure(v float64) string {
 	switch {
-	case v >= 100:
+	case v >= 100 || v == math.Trunc(v):
 		return humanize.Comma(int64(v + 0.5))
 	case v >= 10:
 		return fmt.Sprintf("%.1f", v)
