@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+
+	"github.com/myelin/myelin/internal/outage"
 )
 
 const (
@@ -36,7 +38,7 @@ func (s *streak) note(ctx context.Context, err error) bool {
 	}
 	s.failures++
 	// An attempt that a stop cut short is not news.
-	if ctx.Err() == nil && !s.logged[err.Error()] {
+	if ctx.Err() == nil && !outage.Report(s.log, err) && !s.logged[err.Error()] {
 		if s.logged == nil || len(s.logged) >= maxLogged {
 			s.logged = map[string]bool{}
 		}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/outage"
 )
 
 // One commit takes about this much, so that a backlog neither fills memory nor
@@ -75,7 +76,7 @@ func (b *Bridge) logOnce(ctx context.Context, last *string, err error, message s
 	switch {
 	case err == nil:
 		*last = ""
-	case ctx.Err() == nil && err.Error() != *last:
+	case ctx.Err() == nil && !outage.Report(b.log, err) && err.Error() != *last:
 		*last = err.Error()
 		b.log.Error().Err(err).Msg(message)
 	}
@@ -124,7 +125,7 @@ func (b *Bridge) take(ctx context.Context, name string, pending *batch) error {
 			return err
 		}
 		if err := b.core.Carry(ctx, *order); err != nil {
-			if ctx.Err() != nil {
+			if ctx.Err() != nil || outage.Of(err) != "" {
 				return err
 			}
 			// If the core is at fault and not the order, this fails too, and

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/outage"
 )
 
 // callFiles are the places that one call passes through, in this order. It
@@ -68,6 +69,8 @@ type answer struct {
 	Untrusted string          `json:"untrusted,omitempty"`
 	Down      bool            `json:"down,omitempty"`
 	RetryIn   time.Duration   `json:"retry_in,omitempty"`
+	// Outage is the cause of trouble that lies with the app's machine.
+	Outage outage.Cause `json:"outage,omitempty"`
 	// Serial is the request's.
 	Serial string `json:"serial,omitempty"`
 }
@@ -87,7 +90,7 @@ func answerOf(result json.RawMessage, err error) answer {
 	case errors.As(err, &pending):
 		return answer{Status: statusLater, Message: pending.Reason, Down: pending.Down, RetryIn: pending.RetryIn}
 	}
-	return answer{Status: statusTrouble, Message: err.Error()}
+	return answer{Status: statusTrouble, Message: err.Error(), Outage: outage.Of(err)}
 }
 
 // final reports whether the answer stands for every later call with its key.
@@ -106,7 +109,7 @@ func (a answer) returned() (json.RawMessage, error) {
 	case statusLater:
 		return nil, &tool.Pending{Reason: a.Message, Down: a.Down, RetryIn: a.RetryIn}
 	case statusTrouble:
-		return nil, errors.New(a.Message)
+		return nil, outage.Mark(errors.New(a.Message), a.Outage)
 	case statusUnknown:
 		return nil, unknownOutcome(a.Message)
 	}

@@ -2,6 +2,8 @@ package bridge
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -9,6 +11,8 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 	"github.com/rs/zerolog"
+
+	"github.com/myelin/myelin/internal/outage"
 )
 
 // defaultPoll stands in for a poll interval that was not given.
@@ -40,21 +44,29 @@ func (s *Spool) watch(log zerolog.Logger, poll time.Duration, dir string, more .
 		poll = defaultPoll
 	}
 	rung, takeDown := s.bells.hang(dir)
-	watcher, err := newWatcher(append(more, dir))
-	if err != nil {
-		log.Warn().Err(err).Stringer("poll", poll).
-			Msg("cannot watch the spool, so it is polled; on Linux, raise fs.inotify.max_user_instances")
-		watcher = &fsnotify.Watcher{} // its channels never deliver
+	dirs := append(more, dir)
+	watcher, err := newWatcher(dirs)
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) { // whoever uses the folder reports those
+		outage.Report(log, outage.Mark(err, outage.Watches))
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	running.Go(func() { s.relay(ctx, watcher, poll, dir) })
+	running.Go(func() {
+		for watcher == nil { // the limit may be raised
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(poll):
+			}
+			watcher, _ = newWatcher(dirs) // its failure has been reported
+			s.bells.ring(dir)
+		}
+		defer watcher.Close()
+		s.relay(ctx, watcher, poll, dir)
+	})
 	return rung, func() {
 		cancel()
 		running.Wait()
-		if err == nil {
-			_ = watcher.Close() // nothing was written through it
-		}
 		takeDown()
 	}
 }

@@ -188,7 +188,7 @@ func (a *attempt) activation() (*Activation, error) {
 	in := &Activation{
 		Node: a.node.Node, Version: a.work.Input.Number, attempt: a,
 		Deleted: a.work.Input.Kind == journal.Delete && a.work.Input.ID != 0,
-		Made:    time.Unix(0, a.work.Input.Time).In(zone), Now: time.Unix(0, a.work.Started).In(zone),
+		Made:    time.Unix(0, min(a.work.Input.Time, a.work.Started)).In(zone), Now: time.Unix(0, a.work.Started).In(zone),
 		Input: topology.File{Path: a.work.Path, Key: a.work.Key},
 	}
 	if in.Host = (home{in}); a.within != nil {

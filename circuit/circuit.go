@@ -17,6 +17,7 @@ import (
 	"github.com/myelin/myelin/circuit/internal/disk"
 	"github.com/myelin/myelin/circuit/internal/journal"
 	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/outage"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -93,6 +94,7 @@ func Open(o Options) (*Circuit, error) {
 	if o.Clock == nil {
 		o.Clock = SystemClock{}
 	}
+	o.Log = outage.Remembering(o.Log)
 	j, err := journal.Open(o.StateDir, o.disk)
 	if err != nil {
 		return nil, err
@@ -130,6 +132,8 @@ func (c *Circuit) Start() {
 		c.launch(m)
 	}
 	c.running.Go(c.retain)
+	now := c.now()
+	c.running.Go(func() { c.followClock(now) })
 }
 
 // Close stops the nodes, and writes and syncs every file. A running activation

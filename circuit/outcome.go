@@ -150,6 +150,9 @@ func (a *attempt) waiting(wait *Wait) func(*journal.Tx) {
 
 // failed parks the delivery for another attempt, or sets it aside after the last.
 func (a *attempt) failed(cause error) func(*journal.Tx) {
+	if commit := a.stalled(cause); commit != nil {
+		return commit
+	}
 	r := a.runner
 	a.work.Attempts++
 	last := a.work.Attempts > a.node.Retries || isPermanent(cause)

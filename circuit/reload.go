@@ -6,6 +6,7 @@ import (
 
 	"github.com/myelin/myelin/circuit/internal/journal"
 	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/outage"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -75,7 +76,7 @@ func (r *runner) takeOver() {
 	}
 	for r.active.Err() == nil {
 		err := r.journal.Write(func(tx *journal.Tx) {
-			tx.WakeAll(m.ID)
+			r.rejudge(tx, m.ID)
 			r.prime(tx, m)
 		})
 		if err == nil && m.Backlog {
@@ -84,7 +85,9 @@ func (r *runner) takeOver() {
 		if err == nil || r.active.Err() != nil {
 			break
 		}
-		r.log.Error().Err(err).Str("node", m.ID).Msg("cannot start the node; it is tried again")
+		if !outage.Report(r.log, err) {
+			r.log.Error().Err(err).Str("node", m.ID).Msg("cannot start the node; it is tried again")
+		}
 		time.Sleep(troublePause)
 	}
 	r.finished.Add(1)

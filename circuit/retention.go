@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/outage"
 )
 
 const (
@@ -64,7 +65,9 @@ func (k *keeper) tend(ctx context.Context) (rest time.Duration) {
 		rest, err = k.pass(ctx)
 	}
 	if err != nil {
-		k.log.Error().Err(err).Msg("cannot purge old history; it stays, and this is tried again in a minute")
+		if !outage.Report(k.log, err) {
+			k.log.Error().Err(err).Msg("cannot purge old history; it stays, and this is tried again in a minute")
+		}
 		return time.Minute
 	}
 	return rest

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/outage"
 )
 
 const (
@@ -78,7 +79,9 @@ func (r *runner) run() {
 				next = v.NextDue(r.member.ID, now)
 			}
 		}); err != nil {
-			r.log.Error().Err(err).Str("node", r.member.ID).Msg("cannot read the queue")
+			if !outage.Report(r.log, err) {
+				r.log.Error().Err(err).Str("node", r.member.ID).Msg("cannot read the queue")
+			}
 			time.AfterFunc(troublePause, r.nudge)
 		}
 		if !more {
@@ -156,7 +159,7 @@ func (r *runner) work(w journal.Work) {
 			r.letGo(w.ID, false)
 			return
 		}
-		if r.news(err.Error()) {
+		if !outage.Report(r.log, err) && r.news(err.Error()) {
 			r.log.Error().Err(err).Str("node", w.Node).Msg("cannot commit; the input stays in the queue and is tried again")
 		}
 		time.AfterFunc(troublePause, func() { r.letGo(w.ID, true) })

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/outage"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -27,6 +28,8 @@ type Status struct {
 	Nodes   []NodeStatus `json:"nodes"`
 	// TopologyError says why the saved topology is not the one that runs.
 	TopologyError string `json:"topology_error,omitempty"`
+	// Outages say what is wrong with the machine, such as a full disk, and the cure.
+	Outages []string `json:"outages,omitempty"`
 	// Suspended mounts have no folder now.
 	Suspended []Trouble `json:"suspended,omitempty"`
 	// Unsettled files are never finished, and Unwritten ones cannot be written.
@@ -88,7 +91,7 @@ func (r *Reader) Status(t *topology.Topology) (Status, error) {
 // Status says how the circuit stands at this moment.
 func (c *Circuit) Status() (Status, error) {
 	s, err := c.status(c.wiring.Load().Topology)
-	s.Running = true
+	s.Running, s.Outages = true, outage.Standing(c.log)
 	for i := range s.Nodes {
 		if r := c.runner(s.Nodes[i].ID); r != nil && r.active.Err() == nil {
 			r.describe(&s.Nodes[i])

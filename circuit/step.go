@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/outage"
 )
 
 // A Step is something costly inside an activation, such as a model call or a
@@ -100,7 +101,7 @@ func (in home) Step(ctx context.Context, s Step) ([]byte, error) {
 	if record.State = journal.Finished; result.Makeshift {
 		record.Reuse = ""
 	}
-	return result.Value, a.save(&record, &result)
+	return result.Value, a.insist(func() error { return a.save(&record, &result) })
 }
 
 // recall returns the record that stands for s, which has no id if s is to be
@@ -135,13 +136,14 @@ func (a *attempt) recall(s Step) (record journal.Step, value []byte, err error) 
 
 // stepFailed records what is known of a step whose Do returned cause.
 func (a *attempt) stepFailed(ctx context.Context, s Step, record journal.Step, result Result, cause error) error {
-	switch waits := errors.As(cause, new(*Wait)); {
+	switch waits := errors.As(cause, new(*Wait)) || outage.Of(cause) != ""; {
 	case errors.Is(cause, ErrOutcomeUnknown):
 		return a.unknown(record, cause)
 	case s.Effect && s.Idempotent: // the intent stands, and with it the key
 		return cause
 	case s.Effect && waits:
-		if err := a.runner.journal.Write(func(tx *journal.Tx) { tx.DropStep(record.ID) }); err != nil {
+		drop := func(tx *journal.Tx) { tx.DropStep(record.ID) }
+		if err := a.insist(func() error { return a.runner.journal.Write(drop) }); err != nil {
 			return err
 		}
 		return cause
@@ -151,7 +153,7 @@ func (a *attempt) stepFailed(ctx context.Context, s Step, record journal.Step, r
 		return cause
 	}
 	record.State, record.Error = journal.Rejected, cause.Error()
-	if err := a.save(&record, &result); err != nil {
+	if err := a.insist(func() error { return a.save(&record, &result) }); err != nil {
 		return err
 	}
 	return cause

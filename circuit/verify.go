@@ -42,9 +42,6 @@ func Verify(ctx context.Context, dir, stateDir string) (Verification, error) {
 	database := filepath.Join(stateDir, "journal.db")
 	j, err := journal.OpenReadOnly(stateDir)
 	if errors.Is(err, fs.ErrNotExist) {
-		if blobs, _ := os.ReadDir(filepath.Join(stateDir, "blobs")); len(blobs) > 0 {
-			found.Damage = append(found.Damage, Discrepancy{"database", database, "it is missing or empty, though its blobs are there", restoreCure})
-		}
 		return found, nil
 	} else if err != nil { // the error has its own cure
 		found.Damage = append(found.Damage, Discrepancy{Kind: "database", Path: database, Message: err.Error()})

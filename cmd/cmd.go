@@ -18,6 +18,7 @@ import (
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/logfile"
+	"github.com/myelin/myelin/internal/outage"
 	"github.com/myelin/myelin/internal/project"
 	"github.com/myelin/myelin/nodes"
 )
@@ -129,7 +130,7 @@ func (c *cli) report(err error) int {
 	if e.cause != nil && strings.HasPrefix(e.Error(), project.TopologyFile+":") { // as editors expect it
 		c.note("%v", e.cause)
 	} else if e.cause != nil {
-		c.note("myelin: %v", e.cause)
+		c.note("myelin: %s", outage.Explain(e.cause))
 	}
 	return e.code
 }

@@ -79,6 +79,9 @@ func workerRows(workers []circuit.Worker) []string {
 
 func (c *cli) statusNotes(s circuit.Status) (notes []string) {
 	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+	for _, cause := range s.Outages {
+		add("This machine has trouble: %s", cause)
+	}
 	for _, n := range s.Nodes {
 		if n.Blocked > 0 {
 			add("%s waits: %s", n.ID, n.Reason)

@@ -26,6 +26,8 @@ type app struct {
 	env apps.Env
 	// next is when the soonest alarm is due, or zero if there is none.
 	next time.Time
+	// rang is the latest time at which a repeat has rung.
+	rang time.Time
 	// unsure is set when a write failed, and may have landed all the same.
 	unsure bool
 }
@@ -40,7 +42,7 @@ func (a *app) Start(context.Context) error {
 
 func (a *app) Tick(context.Context) error {
 	now := a.env.Clock.Now()
-	if !a.unsure && (a.next.IsZero() || a.next.After(now)) {
+	if !a.unsure && a.rang.Sub(now) <= longestSetBack && (a.next.IsZero() || a.next.After(now)) {
 		return nil
 	}
 	return a.ring(now)

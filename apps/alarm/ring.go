@@ -28,6 +28,11 @@ func (a *app) ring(now time.Time) error {
 	if err != nil {
 		return err
 	}
+	if s.rewind(now) {
+		if err := a.save(s); err != nil {
+			return err
+		}
+	}
 	var events []bridge.Event
 	for _, al := range s.Alarms {
 		if al.Due.After(now) {
@@ -48,6 +53,25 @@ func (a *app) ring(now time.Time) error {
 	}
 	s.advance(r, now.Location())
 	return a.save(s)
+}
+
+// longestSetBack is the largest correction of the clock that a repeat waits out,
+// so as not to ring twice. To wait out a larger one would silence it for as long.
+const longestSetBack = 24 * time.Hour
+
+// rewind brings back the repeats that rang by a clock that was far ahead, and reports whether there are any.
+func (s *state) rewind(now time.Time) (moved bool) {
+	for i := range s.Alarms {
+		al := &s.Alarms[i]
+		if al.Repeat == "" || al.Rang.Sub(now) <= longestSetBack {
+			continue
+		}
+		if period := al.period(); period > 0 { // it keeps its phase
+			al.Due = now.Add(al.Due.Sub(now)%period - period)
+		}
+		al.Due, al.Rang, moved = al.after(now), time.Time{}, true
+	}
+	return moved
 }
 
 // catchUp finishes a round that was emitted and not saved.
@@ -72,7 +96,7 @@ func (s *state) advance(r round, zone *time.Location) {
 			if al.Repeat == "" {
 				continue
 			}
-			al.Due = al.after(r.At.In(zone))
+			al.Due, al.Rang = al.after(r.At.In(zone)), r.At.Round(0)
 		}
 		kept = append(kept, al)
 	}

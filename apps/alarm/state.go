@@ -33,8 +33,10 @@ type alarm struct {
 	ID   string `json:"id"`
 	Text string `json:"text"`
 	schedule
-	Channel   string `json:"channel"`
-	SessionID string `json:"session_id,omitempty"`
+	// Rang is when a repeat last rang.
+	Rang      time.Time `json:"rang,omitzero"`
+	Channel   string    `json:"channel"`
+	SessionID string    `json:"session_id,omitempty"`
 }
 
 func (a *app) path() string { return filepath.Join(a.env.Dir, "alarms.json") }
@@ -76,7 +78,12 @@ func (a *app) save(s *state) error {
 // settle sorts the alarms, and notes when a tick will next have work.
 func (a *app) settle(s *state) {
 	slices.SortStableFunc(s.Alarms, func(x, y alarm) int { return x.Due.Compare(y.Due) })
-	a.next, a.unsure = time.Time{}, false
+	a.next, a.rang, a.unsure = time.Time{}, time.Time{}, false
+	for _, al := range s.Alarms {
+		if al.Rang.After(a.rang) {
+			a.rang = al.Rang
+		}
+	}
 	if len(s.Alarms) > 0 {
 		a.next = s.Alarms[0].Due
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/format"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 	// manifestName is the first entry. The project's files lie under filesPrefix.
 	manifestName = "myelin-backup.json"
 	filesPrefix  = "project/"
-	format       = 1
+	latestFormat = 1
 )
 
 type manifest struct {
@@ -44,7 +45,7 @@ func (w *Written) pack(ctx context.Context, draft string, m *mirror, blobs []str
 	t := tar.NewWriter(z)
 
 	made := time.Now().Truncate(time.Second)
-	text, _ := json.Marshal(manifest{format, made}) // it is plain data
+	text, _ := json.Marshal(manifest{latestFormat, made}) // it is plain data
 	if err := t.WriteHeader(&tar.Header{Name: manifestName, Mode: 0o600, Size: int64(len(text)), ModTime: made}); err != nil {
 		return err
 	}
@@ -142,8 +143,9 @@ func unpack(ctx context.Context, file string, visit func(p string, h *tar.Header
 		return m, damaged(err)
 	case err != nil || h.Name != manifestName || json.NewDecoder(io.LimitReader(t, 1<<20)).Decode(&m) != nil || m.Format < 1:
 		return m, foreign
-	case m.Format > format:
-		return m, fmt.Errorf("%s has format %d and this Myelin knows only %d; upgrade Myelin", file, m.Format, format)
+	}
+	if err := format.Known(file, m.Format, latestFormat); err != nil {
+		return m, err
 	}
 	// An entry must lie in a folder that came before it, and so never behind a link.
 	kinds := map[string]byte{".": tar.TypeDir}

@@ -136,7 +136,7 @@ func (s Source) copy(ctx context.Context, m *mirror) (blobs []string, err error)
 		err = os.MkdirAll(m.target(spool), 0o700)
 	}
 	if err == nil {
-		err = m.pass(ctx, append(append([]string{s.Agents, apps}, commands...), events...)...)
+		err = m.pass(ctx, append(append([]string{stateDir + "/format", s.Agents, apps}, commands...), events...)...)
 	}
 	if err != nil {
 		return nil, err

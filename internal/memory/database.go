@@ -16,12 +16,14 @@ import (
 	codes "modernc.org/sqlite/lib"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/format"
 )
 
 //go:embed schema.sql
 var schema string
 
-const format = 1
+// migrations[n] takes a database from format n to format n+1.
+var migrations = []string{schema}
 
 func open(ctx context.Context, file string) (*sql.DB, error) {
 	name, err := filepath.Abs(file)
@@ -57,13 +59,14 @@ func open(ctx context.Context, file string) (*sql.DB, error) {
 func (t *txn) prepare(file string) error {
 	var found, tables int
 	t.one(`SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version`, nil, &found, &tables)
-	switch {
-	case found > format:
-		return tool.Failf("%s has format %d and this Myelin knows only %d; upgrade Myelin", file, found, format)
-	case found < format && tables > 0:
+	if found == 0 && tables > 0 {
 		return tool.Failf("%s is a database, but not of memories; move it away", file)
-	case found < format:
-		t.exec(fmt.Sprintf("%s PRAGMA user_version = %d", schema, format))
+	}
+	if err := format.Upgrade(file, found, len(migrations), func(from int) error {
+		t.exec(fmt.Sprintf("%s PRAGMA user_version = %d", migrations[from], from+1))
+		return nil // the transaction has any error
+	}); err != nil {
+		return tool.Failf("%v", err)
 	}
 	return nil
 }

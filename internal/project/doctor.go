@@ -69,15 +69,15 @@ type exam struct {
 
 func newExam(dir string, kinds Kinds) *exam {
 	e := new(exam)
-	if e.Project, e.dotenvErr = Open(dir, kinds); e.Project != nil {
+	if e.Project, _ = Open(dir, kinds); e.Project != nil { // each error has a check of its own
 		e.topology, e.findings = e.Load()
 	} else {
 		if abs, err := filepath.Abs(dir); err == nil {
 			dir = abs
 		}
 		e.Project, e.outside = &Project{Dir: dir, kinds: kinds}, true
-		e.dotenvErr = e.readDotenv()
 	}
+	e.dotenvErr = e.readDotenv()
 	return e
 }
 

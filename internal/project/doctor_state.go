@@ -10,7 +10,9 @@ import (
 )
 
 func (e *exam) checkJournal(context.Context) {
-	if err := e.readJournal(); err != nil {
+	if _, err := e.format().Check(); err != nil {
+		e.report(Broken, "", "%v", err)
+	} else if err := e.readJournal(); err != nil {
 		e.report(Broken, "check its owner, or restore data/state from a copy; moving it away starts afresh, without history or pending work", "it does not open: %v", err)
 	} else if !exists(e.stateDir()) {
 		e.report(Healthy, "", "there is none yet; the first run makes it")
@@ -55,6 +57,9 @@ func (e *exam) checkWork(ctx context.Context) {
 	if err != nil {
 		e.report(Doubtful, "mend the topology or the journal first", "not checked")
 		return
+	}
+	for _, cause := range s.Outages {
+		e.report(Broken, "", "%s", cause)
 	}
 	for _, n := range s.Nodes {
 		e.checkNode(n)

@@ -83,7 +83,8 @@ func Open(dir string, kinds Kinds) (*Project, error) {
 			return nil, fmt.Errorf("there is no %s in %s; make a project with `myelin init`, or name one with -C DIR", TopologyFile, abs)
 		}
 	}
-	return p, p.readDotenv()
+	_, err = p.format().Check()
+	return p, errors.Join(err, p.readDotenv())
 }
 
 func (p *Project) readDotenv() error {
@@ -165,6 +166,9 @@ func (p *Project) Reader() (*circuit.Reader, error) { return circuit.OpenReader(
 
 func (p *Project) spool() (*bridge.Spool, error) {
 	if err := p.makeStateDir(); err != nil {
+		return nil, err
+	}
+	if err := p.format().Use(); err != nil {
 		return nil, err
 	}
 	return bridge.OpenSpool(p.stateDir())

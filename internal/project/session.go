@@ -13,6 +13,7 @@ import (
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/cluster"
 	"github.com/myelin/myelin/internal/live"
+	"github.com/myelin/myelin/internal/outage"
 	"github.com/myelin/myelin/internal/toolbox"
 	"github.com/myelin/myelin/topology"
 )
@@ -53,6 +54,10 @@ func (p *Project) Start(o Options) (*Session, error) {
 	if o.Clock == nil {
 		o.Clock = circuit.SystemClock{}
 	}
+	if err := p.upgrade(); err != nil {
+		return nil, err
+	}
+	o.Log = outage.Remembering(o.Log)
 	s := &Session{project: p, opts: o, stopHost: func() {}, feed: live.NewFeed(), token: p.withdraw(TokenVariable)}
 	s.saved.info, _ = os.Stat(p.topologyFile()) // before it is read, so that no save falls between
 	t, fault, err := p.loadForStart(o)

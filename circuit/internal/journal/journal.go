@@ -3,6 +3,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -14,10 +15,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"modernc.org/sqlite"
 
 	"github.com/myelin/myelin/circuit/internal/disk"
+	"github.com/myelin/myelin/internal/format"
 )
 
 //go:embed schema.sql
@@ -36,17 +39,21 @@ type Journal struct {
 	readers *pool
 	paths   *sieve
 	loans   *loans
+	damage  atomic.Pointer[error]
 	writer  *writer // nil when it is open only for reading
 }
 
 // Open opens the journal in dir for writing, and makes it if there is none.
 // The caller sees to it that there is only one writer.
 func Open(dir string, d disk.Disk) (*Journal, error) {
-	if err := os.MkdirAll(filepath.Join(dir, "blobs"), 0o700); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
 	_, _ = sqlite.Fdatasync(true) // as durable, and spares the file's times; not every system has it
 	j := &Journal{dir: dir, disk: d, loans: &loans{count: map[string]int{}}}
+	if err := j.inspect(); err != nil {
+		return nil, err
+	}
 	db, err := j.connect(1, "journal_mode(WAL)", "synchronous(FULL)", "cache_size(-4000)",
 		"wal_autocheckpoint(4000)", "journal_size_limit(33554432)")
 	if err != nil {
@@ -55,10 +62,13 @@ func Open(dir string, d disk.Disk) (*Journal, error) {
 	if err := j.migrate(db); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	if j.writer, err = newWriter(j, db); err != nil {
-		return nil, errors.Join(j.damaged(err), db.Close())
+	if err := os.MkdirAll(filepath.Join(dir, "blobs"), 0o700); err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
-	if err := j.openReaders(); err != nil {
+	if j.writer, err = newWriter(j, db); err != nil {
+		return nil, errors.Join(j.cannotOpen(err), db.Close())
+	}
+	if err := j.openReaders("", true); err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
 	return j, nil
@@ -68,10 +78,16 @@ func Open(dir string, d disk.Disk) (*Journal, error) {
 // circuit has ever run, the error is [fs.ErrNotExist].
 func OpenReadOnly(dir string) (*Journal, error) {
 	j := &Journal{dir: dir}
-	if _, err := os.Stat(j.file()); err != nil {
+	made, access := j.wasMade(), ""
+	if info, err := os.Stat(j.file()); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+		return nil, cmp.Or(j.lostIf(made), fs.ErrNotExist)
+	} else if err != nil {
 		return nil, err
 	}
-	if err := j.openReaders(); err != nil {
+	if j.hasLog() { // or the last to close would copy the log into a database that may be damaged
+		access = "mode=ro"
+	}
+	if err := j.openReaders(access, made); err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
 	return j, nil
@@ -92,6 +108,11 @@ func (j *Journal) Close() error {
 func (j *Journal) file() string { return filepath.Join(j.dir, "journal.db") }
 
 func (j *Journal) connect(conns int, pragmas ...string) (*sql.DB, error) {
+	return j.connectWith("", conns, pragmas...)
+}
+
+// connectWith takes one of SQLite's own parameters too, such as "mode=ro".
+func (j *Journal) connectWith(access string, conns int, pragmas ...string) (*sql.DB, error) {
 	name, err := filepath.Abs(j.file())
 	if err != nil {
 		return nil, err
@@ -99,7 +120,7 @@ func (j *Journal) connect(conns int, pragmas ...string) (*sql.DB, error) {
 	dsn := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(name), "/"),
-		RawQuery: url.Values{"_pragma": append([]string{"busy_timeout(10000)"}, pragmas...)}.Encode(),
+		RawQuery: url.Values{"_pragma": append([]string{"busy_timeout(10000)"}, pragmas...)}.Encode() + "&" + access,
 	}
 	db, err := sql.Open("sqlite", dsn.String())
 	if err != nil {
@@ -110,47 +131,38 @@ func (j *Journal) connect(conns int, pragmas ...string) (*sql.DB, error) {
 	return db, nil
 }
 
-func (j *Journal) openReaders() error {
-	db, err := j.connect(4, "query_only(1)", "cache_size(-1000)")
+func (j *Journal) openReaders(access string, made bool) error {
+	db, err := j.connectWith(access, 4, "query_only(1)", "cache_size(-1000)")
 	if err != nil {
 		return err
 	}
 	j.readers = &pool{db: db}
-	switch format, err := j.format(db); {
-	case err != nil:
+	found, err := j.format(db)
+	if err != nil {
 		return err
-	case format == 0:
-		return fs.ErrNotExist // its writer is only now making it
-	case format < len(migrations):
-		return fmt.Errorf("%s is from an older Myelin; `myelin run` brings it up to date", j.file())
+	} else if found == 0 {
+		return cmp.Or(j.lostIf(made), fs.ErrNotExist) // its writer is only now making it
+	}
+	if err := format.Current(j.file(), found, len(migrations)); err != nil {
+		return err
 	}
 	return j.Read(func(v *View) { j.ID = v.Meta("id") })
 }
 
-func (j *Journal) format(db *sql.DB) (int, error) {
-	var format int
-	if err := db.QueryRowContext(context.Background(), "PRAGMA user_version").Scan(&format); err != nil {
-		return 0, j.damaged(err)
-	}
-	if format > len(migrations) {
-		return 0, fmt.Errorf("%s has format %d and this Myelin knows only %d; upgrade Myelin", j.file(), format, len(migrations))
-	}
-	return format, nil
+func (j *Journal) format(db *sql.DB) (found int, err error) {
+	err = db.QueryRowContext(context.Background(), "PRAGMA user_version").Scan(&found)
+	return found, j.cannotOpen(err)
 }
 
 func (j *Journal) migrate(db *sql.DB) error {
-	format, err := j.format(db)
-	for ; err == nil && format < len(migrations); format++ {
-		_, err = db.ExecContext(context.Background(), fmt.Sprintf(
-			"BEGIN; %s; INSERT OR IGNORE INTO meta VALUES ('id', '%s'); PRAGMA user_version = %d; COMMIT",
-			migrations[format], rand.Text(), format+1))
-		if err != nil {
-			return j.damaged(err)
-		}
+	found, err := j.format(db)
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-func (j *Journal) damaged(err error) error {
-	return fmt.Errorf("cannot open the journal %s: %w; it was left as it is: check the disk and its permissions, or restore data/state from a backup", j.file(), err)
+	return format.Upgrade(j.file(), found, len(migrations), func(from int) error {
+		_, err := db.ExecContext(context.Background(), fmt.Sprintf(
+			"BEGIN; %s; INSERT OR IGNORE INTO meta VALUES ('id', '%s'); PRAGMA user_version = %d; COMMIT",
+			migrations[from], rand.Text(), from+1))
+		return j.cannotOpen(err)
+	})
 }

@@ -27,7 +27,7 @@ func (j *Journal) Read(f func(*View)) error {
 // Fail makes err the view's error, unless it is nil or the view has one.
 func (v *View) Fail(err error) {
 	if v.err == nil && err != nil {
-		v.err = fmt.Errorf("journal: %w", err)
+		v.err = fmt.Errorf("journal: %w", v.journal.noteDamage(err))
 	}
 }
 

@@ -198,6 +198,7 @@ func (w *writer) commit(batch []request) error {
 		View: View{journal: w.journal, prepare: w.prepare}, writer: w,
 		counts: map[counter]int64{}, progress: map[int64]bool{}, summoned: map[string]bool{}, firstVersion: w.lastVersion,
 	}
+	tx.Fail(w.journal.sound())
 	tx.Fail(w.setSync(!slices.ContainsFunc(batch, func(r request) bool { return !r.unsynced })))
 	tx.exec(`BEGIN IMMEDIATE`)
 	for _, r := range batch {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/outage"
 )
 
 // A hint says that a path is worth a look, and why.
@@ -157,7 +158,9 @@ func (t *Tree) lookAt(ctx context.Context, batch []hinted) {
 	}
 	t.release(paths...)
 	if failed != nil {
-		t.Log.Error().Err(failed).Msg("cannot record changed files; they stay where they are and are tried again")
+		if !outage.Report(t.Log, failed) {
+			t.Log.Error().Err(failed).Msg("cannot record changed files; they stay where they are and are tried again")
+		}
 		newSignal().wait(ctx, time.Second)
 		for _, h := range again {
 			t.hint(h.path, h.hint)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/outage"
 )
 
 // maxBacklog is how many files may be unwritten before commits are held back.
@@ -105,7 +106,7 @@ func (t *Tree) postpone(path string, err error) {
 	if u, ok := t.intake.unsettled[path]; errors.Is(err, errChanged) && (!ok || time.Since(u.first) < t.patience()) {
 		pause = 10 * time.Millisecond
 	} else {
-		if len(o.failing) == 0 {
+		if !outage.Report(t.Log, err) && len(o.failing) == 0 {
 			t.Log.Error().Err(err).Str("path", path).
 				Msg("cannot write a file; it is safe in the journal, and is written when the cause is gone")
 		}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/outage"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -56,7 +57,7 @@ func (t *Tree) scanLoop(ctx context.Context) {
 		t.mu.Unlock()
 		for _, folder := range folders {
 			began := time.Now()
-			if err := t.scan(folder, false); err != nil {
+			if err := t.scan(folder, false); err != nil && !outage.Report(t.Log, err) {
 				t.Log.Error().Err(err).Msg("cannot scan the folder")
 			}
 			if folder == "" {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/outage"
 )
 
 // syncDelay gathers files into one sync, and leaves it time to end within a second.
@@ -21,7 +22,7 @@ func (t *Tree) syncLoop(ctx context.Context) {
 			return
 		}
 		err := t.Sync()
-		if err != nil && !failing {
+		if err != nil && !outage.Report(t.Log, err) && !failing {
 			t.Log.Error().Err(err).Msg("cannot sync the folder; its files are safe in the journal, and it is tried again")
 		}
 		failing = err != nil

@@ -18,6 +18,7 @@ import (
 
 	"github.com/myelin/myelin/circuit/internal/disk"
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/outage"
 )
 
 // Options are what a [Tree] is made of.
@@ -166,7 +167,7 @@ func (t *Tree) Troubles() (unsettled, unwritten map[string]string) {
 		}
 	}
 	for path, err := range t.output.failing {
-		unwritten[path] = err.Error()
+		unwritten[path] = outage.Explain(err)
 	}
 	return unsettled, unwritten
 }

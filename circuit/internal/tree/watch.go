@@ -8,33 +8,42 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/fsnotify/fsnotify"
 
+	"github.com/myelin/myelin/internal/outage"
 	"github.com/myelin/myelin/topology"
 )
 
 // A watcher turns fsnotify's events into hints. fsnotify watches single
 // folders, so scans add each one that they enter.
 type watcher struct {
-	tree   *Tree
-	notify *fsnotify.Watcher // nil if the system gave none
+	tree *Tree
+	// notify is nil until the system gives one, and then opened is closed.
+	notify *fsnotify.Watcher
+	opened chan struct{}
 
 	mu      sync.Mutex
 	folders map[string]fs.FileInfo
-	blind   bool // some folder has no watch
+	// refused holds the folders that the system gave no watch. Each scan asks again.
+	refused map[string]bool
 	// echoes holds the paths that the kernel has created, until their events come.
 	echoes map[string]bool
 }
 
 func newWatcher(t *Tree) *watcher {
-	w := &watcher{tree: t, folders: map[string]fs.FileInfo{}, echoes: map[string]bool{}}
-	var err error
-	if w.notify, err = fsnotify.NewBufferedWatcher(1024); err != nil {
-		w.goBlind(err)
+	return &watcher{tree: t, opened: make(chan struct{}), folders: map[string]fs.FileInfo{}, refused: map[string]bool{}, echoes: map[string]bool{}}
+}
+
+// watch asks the system to watch a folder. The caller holds w.mu.
+func (w *watcher) watch(folder string) (err error) {
+	if w.notify == nil {
+		if w.notify, err = fsnotify.NewBufferedWatcher(1024); err != nil {
+			return err
+		}
+		close(w.opened)
 	}
-	return w
+	return w.notify.Add(w.tree.abs(folder))
 }
 
 func (w *watcher) close() error {
@@ -45,7 +54,9 @@ func (w *watcher) close() error {
 }
 
 func (w *watcher) listen(ctx context.Context) {
-	if w.notify == nil {
+	select {
+	case <-w.opened:
+	case <-ctx.Done():
 		return
 	}
 	for {
@@ -98,7 +109,7 @@ func (w *watcher) heardOf(path string, event fsnotify.Event) {
 func (w *watcher) expect(folder, path string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.folders[folder] != nil && !w.blind {
+	if w.folders[folder] != nil && !w.blind() {
 		w.echoes[path] = true
 	}
 }
@@ -129,11 +140,12 @@ func (w *watcher) add(folder string, info fs.FileInfo) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.folders[folder] = info
-	if w.notify == nil {
-		return
-	}
-	if err := w.notify.Add(w.tree.abs(folder)); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-		w.goBlind(err)
+	if err := w.watch(folder); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+		w.refuse(folder, err)
+	} else if w.refused[folder] {
+		if delete(w.refused, folder); !w.blind() {
+			w.tree.Log.Info().Msg("every folder is watched again")
+		}
 	}
 }
 
@@ -146,6 +158,7 @@ func (w *watcher) drop(folder string) {
 	for watched := range w.folders {
 		if within(watched, folder) {
 			delete(w.folders, watched)
+			delete(w.refused, watched)
 			if w.notify != nil {
 				_ = w.notify.Remove(w.tree.abs(watched)) // a deleted folder has lost its watch already
 			}
@@ -153,23 +166,21 @@ func (w *watcher) drop(folder string) {
 	}
 }
 
-func (w *watcher) goBlind(err error) {
-	if w.blind {
-		return
+func (w *watcher) refuse(folder string, err error) {
+	outage.Report(w.tree.Log, outage.Mark(err, outage.Watches))
+	if len(w.refused) == 0 {
+		w.tree.intake.scanWake.raise()
 	}
-	w.blind = true
-	cure := "raise the limit on open files"
-	if errors.Is(err, syscall.ENOSPC) {
-		cure = "raise it with `sysctl fs.inotify.max_user_watches=524288`"
-	}
-	w.tree.Log.Warn().Err(err).Msg("the system's limit on watched folders is reached, so changes are found by scanning every few seconds; " + cure)
-	w.tree.intake.scanWake.raise()
+	w.refused[folder] = true
 }
+
+// blind reports whether some folder has no watch. The caller holds w.mu.
+func (w *watcher) blind() bool { return len(w.refused) > 0 }
 
 func (w *watcher) isBlind() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.blind
+	return w.blind()
 }
 
 // within reports whether path is folder or lies below it. "" is the top.
