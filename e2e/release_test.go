@@ -1,0 +1,96 @@
+package e2e_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/circuit"
+)
+
+func TestAProjectStoredByAReleaseGoesOn(t *testing.T) {
+	t.Parallel()
+	releases, err := filepath.Glob("testdata/release-*")
+	require.NoError(t, err)
+	require.NotEmpty(t, releases)
+	for _, release := range releases {
+		release, err := filepath.Abs(release)
+		require.NoError(t, err)
+		for name, fetch := range map[string]func(p *project, dir string){
+			"folder": func(p *project, dir string) {
+				require.NoError(p.t, os.CopyFS(dir, os.DirFS(filepath.Join(release, "project"))))
+			},
+			"backup": func(p *project, dir string) { p.run("restore", filepath.Join(release, "backup.tar.gz"), dir) },
+		} {
+			t.Run(filepath.Base(release)+" "+name, func(t *testing.T) {
+				t.Parallel()
+				p, dir := newProject(t, ""), t.TempDir()
+				fetch(p, dir)
+				p.dir = dir
+				p.setenv("MODEL_URL", p.useModel(keeperMind).URL)
+				checkStored(p)
+				finishStored(p)
+			})
+		}
+	}
+}
+
+func (p *project) nodesByID() map[string]circuit.NodeStatus {
+	nodes := map[string]circuit.NodeStatus{}
+	for _, n := range p.status().Nodes {
+		nodes[n.ID] = n
+	}
+	return nodes
+}
+
+// checkStored only reads. When a format moves on, it has to follow a first start.
+func checkStored(p *project) {
+	t := p.t
+	p.requireSound()
+	var why struct{ Chain []struct{ Path string } }
+	p.report(&why, "why", "thought.txt")
+	assert.Equal(t, []struct{ Path string }{{"in/note.txt"}, {"out/note.txt"}, {"thought.txt"}}, why.Chain)
+	var history struct{ Versions []struct{ Size int } }
+	p.report(&history, "history", "out/note.txt")
+	assert.Equal(t, []struct{ Size int }{{len("first")}, {len("second")}}, history.Versions)
+	nodes := p.nodesByID()
+	assert.Equal(t, []int64{3, 2, 1, 1}, []int64{nodes["copy"].Done, nodes["think"].ModelCalls, nodes["mend"].Failed, nodes["gate"].Blocked})
+	assert.Contains(t, p.run("agent", "list"), "keeper")
+}
+
+func finishStored(p *project) {
+	t := p.t
+	require.NoError(t, os.Remove(p.path("out/large.txt")))
+	p.drop("part.txt", "mended")
+	myelin := p.start()
+	p.run("approve", p.approvals(1)[0].ID)
+	p.run("retry", "mend")
+	assert.Equal(t, "it waits for a person", p.read("passed/a.txt"))
+	assert.Equal(t, "mended", p.read("mended/a.txt"))
+	p.run("rollback", "out/large.txt", "1")
+	assert.Equal(t, releaseLarge, p.read("out/large.txt"), "it comes from its blob")
+	assert.Contains(t, p.ask("keeper", "When is the ferry?"), "leaves at nine")
+	p.drop("actions/action_read.json", `{"command": "diary.read", "kwargs": {"date": "2025-03-03"}}`)
+	assert.Contains(t, p.read("results/result_read.json"), "an old entry")
+	myelin.stop()
+	p.run("run", "--until-idle")
+
+	var heard string
+	for _, name := range visible(p.path("heard")) {
+		heard += p.read("heard/" + name)
+	}
+	for text, times := range map[string]int{`"type": "ping"`: 2, `"text": "it has rung"`: 1, `"text": "it has yet to ring"`: 1} {
+		assert.Equal(t, times, strings.Count(heard, text), text)
+	}
+	assert.Equal(t, 1, strings.Count(p.read("../apps/chat/replies.jsonl"), "an old reply"))
+	nodes := p.nodesByID()
+	for id, n := range nodes {
+		assert.Zero(t, n.Pending+n.Failed, id)
+	}
+	assert.Equal(t, []int64{3, 2}, []int64{nodes["copy"].Done, nodes["think"].ModelCalls}, "nothing is done again")
+	p.requireSound()
+}
