@@ -65,7 +65,9 @@ func (t *Tree) reclaimOne(path string, d displaced, final bool) (gone bool, err 
 		return false, err
 	}
 	ours := d.was.torn && now == d.was.Stamp
-	if err := t.Journal.Read(func(v *journal.View) { ours = ours || v.Holds(d.was.Version, r.data) }); err != nil {
+	if err := t.Journal.Read(func(v *journal.View) {
+		ours = ours || v.Holds(d.was.Version, r.data) || v.Holds(v.File(path).Head, r.data)
+	}); err != nil {
 		return false, err
 	}
 	if !ours {

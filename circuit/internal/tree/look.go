@@ -107,9 +107,17 @@ func (t *Tree) lookInside(c Change, k known, h hint) (*finding, error) {
 	default:
 		c.Fault = fault(c.Path, r.data)
 	}
+	// A save of just what is about to be written is no change either. A writer
+	// that starts again after a power cut makes such saves.
+	t.mu.Lock()
+	coming := t.output.newest[c.Path].ID
+	t.mu.Unlock()
 	unchanged := false
-	if k.Version != 0 {
+	if k.Version != 0 || coming != 0 {
 		if err := t.Journal.Read(func(v *journal.View) {
+			if coming > k.Version && v.Holds(coming, r.data) {
+				k.Version = coming
+			}
 			unchanged = v.Holds(k.Version, r.data)
 			c.Old = k.Stamp == absent && remounted(v, k.Version, r.data)
 		}); err != nil {

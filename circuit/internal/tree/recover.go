@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
 )
@@ -17,6 +18,9 @@ const stagedFormat = "%d-%d"
 // older or torn is written again. Anything else there is a person's edit, which
 // the first scan finds.
 func (t *Tree) recover() error {
+	if err := t.ground(); err != nil {
+		return err
+	}
 	return t.Journal.Read(func(v *journal.View) {
 		for _, row := range v.Unsynced() {
 			head := v.Version(row.Head)
@@ -49,6 +53,20 @@ func (t *Tree) recover() error {
 			}
 		}
 	})
+}
+
+// ground makes the circuit's own folders durable. They may be new, and no sync of
+// a file keeps the name of a folder above it.
+func (t *Tree) ground() error {
+	if err := os.MkdirAll(t.Dir, 0o777); err != nil {
+		return err
+	}
+	var names []string
+	for _, own := range t.Skip {
+		names = append(names, own, filepath.Dir(own))
+	}
+	slices.Sort(names)
+	return t.Disk.Sync(slices.Compact(names)...)
 }
 
 // edited is a stamp that no file has, so that the first scan takes a look.
@@ -100,6 +118,13 @@ func torn(data, whole []byte) bool {
 	return true
 }
 
+// leftover reports whether a staged file holds nothing that the journal lacks.
+// The version that it displaced may never have been synced, and so may be torn,
+// and an edit may have been rescued from it already, as a later version.
+func leftover(v *journal.View, data []byte, over int64, path string) bool {
+	return torn(data, v.Whole(v.Version(over))) || remnant(v, data, over, v.Version(v.File(path).Head))
+}
+
 // clearStage empties a stage folder after a crash. Each file in it was about to
 // be placed, or had just been displaced and may hold an edit.
 func (t *Tree) clearStage(folder string) error {
@@ -122,7 +147,7 @@ func (t *Tree) clearStage(folder string) error {
 		var ours bool
 		if err := t.Journal.Read(func(view *journal.View) {
 			v = view.Version(id)
-			ours = v.ID != 0 && !r.open && remnant(view, r.data, over, v)
+			ours = v.ID != 0 && !r.open && leftover(view, r.data, over, v.Path)
 		}); err != nil {
 			return err
 		}

@@ -1,0 +1,90 @@
+package circuit_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/circuit/internal/disk"
+	"github.com/myelin/myelin/circuit/internal/powercut"
+)
+
+// colliding saves a person's edit in the instant before the first exchange.
+type colliding struct {
+	*powercut.Machine
+	edit []byte
+}
+
+func (c *colliding) Swap(from, to string) error {
+	if edit := c.edit; edit != nil {
+		c.edit = nil
+		if err := c.Save(to, edit); err != nil {
+			return err
+		}
+	}
+	return c.Machine.Swap(from, to)
+}
+
+// boot opens the circuit on a disk, and leaves its nodes stopped.
+func (x *trial) boot(cut powercut.Cut, d disk.Disk) {
+	_, err := x.machine.Boot(x.t.Context(), cut)
+	require.NoError(x.t, err)
+	o := x.options()
+	o.SetDisk(d)
+	x.Circuit, err = circuit.Open(o)
+	require.NoError(x.t, err)
+}
+
+// halt cuts the power, and lets go of the circuit.
+func (x *trial) halt() {
+	x.machine.Off()
+	_ = x.Close() // it cannot sync
+}
+
+func withSeeds(t *testing.T, test func(t *testing.T, x *trial, seed uint64)) {
+	t.Parallel()
+	for seed := range uint64(12) {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { test(t, newTrial(t), seed) })
+	}
+}
+
+// The removal of a displaced file is never synced, so a cut can bring it back.
+func TestPowerLossDoesNotRescueAnEditTwice(t *testing.T) {
+	withSeeds(t, func(t *testing.T, x *trial, seed uint64) {
+		x.boot(powercut.Cut{Seed: seed}, &colliding{x.machine, []byte("mine")})
+		for _, content := range []string{"one", "two", "three"} {
+			require.NoError(t, x.Save(t.Context(), "note", []byte(content)))
+			x.idle()
+		}
+		x.stop()
+		x.machine.Off()
+
+		x.boot(powercut.Cut{}, x.machine)
+		defer x.halt()
+		x.idle()
+		require.Equal(t, []string{"one", "two", "mine", "three"}, x.versions("note"))
+	})
+}
+
+// A commit that was written and not synced looks like any other to the next process.
+func TestPowerLossAfterAKillKeepsWhatRecoveryActedOn(t *testing.T) {
+	withSeeds(t, func(t *testing.T, x *trial, seed uint64) {
+		x.boot(powercut.Cut{Kill: true}, x.machine)
+		x.machine.CutNext()
+		x.put("note", "written")
+		x.halt()
+
+		x.boot(powercut.Cut{Seed: seed}, x.machine)
+		x.idle()
+		require.Equal(t, "written", x.file("note"))
+		x.halt()
+
+		x.boot(powercut.Cut{}, x.machine)
+		defer x.halt()
+		x.idle()
+		require.Equal(t, []string{"written"}, x.versions("note"))
+		require.Equal(t, "written", x.file("note"))
+	})
+}
