@@ -3,7 +3,6 @@ package cmd
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -38,25 +37,32 @@ func (c *cli) decide(verb circuit.Verb, done string) func(context.Context, *proj
 			return err
 		}
 		defer r.Close()
-		waiting, err := r.Approvals()
+		if len(args) == 0 {
+			return c.listApprovals(r)
+		}
+		approval, err := project.FindApproval(r, args[0])
 		if err != nil {
 			return err
 		}
-		if len(args) == 0 {
-			return c.show(map[string]any{"approvals": waiting}, func() { c.sayApprovals(waiting) })
-		}
 		var answered int64
-		i := slices.IndexFunc(waiting, func(a circuit.Approval) bool { return strings.EqualFold(a.ID, strings.TrimSpace(args[0])) })
-		if i >= 0 {
-			if answered, err = c.order(ctx, p, circuit.Order{Verb: verb, Approval: waiting[i].ID}); err != nil {
+		if approval != nil {
+			if answered, err = c.order(ctx, p, circuit.Order{Verb: verb, Approval: approval.ID}); err != nil {
 				return err
 			}
 		}
 		if answered == 0 {
 			return fmt.Errorf("no approval %q is waiting; it may have been answered already, and %s lists those that are", args[0], c.typed("approve"))
 		}
-		return c.show(map[string]any{strings.ToLower(done): waiting[i]}, func() { c.say("%s: %s", done, waiting[i].Message) })
+		return c.show(map[string]any{strings.ToLower(done): approval}, func() { c.say("%s: %s", done, approval.Message) })
 	}
+}
+
+func (c *cli) listApprovals(r *circuit.Reader) error {
+	waiting, err := r.Approvals()
+	if err != nil {
+		return err
+	}
+	return c.show(map[string]any{"approvals": waiting}, func() { c.sayApprovals(waiting) })
 }
 
 func (c *cli) sayApprovals(waiting []circuit.Approval) {

@@ -126,15 +126,16 @@ func (t *conversation) loop(ctx context.Context) (err error) {
 
 func (t *conversation) send(ctx context.Context, text string) error {
 	event, err := sendFlags{session: t.session, agent: t.agent}.event(text)
+	var receipt project.Receipt
 	if err == nil {
-		_, err = t.project.Send(event)
+		receipt, err = t.project.Send(event)
 	}
 	if err != nil {
 		return fmt.Errorf("the message was not sent: %w", err)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	m := &message{event: event, unfollow: cancel}
-	t.pending, t.last = append(t.pending, m), t.project.PathOf(event)
+	t.pending, t.last = append(t.pending, m), receipt.Path
 	go t.watch(ctx, m)
 	return nil
 }

@@ -2,12 +2,12 @@ package cmd
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/myelin/myelin/internal/project"
+	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -40,21 +40,13 @@ func (c *cli) graphCommand() *cobra.Command {
 			}
 			g := graph{Nodes: []graphNode{}, Edges: append([]topology.Edge{}, t.Edges()...)}
 			for _, n := range t.Nodes {
-				g.Nodes = append(g.Nodes, graphNode{n.ID, n.Type, texts(n.Watch), texts(n.Writes())})
+				g.Nodes = append(g.Nodes, graphNode{n.ID, n.Type, wording.Strings(n.Watch), wording.Strings(n.Writes())})
 			}
 			return c.show(g, func() { draw(g) })
 		}),
 	}
 	cmd.Flags().StringVar(&format, "format", "text", "text, mermaid, dot or json")
 	return cmd
-}
-
-func texts[T fmt.Stringer](items []T) []string {
-	out := make([]string, len(items))
-	for i, item := range items {
-		out[i] = item.String()
-	}
-	return out
 }
 
 func (c *cli) graphText(g graph) {

@@ -48,9 +48,6 @@ func (c *cli) sayCreated(made project.Created) {
 	} else {
 		c.say("It has no model yet: %s.\nWhatever needs one waits until you have run `ollama pull %s`.", made.NoModel, made.Model)
 	}
-	if made.Starter == "newsroom" {
-		c.say("Next: %s, which makes data/kernel/paper/latest.html; with no model, from excerpts.", c.typed("run", "--until-idle"))
-		return
-	}
-	c.say("Next: %s", c.typed("run"))
+	command, _, _ := strings.Cut(made.Next, ",")
+	c.say("Next: %s%s", c.typed(strings.Fields(command)...), made.Next[len(command):])
 }

@@ -92,12 +92,15 @@ func (t mcpTools) send(ctx context.Context, a mcpSend) (report sent, err error) 
 	if err := event.Validate(); err != nil {
 		return report, err
 	}
-	earlier, err := t.project.Send(event)
+	receipt, err := t.project.Send(event)
 	if err != nil {
 		return report, err
 	}
 	if !a.Wait {
-		report = sent{ID: event.ID, Path: cmp.Or(earlier, event.Path())}
+		report = sent{ID: event.ID, Path: event.Path()}
+		if receipt.Repeated {
+			report.Path = receipt.Path
+		}
 		if !t.project.Running() {
 			report.Waiting = []circuit.Holdup{{Node: "the circuit", Reason: "it is not running; start it with " + t.typed("run")}}
 		}

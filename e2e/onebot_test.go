@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/myelin/myelin/apps/onebot/onebottest"
+	"github.com/myelin/myelin/internal/onebottest"
 )
 
 const qqFriend, qqStranger, qqGroup = 11, 66, 500

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/myelin/myelin/apps/telegram/telegramtest"
 	"github.com/myelin/myelin/internal/modeltest"
+	"github.com/myelin/myelin/internal/telegramtest"
 )
 
 const telegramEcho = `

@@ -28,30 +28,34 @@ type Key struct {
 // A Kind is what a key's value is, in a word for authors.
 type Kind string
 
-// The kinds of value.
+// The kinds of value that a schema of the file treats apart.
 const (
-	KindAny        Kind = "anything"
-	KindBool       Kind = "true or false"
-	KindDuration   Kind = "duration"
-	KindEmit       Kind = "emit path"
-	KindExpression Kind = "expression"
-	KindFile       Kind = "file"
-	KindInteger    Kind = "whole number"
-	KindMap        Kind = "map"
-	KindModel      Kind = "model"
-	KindNumber     Kind = "number"
-	KindPattern    Kind = "pattern"
-	KindSchema     Kind = "schema"
-	KindSize       Kind = "size"
-	KindTemplate   Kind = "template"
-	KindText       Kind = "text"
+	KindAny      Kind = "anything"
+	KindBool     Kind = "true or false"
+	KindDuration Kind = "duration"
+	KindInteger  Kind = "whole number"
+	KindMap      Kind = "map"
+	KindNumber   Kind = "number"
+	KindSchema   Kind = "schema"
+	KindTemplate Kind = "template"
+)
+
+// The other kinds.
+const (
+	kindEmit       Kind = "emit path"
+	kindExpression Kind = "expression"
+	kindFile       Kind = "file"
+	kindModel      Kind = "model"
+	kindPattern    Kind = "pattern"
+	kindSize       Kind = "size"
+	kindText       Kind = "text"
 )
 
 var kinds = map[reflect.Type]Kind{
 	reflect.TypeFor[*yaml.Node](): KindAny, reflect.TypeFor[Values](): KindAny, reflect.TypeFor[*Cache](): KindAny,
-	reflect.TypeFor[*Pattern](): KindPattern, reflect.TypeFor[*Emit](): KindEmit,
-	reflect.TypeFor[*Expr](): KindExpression, reflect.TypeFor[*Template](): KindTemplate,
-	reflect.TypeFor[ProjectFile](): KindFile, reflect.TypeFor[ModelName](): KindModel, reflect.TypeFor[MountName](): KindText,
+	reflect.TypeFor[*Pattern](): kindPattern, reflect.TypeFor[*Emit](): kindEmit,
+	reflect.TypeFor[*Expr](): kindExpression, reflect.TypeFor[*Template](): KindTemplate,
+	reflect.TypeFor[ProjectFile](): kindFile, reflect.TypeFor[ModelName](): kindModel, reflect.TypeFor[MountName](): kindText,
 	reflect.TypeFor[*Schema](): KindSchema, reflect.TypeFor[time.Duration](): KindDuration,
 	reflect.TypeFor[Seconds](): KindNumber,
 }
@@ -70,7 +74,7 @@ func KeysOf(config any) []Key { return keysOf(reflect.TypeOf(config), nil) }
 
 // UsesModel reports whether nodes of this type ask a model.
 func (s Spec) UsesModel() bool {
-	return s.Thinks || slices.ContainsFunc(KeysOf(s.Config), func(k Key) bool { return k.Kind == KindModel })
+	return s.Thinks || slices.ContainsFunc(KeysOf(s.Config), func(k Key) bool { return k.Kind == kindModel })
 }
 
 func keysOf(t reflect.Type, outer []reflect.Type) []Key {
@@ -82,7 +86,7 @@ func keysOf(t reflect.Type, outer []reflect.Type) []Key {
 			Choices: strings.Fields(f.Tag.Get("enum")), Min: f.Tag.Get("min"), Max: f.Tag.Get("max"),
 		}
 		if keys[i].settle(f.Type, append(outer, t)); f.Tag.Get("unit") == "bytes" {
-			keys[i].Kind = KindSize
+			keys[i].Kind = kindSize
 		}
 	}
 	return keys
@@ -102,7 +106,7 @@ func (k *Key) settle(t reflect.Type, outer []reflect.Type) {
 	case t.Kind() == reflect.Struct && !slices.Contains(outer, t):
 		k.Kind, k.Keys = KindMap, keysOf(t, outer)
 	case t.Kind() == reflect.String:
-		k.Kind = KindText
+		k.Kind = kindText
 	case t.Kind() == reflect.Bool:
 		k.Kind = KindBool
 	case zero.CanInt():

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/expr-lang/expr"
+
+	"github.com/myelin/myelin/internal/wording"
 )
 
 // A sharedFunction is called alike from templates and from expressions.
@@ -18,10 +20,10 @@ type sharedFunction struct {
 
 func sharedFunctions() map[string]sharedFunction {
 	return map[string]sharedFunction{
-		"similarity": {2, "two texts", func(a *arguments) (any, error) { return Similarity(a.text(0), a.text(1)), nil }},
-		"coverage":   {2, "a text and its source", func(a *arguments) (any, error) { return coverage(a.text(0), a.text(1)), nil }},
-		"alike":      {2, "a list of texts and a number", func(a *arguments) (any, error) { return alike(a.texts(0), a.number(1)), nil }},
-		"mentions":   {2, "a text and a list of phrases", func(a *arguments) (any, error) { return mentions(a.text(0), a.texts(1)), nil }},
+		"similarity": {2, "two texts", func(a *arguments) (any, error) { return wording.Similarity(a.text(0), a.text(1)), nil }},
+		"coverage":   {2, "a text and its source", func(a *arguments) (any, error) { return wording.Coverage(a.text(0), a.text(1)), nil }},
+		"alike":      {2, "a list of texts and a number", func(a *arguments) (any, error) { return wording.Alike(a.texts(0), a.number(1)), nil }},
+		"mentions":   {2, "a text and a list of phrases", func(a *arguments) (any, error) { return wording.Mentions(a.text(0), a.texts(1)), nil }},
 		"excerpt":    {2, "a text and a length", func(a *arguments) (any, error) { return excerpt(a.text(0), max(0, int(a.number(1)))), nil }},
 		"findAll":    {2, "a text and a regular expression", func(a *arguments) (any, error) { return findAll(a.text(0), a.text(1)) }},
 		"hash":       {1, "one value", func(a *arguments) (any, error) { return textHash(a.text(0)), nil }},

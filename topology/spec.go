@@ -58,6 +58,8 @@ type Inspection struct {
 	Commands []string // as in [Topology]
 	// Read returns one of the circuit's files, and its name in the project.
 	Read func(path string) (content []byte, name string, err error)
+	// ReadProject returns a file that the config names.
+	ReadProject func(name ProjectFile) ([]byte, error)
 }
 
 // A Catalog is what a topology may name.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/myelin/myelin/apps"
-	"github.com/myelin/myelin/apps/onebot/onebottest"
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/onebottest"
 )
 
 const atBot = "[CQ:at,qq=10000] "

@@ -14,9 +14,9 @@ import (
 
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/apps/internal/messenger"
-	"github.com/myelin/myelin/apps/onebot/onebottest"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/onebottest"
 	"github.com/myelin/myelin/internal/virtual"
 )
 

@@ -15,19 +15,19 @@ const (
 	longestText = 4096
 )
 
-// Config is the app's entry in topology.yaml.
-type Config struct {
+// config is the app's entry in topology.yaml.
+type config struct {
 	Token string `yaml:"token" required:"true" help:"the bot's token from BotFather, best taken from a variable"`
 	URL   string `yaml:"url" default:"https://api.telegram.org" help:"the Bot API server"`
 	messenger.Config
 }
 
 // Type is the telegram app.
-var Type = apps.Type[Config]{
+var Type = apps.Type[config]{
 	Name:     name,
 	Help:     "Talks with listed people through a Telegram bot.",
 	New:      newApp,
-	Notifies: Config.Notifies,
+	Notifies: config.Notifies,
 }
 
 type app struct {
@@ -39,7 +39,7 @@ type app struct {
 	stopped     chan struct{}
 }
 
-func newApp(c Config, env apps.Env) (apps.App, error) {
+func newApp(c config, env apps.Env) (apps.App, error) {
 	api, err := newAPI(c.URL, c.Token)
 	if err != nil {
 		return nil, err

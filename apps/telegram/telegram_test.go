@@ -15,10 +15,10 @@ import (
 
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/apps/internal/messenger"
-	"github.com/myelin/myelin/apps/telegram/telegramtest"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/telegramtest"
 )
 
 // A rig is the app's host and clock.
@@ -40,7 +40,7 @@ func newRig(t *testing.T) *rig {
 }
 
 func (r *rig) connect(url, token string) {
-	made, err := newApp(Config{Token: token, URL: url, Config: messenger.Config{Allow: []string{"11"}, Groups: []string{"-100"}}},
+	made, err := newApp(config{Token: token, URL: url, Config: messenger.Config{Allow: []string{"11"}, Groups: []string{"-100"}}},
 		apps.Env{Dir: r.t.TempDir(), Clock: r, Log: zerolog.Nop(), Events: r})
 	require.NoError(r.t, err)
 	r.app, _ = made.(*app)

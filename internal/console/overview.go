@@ -1,7 +1,6 @@
 package console
 
 import (
-	"fmt"
 	"maps"
 	"net/http"
 	"path/filepath"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/nodes"
 )
 
@@ -44,17 +44,9 @@ type graphNode struct {
 func (a *api) graph(*http.Request) (any, error) {
 	t, all := a.session.Topology(), []graphNode{}
 	for _, n := range t.Nodes {
-		all = append(all, graphNode{n.ID, n.Type, texts(n.Watch), texts(n.Writes()), n.Spec.UsesModel(), n.Agent})
+		all = append(all, graphNode{n.ID, n.Type, wording.Strings(n.Watch), wording.Strings(n.Writes()), n.Spec.UsesModel(), n.Agent})
 	}
 	return object{"nodes": all, "edges": some(t.Edges())}, nil
-}
-
-func texts[T fmt.Stringer](items []T) []string {
-	out := make([]string, len(items))
-	for i, item := range items {
-		out[i] = item.String()
-	}
-	return out
 }
 
 func (a *api) usage(r *http.Request) (any, error) {

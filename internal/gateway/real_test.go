@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/myelin/myelin/internal/gateway/ollamatest"
 	"github.com/myelin/myelin/nodes/model"
 )
 
@@ -43,7 +44,7 @@ func TestRealSchemaAnswerIsJSON(t *testing.T) {
 func TestRealLongPromptIsRefused(t *testing.T) {
 	_, err := ask(t, realConfig(t), strings.Repeat("one two three ", 4000), "")
 	require.ErrorContains(t, err, "does not fit the context")
-	assert.Equal(t, "refuse", outcome(err))
+	assert.Equal(t, "refuse", ollamatest.Outcome(err))
 }
 
 func TestRealMissingModelIsUnavailable(t *testing.T) {
@@ -51,13 +52,13 @@ func TestRealMissingModelIsUnavailable(t *testing.T) {
 	c.Model = "never-pulled"
 	_, err := ask(t, c, "hello", "")
 	require.ErrorContains(t, err, "`ollama pull never-pulled`")
-	assert.Equal(t, "person", outcome(err))
+	assert.Equal(t, "person", ollamatest.Outcome(err))
 }
 
 func TestRealBadSchemaIsRefused(t *testing.T) {
 	_, err := ask(t, realConfig(t), "hello", `{"type":"nonsense"}`)
 	require.ErrorContains(t, err, "cannot enforce this schema")
-	assert.Equal(t, "refuse", outcome(err))
+	assert.Equal(t, "refuse", ollamatest.Outcome(err))
 }
 
 func TestRealCutOffAnswerIsAnError(t *testing.T) {
@@ -65,7 +66,7 @@ func TestRealCutOffAnswerIsAnError(t *testing.T) {
 	c.Options["num_predict"] = 3
 	answer, err := ask(t, c, "Tell a long story.", `{"type":"string","minLength":200}`)
 	require.ErrorContains(t, err, "cut off")
-	assert.Equal(t, "retry", outcome(err))
+	assert.Equal(t, "retry", ollamatest.Outcome(err))
 	assert.Positive(t, answer.OutputTokens)
 }
 
@@ -85,20 +86,4 @@ func open(t *testing.T, c Config) model.Model {
 	set, err := New(map[string]Config{model.Default: c}, nil)
 	require.NoError(t, err)
 	return set[model.Default]
-}
-
-// outcome names what a caller would do about err.
-func outcome(err error) string {
-	switch e := err.(type) { //nolint:errorlint // the gateway returns these unwrapped
-	case nil:
-		return "answer"
-	case *model.Refused:
-		return "refuse"
-	case *model.Unavailable:
-		if e.NeedsPerson {
-			return "person"
-		}
-		return "wait"
-	}
-	return "retry"
 }

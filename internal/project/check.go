@@ -25,7 +25,11 @@ func (p *Project) Check() (*topology.Topology, topology.Findings) {
 		return nil, findings
 	}
 	findings = append(findings, lint.Warnings(t)...)
-	in := topology.Inspection{Commands: t.Commands, Read: func(name string) ([]byte, string, error) { return p.readOwn(t, name) }}
+	in := topology.Inspection{
+		Commands:    t.Commands,
+		Read:        func(file string) ([]byte, string, error) { return p.readInCircuit(t, file) },
+		ReadProject: func(name topology.ProjectFile) ([]byte, error) { return p.readRegular(string(name)) },
+	}
 	for _, n := range t.Nodes {
 		if n.Spec.Inspect != nil {
 			findings = append(findings, n.Spec.Inspect(n.Config, in)...)
@@ -37,15 +41,23 @@ func (p *Project) Check() (*topology.Topology, topology.Findings) {
 	return t, findings
 }
 
-// readOwn takes for absent what is on a mount, and what the kernel would not open either.
-func (p *Project) readOwn(t *topology.Topology, file string) (content []byte, name string, err error) {
+// readInCircuit takes for absent what is on a mount.
+func (p *Project) readInCircuit(t *topology.Topology, file string) (content []byte, name string, err error) {
 	name = path.Join("data", "kernel", file)
-	full := filepath.Join(p.Dir, filepath.FromSlash(name))
-	if info, err := os.Lstat(full); t.MountOf(file) != nil || err == nil && !info.Mode().IsRegular() {
+	if t.MountOf(file) != nil {
 		return nil, name, fs.ErrNotExist
 	}
-	content, err = os.ReadFile(full)
+	content, err = p.readRegular(name)
 	return content, name, err
+}
+
+// readRegular takes for absent what the kernel would not open either.
+func (p *Project) readRegular(name string) ([]byte, error) {
+	full := filepath.Join(p.Dir, filepath.FromSlash(name))
+	if info, err := os.Lstat(full); err == nil && !info.Mode().IsRegular() {
+		return nil, fs.ErrNotExist
+	}
+	return os.ReadFile(full)
 }
 
 // commands builds the apps only to ask them, which opens nothing.

@@ -19,6 +19,10 @@ import (
 // gitignore keeps secrets and the machine's own state out of a repository.
 const gitignore = ".env\n/data/state/\n.myelin/\n"
 
+// nextFile is where a starter may say what to do first: a command, and after a
+// comma what it does. It is not copied.
+const nextFile = ".next"
+
 // Created says what [Create] did.
 type Created struct {
 	Dir     string   `json:"dir"`
@@ -29,6 +33,8 @@ type Created struct {
 	// Model is the one written down. If it is not at hand, NoModel says why.
 	Model   string `json:"model"`
 	NoModel string `json:"no_model,omitempty"`
+	// Next is the command to type now, and after a comma what it does.
+	Next string `json:"-"`
 }
 
 // Starters returns the names of the starters.
@@ -43,7 +49,7 @@ func Starters() (names []string) {
 // Create copies a starter into dir. It overwrites nothing, and refuses a folder
 // that has a topology, since the starter's other files would not fit it.
 func Create(ctx context.Context, dir, starter string, kinds Kinds) (Created, error) {
-	c := Created{Dir: dir, Starter: starter, Written: []string{}, Kept: []string{}}
+	c := Created{Dir: dir, Starter: starter, Written: []string{}, Kept: []string{}, Next: "run"}
 	if _, err := os.Lstat(filepath.Join(dir, TopologyFile)); err == nil {
 		return c, fmt.Errorf("%s already exists, and nothing was changed; name another folder, as in `myelin init new-project`", filepath.Join(dir, TopologyFile))
 	}
@@ -64,7 +70,11 @@ func Create(ctx context.Context, dir, starter string, kinds Kinds) (Created, err
 		if err != nil {
 			return err
 		}
-		if name == TopologyFile {
+		switch name {
+		case nextFile:
+			c.Next = strings.TrimSpace(string(content))
+			return nil
+		case TopologyFile:
 			content = bytes.ReplaceAll(content, []byte(gateway.Suggested), []byte(c.Model))
 		}
 		return c.write(name, content)

@@ -10,23 +10,32 @@ import (
 	"github.com/myelin/myelin/circuit"
 )
 
-// decide is an [apps.Decider]. It does not wait for a circuit that is down.
+// FindApproval returns the waiting approval that has an id as a person typed it, or nil.
+func FindApproval(r *circuit.Reader, id string) (*circuit.Approval, error) {
+	waiting, err := r.Approvals()
+	i := slices.IndexFunc(waiting, func(a circuit.Approval) bool { return strings.EqualFold(a.ID, strings.TrimSpace(id)) })
+	if err != nil || i < 0 {
+		return nil, err
+	}
+	return &waiting[i], nil
+}
+
+// decide is an [apps.Decider]. Unlike [Project.Order], it does not wait for a circuit that is down.
 func (p *Project) decide(id string, approve bool) (question string, err error) {
 	r, err := p.Reader()
 	if err != nil {
 		return "", err
 	}
 	defer r.Close()
-	waiting, err := r.Approvals()
+	approval, err := FindApproval(r, id)
 	if err != nil {
 		return "", err
 	}
 	gone := fmt.Errorf("no approval %.20q is waiting; it may have been answered already", id)
-	i := slices.IndexFunc(waiting, func(a circuit.Approval) bool { return strings.EqualFold(a.ID, strings.TrimSpace(id)) })
-	if i < 0 {
+	if approval == nil {
 		return "", gone
 	}
-	order := circuit.Order{ID: bridge.NewID(), Verb: circuit.Deny, Approval: waiting[i].ID}
+	order := circuit.Order{ID: bridge.NewID(), Verb: circuit.Deny, Approval: approval.ID}
 	if approve {
 		order.Verb = circuit.Approve
 	}
@@ -42,8 +51,8 @@ func (p *Project) decide(id string, approve bool) (question string, err error) {
 		if n, carried, _ := r.Carried(order); carried && n == 0 {
 			return "", gone
 		} else if carried {
-			return waiting[i].Message, nil
+			return approval.Message, nil
 		}
 	}
-	return waiting[i].Message + " (this is queued for the circuit; if there was an earlier answer, that one counts)", nil
+	return approval.Message + " (this is queued for the circuit; if there was an earlier answer, that one counts)", nil
 }

@@ -23,37 +23,37 @@ import (
 // followPause is the time between two looks at what another process is doing.
 const followPause = 15 * time.Millisecond
 
+// A Receipt says where an event lands.
+type Receipt struct {
+	Path string
+	// Repeated says that the circuit has had the event before, as Path.
+	Repeated bool
+}
+
 // Send returns once an event is durable. It waits in the spool for a circuit
-// that is not running. If the circuit has had it before, earlier is its file.
-func (p *Project) Send(event bridge.Event) (earlier string, err error) {
+// that is not running.
+func (p *Project) Send(event bridge.Event) (Receipt, error) {
 	if err := p.CheckAgent(event.To); err != nil {
-		return "", err
+		return Receipt{}, err
 	}
-	limit := topology.DefaultLimits().MaxFile
+	limit, receipt := topology.DefaultLimits().MaxFile, Receipt{Path: event.Path()}
 	if t, _ := p.Load(); t != nil { // a broken topology is no reason to turn an event away
-		limit = t.Limits.MaxFile
+		limit, receipt.Path = t.Limits.MaxFile, event.Routed(t.Channels).Path()
 	}
 	if size := int64(len(event.Payload)); size > limit {
-		return "", fmt.Errorf("the payload has %d bytes, and the limit is %d; send less, or raise limits.max_file in %s", size, limit, TopologyFile)
+		return Receipt{}, fmt.Errorf("the payload has %d bytes, and the limit is %d; send less, or raise limits.max_file in %s", size, limit, TopologyFile)
 	}
 	if r, err := p.Reader(); err == nil { // nor is a journal that cannot be read
-		progress, _ := r.Progress(event.Identity())
-		earlier = progress.Path
+		if progress, _ := r.Progress(event.Identity()); progress.Path != "" {
+			receipt = Receipt{Path: progress.Path, Repeated: true}
+		}
 		_ = r.Close()
 	}
 	spool, err := p.spool()
 	if err != nil {
-		return "", err
+		return Receipt{}, err
 	}
-	return earlier, spool.Emit(event)
-}
-
-// PathOf returns where an event is to land.
-func (p *Project) PathOf(event bridge.Event) string {
-	if t, _ := p.Load(); t != nil {
-		event = event.Routed(t.Channels)
-	}
-	return event.Path()
+	return receipt, spool.Emit(event)
 }
 
 // CheckAgent turns away only mail for a folder that is not there. One that needs
@@ -149,67 +149,6 @@ func (p *Project) StartIfStopped(log zerolog.Logger) (*Session, error) {
 		return nil, nil
 	}
 	return s, err
-}
-
-// Order has an order carried out, by the running circuit or else by this process.
-// It returns how many inputs or files that concerned.
-func (p *Project) Order(ctx context.Context, order circuit.Order, log zerolog.Logger) (int64, error) {
-	if p.Remote() {
-		return 0, errRemote
-	}
-	spool, err := p.spool()
-	if err != nil {
-		return 0, err
-	}
-	order.ID = bridge.NewID()
-	if err := spool.Order(order); err != nil {
-		return 0, err
-	}
-	for {
-		if !p.Running() {
-			if err := p.drainAlone(ctx, spool, log); err != nil && !errors.Is(err, errLocked) {
-				return 0, err
-			}
-		}
-		taken := spool.Empty()
-		if n, done, err := p.carriedOut(order); done || err != nil {
-			return n, err
-		}
-		if taken {
-			return 0, errors.New("the circuit could not carry that out; data/kernel/errors/kernel/ says why")
-		}
-		if err := pause(ctx); err != nil {
-			return 0, err
-		}
-	}
-}
-
-func (p *Project) carriedOut(order circuit.Order) (n int64, done bool, err error) {
-	r, err := p.Reader()
-	if err != nil {
-		return 0, false, err
-	}
-	defer r.Close()
-	return r.Carried(order)
-}
-
-// drainAlone empties the spool into the journal, and runs no node.
-func (p *Project) drainAlone(ctx context.Context, spool *bridge.Spool, log zerolog.Logger) error {
-	t, err := p.Topology()
-	if err != nil {
-		return fmt.Errorf("%w\nthe order is kept, and is carried out at the next start", err)
-	}
-	unlock, err := p.lock(coreLock, holder{Mode: "a single command"})
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	running := func() *topology.Topology { return t }
-	c, err := p.openCircuit(running, nil, Options{Log: log})
-	if err != nil {
-		return err
-	}
-	return errors.Join(bridge.New(spool, routed{c, running}, log).Drain(ctx), c.Close())
 }
 
 func pause(ctx context.Context) error {

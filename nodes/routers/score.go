@@ -56,7 +56,7 @@ func (s score) inspect(in topology.Inspection) topology.Findings {
 	if s.File == "" {
 		return nil
 	}
-	content, _, err := in.Read("../../" + string(s.File)) // Read starts in data/kernel
+	content, err := in.ReadProject(s.File)
 	if err != nil {
 		return topology.Findings{{File: string(s.File), Warning: true, Message: "the rules were not checked, since this is no readable, regular file"}}
 	}

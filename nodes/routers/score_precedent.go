@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -128,7 +129,7 @@ func (p *precedent) nearest(in *circuit.Activation, present pastCase) (found []s
 		}
 		cases = slices.DeleteFunc(cases, func(c pastCase) bool { return c.Root == present.Root })
 		for _, c := range cases[max(0, len(cases)-casesPerNote):] {
-			if similarity := topology.Similarity(present.Like, c.Like); similarity > 0 && similarity >= p.MinSimilarity {
+			if similarity := wording.Similarity(present.Like, c.Like); similarity > 0 && similarity >= p.MinSimilarity {
 				c.quoteIn(in)
 				passedBefore := c.Passed != (c.Reversed == present.Root)
 				found = append(found, similarCase{c.Like, math.Round(similarity*100) / 100, passedBefore})

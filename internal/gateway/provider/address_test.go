@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/internal/gateway/ollamatest"
 )
 
 func TestHostForms(t *testing.T) {
@@ -22,7 +24,7 @@ func TestHostForms(t *testing.T) {
 		"http://box":               "http://box:80",
 		"https://me:pw@box/ollama": "https://box:443/ollama",
 	} {
-		s, err := Config{}.settle(envOf(map[string]string{"OLLAMA_HOST": host}))
+		s, err := Config{}.settle(ollamatest.Env(map[string]string{"OLLAMA_HOST": host}))
 		require.NoError(t, err, host)
 		assert.Equal(t, want, s.address.String(), host)
 	}

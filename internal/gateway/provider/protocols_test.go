@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/myelin/myelin/internal/gateway/ollamatest"
 	"github.com/myelin/myelin/nodes/model"
 )
 
@@ -37,7 +38,7 @@ func events(data ...string) http.HandlerFunc {
 		}
 		body += "data: " + one + "\n\n"
 	}
-	return says(200, body)
+	return ollamatest.Says(200, body)
 }
 
 // writes is a finished answer in the provider's protocol, with no usage.
@@ -52,14 +53,14 @@ func writes(provider string, pieces ...string) http.HandlerFunc {
 		data = append(data, fmt.Sprintf(form[0], quoted(piece)))
 	}
 	if data = append(data, form[1]); provider == Ollama {
-		return says(200, strings.Join(data, "\n"))
+		return ollamatest.Says(200, strings.Join(data, "\n"))
 	}
 	return events(data...)
 }
 
-func serving(t *testing.T, provider string, h http.HandlerFunc) (*stub, Server) {
+func serving(t *testing.T, provider string, h http.HandlerFunc) (*ollamatest.Stub, Server) {
 	t.Helper()
-	s := newStub(t).on("chat", h).on(completions, h).on(messages, h).on("show", says(200, `{"capabilities":["completion","tools","vision"]}`))
+	s := ollamatest.New(t).On("chat", h).On(completions, h).On(messages, h).On("show", ollamatest.Says(200, `{"capabilities":["completion","tools","vision"]}`))
 	return s, open(t, Config{Provider: provider, URL: s.URL, Model: "m", APIKey: testKey, Options: map[string]any{"temperature": 0}})
 }
 
@@ -67,7 +68,7 @@ func TestAnswersAreCleanedStreamedAndCounted(t *testing.T) {
 	for _, provider := range []string{Ollama, OpenAI, Anthropic} {
 		_, m := serving(t, provider, writes(provider, "<thi", "nk>hm</think>\n", "a ", "b\n"))
 		var pieces []string
-		req := hello
+		req := ollamatest.Hello
 		req.Stream = func(piece string) { pieces = append(pieces, piece) }
 		answer, err := m.Chat(t.Context(), req, 0)
 		require.NoError(t, err, provider)
@@ -90,7 +91,7 @@ func TestToolsImagesAndOptionsOnTheWire(t *testing.T) {
 		{Role: model.ToolResult, Text: "seen", Answers: &earlier},
 	}}
 	for provider, h := range map[string]http.HandlerFunc{
-		Ollama: says(200, `{"message":{"tool_calls":[{"id":"c1","function":{"name":"fs_read","arguments":{"path":"a"}}}]},"done":true,"prompt_eval_count":7,"eval_count":3}`),
+		Ollama: ollamatest.Says(200, `{"message":{"tool_calls":[{"id":"c1","function":{"name":"fs_read","arguments":{"path":"a"}}}]},"done":true,"prompt_eval_count":7,"eval_count":3}`),
 		OpenAI: events(`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"c1","function":{"name":"fs_read","arguments":"{\"path\""}}]}}]}`,
 			`{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":":\"a\"}"}}]},"finish_reason":"tool_calls"}]}`,
 			`{"choices":[],"usage":{"prompt_tokens":7,"completion_tokens":3}}`, "[DONE]"),
@@ -117,7 +118,7 @@ func TestToolsImagesAndOptionsOnTheWire(t *testing.T) {
 
 func TestRemoteFailures(t *testing.T) {
 	failing := func(status int, kind, message string) http.HandlerFunc {
-		return says(status, fmt.Sprintf(`{"type":"error","error":{"type":%q,"message":%q}}`, kind, message+" "+testKey))
+		return ollamatest.Says(status, fmt.Sprintf(`{"type":"error","error":{"type":%q,"message":%q}}`, kind, message+" "+testKey))
 	}
 	req := asking("look")
 	req.Messages[0].Images = []model.Image{{MediaType: "image/png", Data: []byte("png")}}
@@ -136,7 +137,7 @@ func TestRemoteFailures(t *testing.T) {
 		{failing(400, "", "unknown variant `image_url`"), "refuse", "cannot see"},
 		{failing(500, "api_error", strings.Repeat("x", maxErrorText-9)), "retry", "500"},
 		{http.NotFound, "person", "base of its API"},
-		{http.RedirectHandler(newStub(t).URL, http.StatusTemporaryRedirect).ServeHTTP, "person", "307"},
+		{http.RedirectHandler(ollamatest.New(t).URL, http.StatusTemporaryRedirect).ServeHTTP, "person", "307"},
 		{cutsAfter("data: {"), "wait", "does not answer"},
 		{events(), "retry", "before it finished"},
 	} {
@@ -145,7 +146,7 @@ func TestRemoteFailures(t *testing.T) {
 			_, m := serving(t, provider, func(w http.ResponseWriter, r *http.Request) { calls.Add(1); tc.h(w, r) })
 			_, err := m.Chat(t.Context(), req, 0)
 			require.ErrorContains(t, err, tc.says, provider)
-			assert.Equal(t, tc.outcome, outcome(err), err)
+			assert.Equal(t, tc.outcome, ollamatest.Outcome(err), err)
 			assert.NotContains(t, err.Error(), "sk-very")
 			assert.EqualValues(t, 1, calls.Load())
 		}
@@ -159,7 +160,7 @@ func TestRetryInComesOnlyFromTheServer(t *testing.T) {
 				w.Header().Set("Retry-After", header)
 				w.WriteHeader(http.StatusTooManyRequests)
 			})
-			_, err := m.Chat(t.Context(), hello, 0)
+			_, err := m.Chat(t.Context(), ollamatest.Hello, 0)
 			var unavailable *model.Unavailable
 			require.ErrorAs(t, err, &unavailable)
 			assert.Equal(t, want, unavailable.RetryIn)
@@ -173,15 +174,15 @@ func TestRefusedFormsAreGivenUpOnce(t *testing.T) {
 		calls.Add(1)
 		switch body, _ := io.ReadAll(r.Body); {
 		case mentions(string(body), `"tools":`):
-			says(400, `{"error":{"message":"m does not support tools"}}`)(w, r)
+			ollamatest.Says(400, `{"error":{"message":"m does not support tools"}}`)(w, r)
 		case mentions(string(body), "json_schema"):
-			says(400, `{"error":{"message":"This response_format type is unavailable now"}}`)(w, r)
+			ollamatest.Says(400, `{"error":{"message":"This response_format type is unavailable now"}}`)(w, r)
 		default:
 			assert.Contains(t, string(body), "json_object")
 			writes(OpenAI, `{"tool":"fs.read","args":{"path":"a"}}`)(w, r)
 		}
 	})
-	req := hello
+	req := ollamatest.Hello
 	req.Tools = []model.Tool{readTool}
 	for _, want := range []int32{3, 4} {
 		answer, err := m.Chat(t.Context(), req, 0)
@@ -196,16 +197,16 @@ func TestSilentCutIsRefused(t *testing.T) {
 	_, err := m.Chat(t.Context(), asking(strings.Repeat("one ", 9000)), 0)
 	require.ErrorContains(t, err, "about 9004 tokens")
 	require.ErrorContains(t, err, "only 4096")
-	assert.Equal(t, "refuse", outcome(err))
+	assert.Equal(t, "refuse", ollamatest.Outcome(err))
 }
 
 func TestEmbedAndPull(t *testing.T) {
 	for provider, want := range map[string]string{Ollama: "answer", OpenAI: "answer", Anthropic: "refuse"} {
 		s, m := serving(t, provider, nil)
-		s.on("embed", says(200, `{"embeddings":[[1],[2]]}`)).on("pull", says(200, `{"status":"success"}`)).
-			on("/v1/embeddings", says(200, `{"data":[{"index":1,"embedding":[2]},{"index":0,"embedding":[1]}]}`))
+		s.On("embed", ollamatest.Says(200, `{"embeddings":[[1],[2]]}`)).On("pull", ollamatest.Says(200, `{"status":"success"}`)).
+			On("/v1/embeddings", ollamatest.Says(200, `{"data":[{"index":1,"embedding":[2]},{"index":0,"embedding":[1]}]}`))
 		vectors, tokens, err := m.Embed(t.Context(), []string{"a", "b"})
-		require.Equal(t, want, outcome(err), err)
+		require.Equal(t, want, ollamatest.Outcome(err), err)
 		if err == nil {
 			assert.Equal(t, [][]float32{{1}, {2}}, vectors)
 			assert.EqualValues(t, 2, tokens)
@@ -218,7 +219,7 @@ func TestIdentityFollowsTheDigest(t *testing.T) {
 	s, m := serving(t, Ollama, nil)
 	m.(*server).protocol.(*ollama).listed.life = time.Nanosecond
 	for _, digest := range []string{"one", "two"} {
-		s.on("tags", says(200, `{"models":[{"name":"m:latest","digest":"`+digest+`"}]}`))
+		s.On("tags", ollamatest.Says(200, `{"models":[{"name":"m:latest","digest":"`+digest+`"}]}`))
 		info, err := m.Describe(t.Context())
 		require.NoError(t, err)
 		assert.Contains(t, info.Identity, "digest="+digest)
@@ -226,7 +227,7 @@ func TestIdentityFollowsTheDigest(t *testing.T) {
 }
 
 func TestDefaultKeyIsOnlyForTheDefaultURL(t *testing.T) {
-	env := envOf(map[string]string{"OPENAI_API_KEY": testKey, "ANTHROPIC_API_KEY": testKey})
+	env := ollamatest.Env(map[string]string{"OPENAI_API_KEY": testKey, "ANTHROPIC_API_KEY": testKey})
 	for _, provider := range []string{OpenAI, Anthropic} {
 		for url, want := range map[string]string{"": testKey, "http://127.0.0.1:9": ""} {
 			s, err := Config{Provider: provider, Model: "m", URL: url}.settle(env)

@@ -7,10 +7,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/internal/gateway/ollamatest"
 )
 
 func TestSmallestLocalChatModel(t *testing.T) {
-	s := newStub(t).on("tags", says(200, `{"models":[
+	s := ollamatest.New(t).On("tags", ollamatest.Says(200, `{"models":[
 		{"name":"large","size":900},
 		{"name":"small","size":500},
 		{"name":"all-minilm","size":40,"details":{"family":"bert"}},
@@ -23,32 +25,32 @@ func TestSmallestLocalChatModel(t *testing.T) {
 			var req struct{ Model string }
 			assert.NoError(t, json.NewDecoder(r.Body).Decode(&req))
 			if req.Model == "all-minilm" || req.Model == "qwen3-embedding" {
-				says(200, `{"capabilities":["embedding"]}`)(w, r)
+				ollamatest.Says(200, `{"capabilities":["embedding"]}`)(w, r)
 				return
 			}
-			says(200, chatModel)(w, r)
+			ollamatest.Says(200, ollamatest.ChatModel)(w, r)
 		},
 	} {
-		name, err := probe(t, Config{URL: s.on("show", show).URL}, nil)
+		name, err := probe(t, Config{URL: s.On("show", show).URL}, nil)
 		require.NoError(t, err)
 		assert.Equal(t, "small", name)
 	}
 }
 
 func TestModelIsResolvedAgainUntilThereIsOne(t *testing.T) {
-	s := newStub(t).on("tags", says(200, `{"models":[]}`))
+	s := ollamatest.New(t).On("tags", ollamatest.Says(200, `{"models":[]}`))
 	m := open(t, Config{URL: s.URL})
-	_, err := m.Chat(t.Context(), hello, 0)
+	_, err := m.Chat(t.Context(), ollamatest.Hello, 0)
 	require.ErrorContains(t, err, "`ollama pull "+Suggested+"`")
-	assert.Equal(t, "person", outcome(err))
+	assert.Equal(t, "person", ollamatest.Outcome(err))
 
-	s.on("tags", says(200, `{"models":[{"name":"first"}]}`))
-	assert.Equal(t, "first", s.sent(t, m, hello)["model"])
+	s.On("tags", ollamatest.Says(200, `{"models":[{"name":"first"}]}`))
+	assert.Equal(t, "first", sent(t, s, m, ollamatest.Hello)["model"])
 
-	s.on("tags", says(200, `{"models":[{"name":"second"}]}`)).on("chat", says(404, noModel))
-	_, err = m.Chat(t.Context(), hello, 0)
-	assert.Equal(t, "person", outcome(err))
-	assert.Equal(t, "second", s.on("chat", says(200, finished)).sent(t, m, hello)["model"])
+	s.On("tags", ollamatest.Says(200, `{"models":[{"name":"second"}]}`)).On("chat", ollamatest.Says(404, noModel))
+	_, err = m.Chat(t.Context(), ollamatest.Hello, 0)
+	assert.Equal(t, "person", ollamatest.Outcome(err))
+	assert.Equal(t, "second", sent(t, s.On("chat", ollamatest.Says(200, ollamatest.Finished)), m, ollamatest.Hello)["model"])
 }
 
 func TestProbeAgreesWithChat(t *testing.T) {
@@ -57,19 +59,19 @@ func TestProbeAgreesWithChat(t *testing.T) {
 		model, path string
 		outcome     string
 	}{
-		"present":          {says(200, chatModel), says(200, finished), "m", "", "answer"},
-		"present, no show": {http.NotFound, says(200, finished), "m", "", "answer"},
-		"missing":          {says(404, noModel), nil, "x", "", "person"},
-		"missing, no show": {http.NotFound, says(404, noModel), "x", "", "person"},
-		"embedding":        {says(200, `{"capabilities":["embedding"]}`), nil, "m", "", "person"},
-		"down":             {says(502, ""), nil, "m", "", "wait"},
+		"present":          {ollamatest.Says(200, ollamatest.ChatModel), ollamatest.Says(200, ollamatest.Finished), "m", "", "answer"},
+		"present, no show": {http.NotFound, ollamatest.Says(200, ollamatest.Finished), "m", "", "answer"},
+		"missing":          {ollamatest.Says(404, noModel), nil, "x", "", "person"},
+		"missing, no show": {http.NotFound, ollamatest.Says(404, noModel), "x", "", "person"},
+		"embedding":        {ollamatest.Says(200, `{"capabilities":["embedding"]}`), nil, "m", "", "person"},
+		"down":             {ollamatest.Says(502, ""), nil, "m", "", "wait"},
 		"wrong path":       {nil, nil, "m", "/v1", "person"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := Config{URL: newStub(t).on("show", tc.show).on("chat", tc.chat).URL + tc.path, Model: tc.model}
+			c := Config{URL: ollamatest.New(t).On("show", tc.show).On("chat", tc.chat).URL + tc.path, Model: tc.model}
 			_, probed := probe(t, c, nil)
-			_, asked := open(t, c).Chat(t.Context(), hello, 0)
-			assert.Equal(t, tc.outcome, outcome(probed))
+			_, asked := open(t, c).Chat(t.Context(), ollamatest.Hello, 0)
+			assert.Equal(t, tc.outcome, ollamatest.Outcome(probed))
 			assert.Equal(t, asked, probed)
 		})
 	}

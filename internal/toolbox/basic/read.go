@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/wording"
 )
 
 const maxText = 6000 // characters in one result
@@ -52,8 +53,8 @@ func (w folder) read(_ context.Context, _ tool.Call, args readArgs) (excerpt, er
 	if chosen.Len() == 0 && text != "" {
 		return excerpt{}, tool.Failf("%s has lines 1 to %d; give from and to among them, in that order", out.Path, out.Lines)
 	}
-	skipped, rest := split(chosen.String(), args.Offset)
-	if out.Text, rest = split(rest, maxText); rest == "" {
+	skipped, rest := wording.Split(chosen.String(), args.Offset)
+	if out.Text, rest = wording.Split(rest, maxText); rest == "" {
 		return out, nil
 	}
 	if end := strings.LastIndexByte(out.Text, '\n'); end >= 0 {
@@ -63,15 +64,4 @@ func (w folder) read(_ context.Context, _ tool.Call, args readArgs) (excerpt, er
 		out.Cut = fmt.Sprintf("for the rest, call again with from=%d offset=%d", from, utf8.RuneCountInString(skipped)+maxText)
 	}
 	return out, nil
-}
-
-// split cuts text after n characters.
-func split(text string, n int) (head, tail string) {
-	for i := range text {
-		if n <= 0 {
-			return text[:i], text[i:]
-		}
-		n--
-	}
-	return text, ""
 }

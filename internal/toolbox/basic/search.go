@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/wording"
 )
 
 const (
@@ -86,10 +87,10 @@ func fold(text string) string {
 // around keeps the part of a long line that is near its character at.
 func around(line string, at int) string {
 	if utf8.RuneCountInString(line) > maxMatch && at > maxMatch/4 {
-		_, line = split(line, at-maxMatch/4)
+		_, line = wording.Split(line, at-maxMatch/4)
 		line = "…" + line
 	}
-	line, rest := split(strings.TrimSpace(line), maxMatch)
+	line, rest := wording.Split(strings.TrimSpace(line), maxMatch)
 	if rest != "" {
 		line += "…"
 	}

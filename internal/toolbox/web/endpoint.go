@@ -16,6 +16,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/wording"
 )
 
 // Endpoints returns the tool api.NAME for each endpoint. It opens nothing, and
@@ -129,7 +130,7 @@ func (e endpoint) send(request *http.Request, base *url.URL, token secret) (repl
 	}
 
 	text, code := token.hideInBody(body), response.StatusCode
-	switch head, rest := split(text, maxText); {
+	switch head, rest := wording.Split(text, maxText); {
 	case code == http.StatusSeeOther:
 		return reply{code, "", "the request was taken, but its answer is outside the endpoint's URL"}, nil
 	case code/100 == 3:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/address"
+	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -57,8 +58,8 @@ func (a allowed) fetch(ctx context.Context, _ tool.Call, args fetchArgs) (page, 
 	if offset > 0 && offset >= total {
 		return page{}, tool.Failf("the page has only %d characters; give a smaller offset", total)
 	}
-	_, rest := split(text, offset)
-	if out.Text, rest = split(rest, maxText); rest != "" {
+	_, rest := wording.Split(text, offset)
+	if out.Text, rest = wording.Split(rest, maxText); rest != "" {
 		out.Cut = fmt.Sprintf("it has %d characters; for the rest, call again with offset=%d", total, offset+maxText)
 	}
 	return out, nil

@@ -14,6 +14,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/address"
+	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -102,20 +103,9 @@ func unreachable(ctx context.Context, what string, err error) error {
 	return tool.Failf("%s: %s", what, clip(cause(err), 250))
 }
 
-// split cuts text after n characters.
-func split(text string, n int) (head, tail string) {
-	for i := range text {
-		if n <= 0 {
-			return text[:i], text[i:]
-		}
-		n--
-	}
-	return text, ""
-}
-
 // clip makes text one line of at most n characters.
 func clip(text string, n int) string {
-	text, rest := split(strings.Join(strings.Fields(text), " "), n)
+	text, rest := wording.Split(strings.Join(strings.Fields(text), " "), n)
 	if rest != "" {
 		text += "…"
 	}

@@ -1,4 +1,4 @@
-package topology
+package wording
 
 import (
 	"strings"
@@ -9,14 +9,10 @@ import (
 
 // Similarity says how much wording two texts share, from 0 (none, or one is
 // blank) to 1. It ignores case, punctuation and order, and knows no meanings.
-func Similarity(a, b string) float64 {
-	these, those := terms(a), terms(b)
-	shared := 0
-	for term := range these {
-		if those[term] {
-			shared++
-		}
-	}
+func Similarity(a, b string) float64 { return overlap(terms(a), terms(b)) }
+
+func overlap(these, those map[string]bool) float64 {
+	shared := sharedTerms(these, those)
 	if shared == 0 {
 		return 0
 	}
