@@ -2,7 +2,6 @@ package apps
 
 import (
 	"context"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/durable"
 )
 
 const (
@@ -103,7 +103,7 @@ func (r *runner) start(ctx context.Context, frame time.Duration) bool {
 }
 
 func (r *runner) tryStart(ctx context.Context) error {
-	if err := os.MkdirAll(r.dir, 0o750); err != nil {
+	if err := durable.MkdirAll(r.dir, 0o750); err != nil {
 		return err
 	}
 	if err := r.outbox.Recover(); err != nil {

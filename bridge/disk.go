@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,21 +21,7 @@ func writeJSON(path string, v any) error {
 }
 
 // makeDir makes a private folder and its parents, durably.
-func makeDir(dir string) error {
-	if found, err := exists(dir); found || err != nil {
-		return err
-	}
-	parent := filepath.Dir(dir)
-	if parent != dir {
-		if err := makeDir(parent); err != nil {
-			return err
-		}
-	}
-	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return durable.SyncDir(parent)
-}
+func makeDir(dir string) error { return durable.MkdirAll(dir, 0o700) }
 
 func exists(path string) (bool, error) {
 	_, err := os.Lstat(path)

@@ -97,10 +97,7 @@ func (t mcpTools) send(ctx context.Context, a mcpSend) (report sent, err error) 
 		return report, err
 	}
 	if !a.Wait {
-		report = sent{ID: event.ID, Path: event.Path()}
-		if receipt.Repeated {
-			report.Path = receipt.Path
-		}
+		report = sent{ID: event.ID, Path: receipt.Path}
 		if !t.project.Running() {
 			report.Waiting = []circuit.Holdup{{Node: "the circuit", Reason: "it is not running; start it with " + t.typed("run")}}
 		}

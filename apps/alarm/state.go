@@ -63,7 +63,7 @@ func (a *app) save(s *state) error {
 	a.settle(s)
 	content, err := circuit.JSON(s)
 	if err == nil {
-		err = os.MkdirAll(a.env.Dir, 0o750)
+		err = durable.MkdirAll(a.env.Dir, 0o750)
 	}
 	if err == nil {
 		err = durable.WriteFile(a.path(), content)

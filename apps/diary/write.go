@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -41,7 +40,7 @@ func (a *app) write(_ context.Context, c tool.Call, args writeArgs) (entry, erro
 		return entry{}, err
 	}
 	// The page is replaced, because a torn append could not be told from an edit.
-	if err = os.MkdirAll(a.env.Dir, 0o750); err == nil {
+	if err = durable.MkdirAll(a.env.Dir, 0o750); err == nil {
 		err = durable.WriteFile(a.path(e.Date), withEntry(page, e))
 	}
 	if err != nil {

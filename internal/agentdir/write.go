@@ -41,7 +41,7 @@ func Create(root, id string, files map[string][]byte) error {
 	if err := (&folder{dir: filepath.Join(root, id)}).vet(files); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(root, 0o750); err != nil {
+	if err := durable.MkdirAll(root, 0o750); err != nil {
 		return err
 	}
 	stage, err := os.MkdirTemp(root, durable.StagePrefix)

@@ -42,6 +42,21 @@ func Move(from, to string) error {
 	return SyncDir(filepath.Dir(to))
 }
 
+// MkdirAll is [os.MkdirAll] whose new folders outlast a power cut, so that the files in them can.
+func MkdirAll(dir string, perm fs.FileMode) error {
+	parent := filepath.Dir(dir)
+	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
+		return os.MkdirAll(dir, perm)
+	}
+	if err := MkdirAll(parent, perm); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, perm); err != nil {
+		return err
+	}
+	return SyncDir(parent)
+}
+
 // SyncDir makes the names in dir durable.
 func SyncDir(dir string) error {
 	if runtime.GOOS == "windows" {

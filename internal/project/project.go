@@ -25,6 +25,7 @@ import (
 	"github.com/myelin/myelin/apps/webhook"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/durable"
 	"github.com/myelin/myelin/internal/gateway"
 	"github.com/myelin/myelin/internal/roster"
 	"github.com/myelin/myelin/internal/toolbox"
@@ -151,10 +152,10 @@ func (p *Project) AgentsDir() string { return filepath.Join(p.Dir, roster.Folder
 func (p *Project) stateDir() string { return filepath.Join(p.Dir, "data", "state") }
 
 func (p *Project) makeStateDir() error {
-	if err := os.MkdirAll(filepath.Dir(p.stateDir()), 0o777); err != nil {
+	if err := durable.MkdirAll(filepath.Dir(p.stateDir()), 0o777); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(p.stateDir(), 0o700); err != nil {
+	if err := durable.MkdirAll(p.stateDir(), 0o700); err != nil {
 		return err
 	}
 	_ = os.Chmod(p.stateDir(), 0o700) // a copy may have widened it; only its owner can narrow it

@@ -138,7 +138,7 @@ func (t *turn) extend(e exchange) error {
 		return err
 	}
 	name := historyFile(t.agent, t.message.SessionID)
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+	if err := durable.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
 	return durable.WriteFile(name, content)

@@ -80,7 +80,7 @@ func appendOnce(name, key, text string) error {
 	if len(before) > 0 && !bytes.HasSuffix(before, []byte("\n")) {
 		text = "\n" + text
 	}
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+	if err := durable.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
 	f, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
