@@ -235,6 +235,24 @@ func TestReplayListsTheEventsThatCrossAThreshold(t *testing.T) {
 	assert.Contains(t, p.run("replay", "--since", "1ms"), "Nothing was recorded")
 }
 
+func TestARecordedCaseWaitsOutTheQuietThatItsRunSkipped(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+nodes:
+  - {id: first, type: fanout, watch: "inbox/*.json", emit: "half/*.json", quiet: 30m}
+  - {id: second, type: fanout, watch: "half/*.json", emit: "out/*.json", quiet: 1h}
+`)
+	p.drop("inbox/a.json", `{}`)
+	p.finish()
+	var recorded struct {
+		File    string
+		LeftOut []string `json:"left_out"`
+	}
+	p.report(&recorded, "test", "--record", "out/a.json")
+	assert.Empty(t, recorded.LeftOut)
+	assert.Contains(t, p.everything()[filepath.Join(p.dir, recorded.File)], "out/a.json")
+}
+
 func TestReplayKeepsTheKeysThatAreVersionNumbers(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, `

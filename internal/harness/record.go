@@ -34,6 +34,7 @@ type recording struct {
 	story circuit.Story
 	dir   string
 	kinds project.Kinds
+	nodes []*topology.Node
 
 	expected map[string]any
 	leftOut  []string
@@ -60,7 +61,7 @@ func Record(ctx context.Context, dir string, kinds project.Kinds, story circuit.
 		now, _ := original.original(name) // one that is gone has changed
 		return slices.Contains(original.needs(), name) && bytes.Equal(now, f.Content)
 	})
-	r := &recording{draft: newDraft(name, story, read), story: story, dir: dir, kinds: kinds}
+	r := &recording{draft: newDraft(name, story, read), story: story, dir: dir, kinds: kinds, nodes: t.Nodes}
 	r.Commands = slices.DeleteFunc(r.Commands, func(c draftScript) bool { return checkCommand(t, c.Name) != nil })
 	source, err := r.finish(ctx)
 	if err != nil {
@@ -74,7 +75,7 @@ func (r *recording) finish(ctx context.Context) ([]byte, error) {
 	// Time passes only if it must, since ticks would come with it.
 	if _, err := r.try(ctx, r.observe); err != nil || r.leftOut != nil {
 		steps, missed := r.Steps, len(r.leftOut)
-		took := r.story.Ended.Sub(r.story.Root.Time).Truncate(time.Second) + time.Second
+		took := max(r.story.Ended.Sub(r.story.Root.Time), r.quiet()).Truncate(time.Second) + time.Second
 		r.Steps = slices.Insert(slices.Clone(steps), 1, map[string]any{"advance": took.String()})
 		if _, later := r.try(ctx, r.observe); err == nil && (later != nil || len(r.leftOut) >= missed) {
 			r.Steps = steps
@@ -89,6 +90,27 @@ func (r *recording) finish(ctx context.Context) ([]byte, error) {
 	}
 	r.Steps = append(r.Steps, map[string]any{"expect": r.expected})
 	return r.try(ctx, nil)
+}
+
+// quiet is the most that a case must wait for its files to rest. The story may
+// have taken less, since a run until idle does not wait.
+func (r *recording) quiet() (total time.Duration) {
+	worked := map[string]bool{}
+	for _, f := range r.story.Files {
+		worked[f.Node] = true
+	}
+	for _, s := range r.story.Steps {
+		worked[s.Node] = true
+	}
+	for _, f := range r.story.Failures {
+		worked[f.Node] = true
+	}
+	for _, n := range r.nodes {
+		if worked[n.ID] && n.Quiet != nil {
+			total += *n.Quiet
+		}
+	}
+	return total
 }
 
 // try runs the draft, and returns it if it passes.
