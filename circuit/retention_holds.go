@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/circuit/internal/tree"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -17,6 +18,9 @@ func (k *keeper) horizon() (journal.Horizon, error) {
 	h.To += int64(k.keep()) // for what ends during the pass
 	held := holds{reads: map[int64]bool{}, listings: map[string]*listing{}}
 	h.Pinned = held.pinned
+	if folder, ok := k.tree.(*tree.Tree); ok { // asked each time, since an old write may reach the disk during the pass
+		h.Pinned = func(path string, id, next int64) bool { return held.pinned(path, id, next) || folder.Compares(path, id) }
+	}
 	err := k.journal.Read(func(v *journal.View) {
 		k.noteRunning(v)
 		for _, version := range k.running {

@@ -3,9 +3,13 @@ package tree
 import (
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
 )
+
+// maxDisplaced is how many paths may have displaced files that wait for a sync.
+const maxDisplaced = 1024
 
 // A displaced file is one that a write moved out of the way. A person may have
 // saved it just before, or may still have it open.
@@ -21,6 +25,36 @@ func (t *Tree) keep(path string, d displaced) {
 	if info, _ := lstat(d.name); stampOf(info) != d.was.Stamp {
 		_ = t.reclaim(path, false) // the next sync tries again, and reports
 	}
+	// Removing a file can take longer than displacing it. A flood pays as it goes,
+	// or each sync would have more to clear than the last, and come later.
+	if other, ok := t.claimSurplus(); ok {
+		_ = t.reclaim(other, true) // likewise
+		t.release(other)
+	}
+}
+
+// claimSurplus claims any path with displaced files, if there are too many. It
+// never waits, since its caller has a claim already.
+func (t *Tree) claimSurplus() (path string, ok bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.displaced) > maxDisplaced {
+		for path := range t.displaced {
+			if !t.claimed[path] {
+				t.claimed[path] = true
+				return path, true
+			}
+		}
+	}
+	return "", false
+}
+
+// Compares reports whether a displaced file is still to be compared with this
+// version of path. Without the version, an edit could not be told from our own file.
+func (t *Tree) Compares(path string, version int64) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.ContainsFunc(t.displaced[path], func(d displaced) bool { return d.was.Version == version })
 }
 
 // reclaim records the edits among the files displaced from a claimed path. With
@@ -64,9 +98,11 @@ func (t *Tree) reclaimOne(path string, d displaced, final bool) (gone bool, err 
 	if err != nil || r.moved || r.open {
 		return false, err
 	}
-	ours := d.was.torn && now == d.was.Stamp
+	var ours bool
 	if err := t.Journal.Read(func(v *journal.View) {
-		ours = ours || v.Holds(d.was.Version, r.data) || v.Holds(v.File(path).Head, r.data)
+		// With nothing whole to compare it with, its stamp has to do.
+		ours = now == d.was.Stamp && (d.was.torn || v.Version(d.was.Version).ID != d.was.Version) ||
+			v.Holds(d.was.Version, r.data) || v.Holds(v.File(path).Head, r.data)
 	}); err != nil {
 		return false, err
 	}
