@@ -64,8 +64,7 @@ func (in *Activation) Scope() *topology.Scope {
 func (in *Activation) view(f func(v *journal.View, w journal.Work)) error {
 	a := in.attempt
 	if a.within != nil {
-		f(&a.within.View, a.work)
-		return nil // the transaction keeps the error
+		return a.viewInHaste(f)
 	}
 	return a.runner.journal.Read(func(v *journal.View) { f(v, a.work) })
 }

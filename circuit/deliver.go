@@ -43,7 +43,7 @@ func (c *Circuit) deliver(tx *journal.Tx, v journal.Version) bool {
 	for _, w := range watchers {
 		switch fresh := v.Number == 1 && v.Kind != journal.Delete; {
 		case w.ID == v.Node && !w.Spec.Ticks, v.Kind == journal.Delete && !w.takesDeletions():
-		case w.hasty: // last, so that every watcher has v before any has what is made from it
+		case w.hasty && c.replay == nil: // last, so that every watcher has v before any has what is made from it
 			tx.Later(func() { c.route(tx, w, v, fresh, true) })
 		default:
 			c.deliverTo(tx, w, v, fresh)

@@ -3,6 +3,7 @@ package circuit
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
 	"github.com/myelin/myelin/topology"
@@ -13,8 +14,12 @@ import (
 // record is the same as if its runner had been very quick. Whatever is out of the
 // ordinary, a failure included, is left to the runner, as if nothing had been tried.
 
-// mostInHaste bounds the files that one transaction writes in this way, and so how long it keeps others waiting.
-const mostInHaste = 4096
+// Every other commit waits meanwhile. So one transaction writes only so many files in
+// this way, for only so long, and a node that takes that long by itself is given up.
+const (
+	mostInHaste    = 4096
+	longestInHaste = 250 * time.Millisecond
+)
 
 var errNoHaste = errors.New("this cannot be done inside a commit")
 
@@ -25,7 +30,7 @@ func canHasten(n *topology.Node) bool {
 // hastens reports whether a new file may have a node run in its commit.
 func (w *wiring) hastens(path string) bool {
 	for _, watcher := range w.watchers(path) {
-		if watcher.hasty && !watcher.reads.Load() {
+		if watcher.hasty && !watcher.unhasty.Load() {
 			return true
 		}
 	}
@@ -34,7 +39,8 @@ func (w *wiring) hastens(path string) bool {
 
 // hasten runs a delivery in place of queuing it, and reports whether it could.
 func (c *Circuit) hasten(tx *journal.Tx, m *member, w journal.Work) bool {
-	if m.reads.Load() || w.Input.Kind == journal.Delete || !w.Input.IsInline() || !tx.Durable() || tx.Written() > mostInHaste {
+	if m.unhasty.Load() || w.Input.Kind == journal.Delete || !w.Input.IsInline() || !tx.Durable() ||
+		tx.Written() > mostInHaste || tx.Age() > longestInHaste {
 		return false
 	}
 	// It overtakes nothing, and does not run before its node has started or after it has been replaced.
@@ -44,9 +50,9 @@ func (c *Circuit) hasten(tx *journal.Tx, m *member, w journal.Work) bool {
 	}
 	a := newAttempt(r, w)
 	a.node, a.ctx, a.within = m, c.working, tx
-	writes, err := a.activate()
+	writes, err := a.activateBriefly()
 	switch {
-	case m.reads.Load():
+	case m.unhasty.Load():
 		return false
 	case err == nil:
 		a.finished(journal.Done, "", writes)(tx)
@@ -58,23 +64,53 @@ func (c *Circuit) hasten(tx *journal.Tx, m *member, w journal.Work) bool {
 	return true
 }
 
-// hastyHost refuses what would wait for the folder or the journal's writer. A
-// node that asks once will most likely ask again, so it is not hastened after that.
-type hastyHost struct{ home }
+// activateBriefly leaves a node that is slow to run on alone, cut off from the transaction.
+func (a *attempt) activateBriefly() ([]write, error) {
+	type outcome struct {
+		writes []write
+		err    error
+	}
+	done, limit := make(chan outcome, 1), time.NewTimer(longestInHaste)
+	defer limit.Stop()
+	go func() {
+		writes, err := a.activate()
+		done <- outcome{writes, err}
+	}()
+	select {
+	case o := <-done:
+		return o.writes, o.err
+	case <-limit.C:
+		a.mu.Lock() // which waits for a look at the transaction to end
+		defer a.mu.Unlock()
+		return nil, a.refuseHaste()
+	}
+}
 
-func (h hastyHost) refuse() error {
-	h.attempt.node.reads.Store(true)
+// viewInHaste shows f the transaction, unless that may have gone on without the node.
+func (a *attempt) viewInHaste(f func(*journal.View, journal.Work)) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.node.unhasty.Load() {
+		return errNoHaste
+	}
+	f(&a.within.View, a.work)
+	return nil // the transaction keeps the error
+}
+
+// refuseHaste is for what would keep the journal's writer waiting. A node that
+// does so once will most likely do so again, and is not hastened after that.
+func (a *attempt) refuseHaste() error {
+	a.node.unhasty.Store(true)
 	return errNoHaste
 }
 
+// hastyHost has no steps. Reads are refused where they are pinned.
+type hastyHost struct{ home }
+
+func (h hastyHost) Step(context.Context, Step) ([]byte, error) { return nil, h.attempt.refuseHaste() }
+
 func (h hastyHost) Reserve(context.Context, int64, int64, ...Budget) (int64, func(int64), error) {
-	return 0, nil, h.refuse()
+	return 0, nil, h.attempt.refuseHaste()
 }
 
-func (h hastyHost) Step(context.Context, Step) ([]byte, error) { return nil, h.refuse() }
-func (h hastyHost) Read(string) (topology.File, error)         { return topology.File{}, h.refuse() }
-func (h hastyHost) Files(string) ([]topology.File, error)      { return nil, h.refuse() }
-
-func (h hastyHost) ReadProject(topology.ProjectFile) (topology.File, error) {
-	return topology.File{}, h.refuse()
-}
+func (hastyHost) Pause(string) func() { return func() {} }

@@ -91,3 +91,26 @@ func TestMoreThanOneCommitCanHoldIsQueued(t *testing.T) {
 	r.idle()
 	assert.EqualValues(t, parts, r.node("count").Done)
 }
+
+func TestAPureNodeThatHangsOrRecallsHoldsUpNoOther(t *testing.T) {
+	r := newRig(t,
+		`{type: pure, id: hangs, watch: "in/*", emit: "late/*"}`,
+		`{type: pure, id: recalls, watch: "in/*", emit: "noted/*"}`,
+		`{id: other, watch: "in/*", emit: "out/*"}`)
+	release := make(chan struct{})
+	r.do["hangs"] = func(_ context.Context, in *activation) (updates, error) {
+		<-release
+		_, err := in.Round()
+		return in.ToEveryEmit(in.Content()), err
+	}
+	r.do["recalls"] = func(_ context.Context, in *activation) (updates, error) {
+		_, err := in.Recall("note", new(any))
+		return in.ToEveryEmit(in.Content()), err
+	}
+	r.run()
+	r.put("in/1", "x")
+	r.until("the others have run", func() bool { return len(r.glob("out/*"))+len(r.glob("noted/*")) == 2 })
+	close(release)
+	r.idle()
+	assert.Equal(t, []string{"x"}, r.versions("late/1"))
+}

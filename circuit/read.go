@@ -71,6 +71,9 @@ func (a *attempt) read(path string, refresh func() error) (topology.File, error)
 
 // pin returns the version pinned under name, and finds it if there is none yet.
 func (a *attempt) pin(pins *map[string]int64, name string, refresh func() error, find func(*journal.View) int64) (id int64, err error) {
+	if a.within != nil {
+		return 0, a.refuseHaste()
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if id, ok := (*pins)[name]; ok {

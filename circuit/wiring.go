@@ -26,9 +26,9 @@ type member struct {
 	// mayLoop is false for a node that cannot be in its own ancestry, which
 	// spares it the look-up.
 	mayLoop bool
-	// hasty is set for a node that may run inside a commit, and reads once it has turned out to need more.
-	hasty bool
-	reads *atomic.Bool
+	// hasty is set for a node that may run inside a commit, and unhasty once it has turned out to need more.
+	hasty   bool
+	unhasty *atomic.Bool
 	// upstream holds, for a node that gathers by root, itself and all that lead to it.
 	upstream map[string]bool
 }
@@ -85,7 +85,7 @@ func wire(t *topology.Topology, impls map[string]Node) *wiring {
 	for i, n := range t.Nodes {
 		w.members = append(w.members, &member{
 			Node: n, impl: impls[n.ID], writes: n.Writes(), mayLoop: loops[n.ID],
-			hasty: canHasten(n), reads: new(atomic.Bool),
+			hasty: canHasten(n), unhasty: new(atomic.Bool),
 		})
 		for _, p := range n.Watch {
 			w.byPrefix[p.Prefix()] = append(w.byPrefix[p.Prefix()], i)

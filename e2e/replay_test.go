@@ -319,3 +319,15 @@ nodes:
 	require.NotEmpty(t, p.files("told"))
 	assert.Equal(t, 2, p.replaysAlike().Replayed)
 }
+
+func TestReplayGivesAPureNodeItsOwnTime(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `nodes:
+  - {id: first, type: fanout, watch: "in/*", emit: "mid/*"}
+  - {id: stamp, type: template, watch: "mid/*", emit: "out/*", config: {template: "{{.now.UnixNano}}"}}`)
+	for _, name := range []string{"a", "b", "c"} {
+		p.drop("in/"+name, name)
+	}
+	p.run("run", "--until-idle")
+	p.replaysAlike()
+}

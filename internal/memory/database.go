@@ -37,7 +37,7 @@ func open(ctx context.Context, file string) (*sql.DB, error) {
 		Scheme: "file",
 		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(name), "/"),
 		RawQuery: url.Values{
-			"_pragma": {"busy_timeout(10000)", "synchronous(FULL)"},
+			"_pragma": {"busy_timeout(10000)", "synchronous(FULL)", "fullfsync(1)"},
 			"_txlock": {"immediate"},
 		}.Encode(),
 	}

@@ -54,7 +54,7 @@ func Open(dir string, d disk.Disk) (*Journal, error) {
 	if err := j.inspect(); err != nil {
 		return nil, err
 	}
-	db, err := j.connect(1, "journal_mode(WAL)", "synchronous(FULL)", "cache_size(-4000)",
+	db, err := j.connect(1, "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "cache_size(-4000)",
 		"wal_autocheckpoint(4000)", "journal_size_limit(33554432)")
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // ErrClosed is the result of a write that came after [Journal.Close].
@@ -20,6 +21,7 @@ type Tx struct {
 	after        []func()
 	later        []func()
 	firstVersion int64
+	began        time.Time
 	summoned     map[string]bool
 	counts       map[counter]int64
 	progress     map[int64]bool // roots under which a delivery was closed
@@ -33,6 +35,9 @@ func (tx *Tx) Later(f func()) { tx.later = append(tx.later, f) }
 
 // Durable reports whether the commit will be synced.
 func (tx *Tx) Durable() bool { return !tx.writer.unsynced }
+
+// Age says how long the transaction has been open.
+func (tx *Tx) Age() time.Duration { return time.Since(tx.began) }
 
 // Written counts the versions that the transaction has added.
 func (tx *Tx) Written() int64 { return tx.writer.lastVersion - tx.firstVersion }
@@ -196,7 +201,7 @@ func (w *writer) run() {
 func (w *writer) commit(batch []request) error {
 	tx := &Tx{
 		View: View{journal: w.journal, prepare: w.prepare}, writer: w,
-		counts: map[counter]int64{}, progress: map[int64]bool{}, summoned: map[string]bool{}, firstVersion: w.lastVersion,
+		counts: map[counter]int64{}, progress: map[int64]bool{}, summoned: map[string]bool{}, firstVersion: w.lastVersion, began: time.Now(),
 	}
 	tx.Fail(w.journal.sound())
 	tx.Fail(w.setSync(!slices.ContainsFunc(batch, func(r request) bool { return !r.unsynced })))
