@@ -16,7 +16,7 @@ const (
 	marksPerKeep = 32
 	// A purge's turn with the writer grows as its pass takes more of limits.keep,
 	// so that it keeps up with a flood and is otherwise not felt.
-	shortestTurn, longestTurn = 2 * time.Millisecond, 200 * time.Millisecond
+	shortestTurn, longestTurn = 2 * time.Millisecond, time.Second
 	// lastShare is the least that a run which ends when idle gives to a purge that is due.
 	lastShare = time.Second
 )
@@ -147,7 +147,7 @@ func (k *keeper) pass(ctx context.Context) (rest time.Duration, err error) {
 }
 
 func (k *keeper) purgeVersions(ctx context.Context, h journal.Horizon) (looked, changed int, err error) {
-	const page = 2048
+	const page = 8192 // a turn ends with its page, which must hold more than a flood adds between turns
 	for began := time.Now(); k.Next != 0 && ctx.Err() == nil; {
 		var ids []int64
 		var rest int64
@@ -156,7 +156,7 @@ func (k *keeper) purgeVersions(ctx context.Context, h journal.Horizon) (looked, 
 		}
 		for looked += len(ids); len(ids) > 0 && ctx.Err() == nil; {
 			var judged, n int
-			late := min(4*float64(time.Since(began))/float64(k.keep()), 1)
+			late := min(float64(time.Since(began))/float64(k.keep()), 1)
 			turn := max(time.Duration(late*float64(longestTurn)), shortestTurn)
 			if err := k.journal.Chore(func(tx *journal.Tx) { judged, n = tx.Purge(h, ids, turn) }, false); err != nil {
 				return 0, 0, err

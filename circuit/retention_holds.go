@@ -19,7 +19,9 @@ func (k *keeper) horizon() (journal.Horizon, error) {
 	held := holds{reads: map[int64]bool{}, listings: map[string]*listing{}}
 	h.Pinned = held.pinned
 	if folder, ok := k.tree.(*tree.Tree); ok { // asked each time, since an old write may reach the disk during the pass
-		h.Pinned = func(path string, id, next int64) bool { return held.pinned(path, id, next) || folder.Compares(path, id) }
+		h.Pinned = func(path string, id, next int64) bool {
+			return held.pinned(path, id, next) || folder.Compares(path, id)
+		}
 	}
 	err := k.journal.Read(func(v *journal.View) {
 		k.noteRunning(v)

@@ -101,8 +101,8 @@ func (t *Tree) reclaimOne(path string, d displaced, final bool) (gone bool, err 
 	var ours bool
 	if err := t.Journal.Read(func(v *journal.View) {
 		// With nothing whole to compare it with, its stamp has to do.
-		ours = now == d.was.Stamp && (d.was.torn || v.Version(d.was.Version).ID != d.was.Version) ||
-			v.Holds(d.was.Version, r.data) || v.Holds(v.File(path).Head, r.data)
+		ours = v.Holds(d.was.Version, r.data) || v.Holds(v.File(path).Head, r.data) ||
+			now == d.was.Stamp && (d.was.torn || v.Version(d.was.Version).ID != d.was.Version)
 	}); err != nil {
 		return false, err
 	}
