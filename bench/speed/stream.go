@@ -7,32 +7,39 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 const (
-	// window bounds the events that have been dropped and not yet cleared away.
+	// window bounds the events that have been dropped and are yet to come out or be cleared away.
 	// Their notifications must fit in inotify's queue, of 16,384.
-	window = 4000
+	window = 2000
 
-	tidy = `  - {id: tidy, type: terminal, watch: "{inbox,out}/*.json", config: {ttl_sec: 1}}` + "\n"
+	// tidy leaves the outputs to their reader. Under a flood a write can wait for
+	// over a second, and one that is deleted meanwhile never shows in the folder.
+	tidy = `  - {id: tidy, type: terminal, watch: "inbox/*.json", config: {ttl_sec: 1}}` + "\n"
 )
 
 // stream puts events through a Myelin of one hop and tidy, and fails unless each
-// came out once and was cleared away. It calls progress at each tenth.
+// came out once and was cleared away. It deletes each output, and calls progress
+// at each tenth.
 func (s site) stream(ctx context.Context, p *process, events int, patience time.Duration, progress func(out int) error) error {
-	w, err := newWatch(s.path("out"), finished|removed)
+	w, err := newWatch(s.path("out"), finished)
 	if err != nil {
 		return err
 	}
 	defer w.Close()
+	if err := w.also(s.path("inbox"), removed); err != nil {
+		return err
+	}
 	defer context.AfterFunc(ctx, func() { w.Close() })()
 	seen, gone := make([]bool, events), make([]bool, events)
 	var repeats []string
-	for dropped, out, cleared, tenth := 0, 0, 0, 1; cleared < events; {
-		for ; dropped < min(events, cleared+window); dropped++ {
+	for dropped, out, cleared, tenth := 0, 0, 0, 1; min(out, cleared) < events; {
+		for ; dropped < min(events, min(out, cleared)+window); dropped++ {
 			if err := errors.Join(s.stage(dropped, 1), s.drop(dropped, 1)); err != nil {
 				return err
 			}
@@ -50,15 +57,18 @@ func (s site) stream(ctx context.Context, p *process, events int, patience time.
 			case c.mask&unix.IN_Q_OVERFLOW != 0:
 				return errors.New("notifications were lost; raise fs.inotify.max_queued_events to 16384")
 			case c.mask&removed != 0:
-				if !gone[n] {
+				if gone[n] {
+					repeats = append(repeats, c.name+", in the inbox")
+				} else {
 					gone[n], cleared = true, cleared+1
 				}
-			case gone[n]:
-				repeats = append(repeats, c.name+" after it was cleared away")
 			case seen[n]:
 				repeats = append(repeats, c.name)
 			default:
 				seen[n], out = true, out+1
+				if err := os.Remove(filepath.Join(s.path("out"), c.name)); err != nil {
+					return err
+				}
 			}
 		}
 		for ; tenth <= 10 && out*10 >= events*tenth; tenth++ {
@@ -66,6 +76,9 @@ func (s site) stream(ctx context.Context, p *process, events int, patience time.
 				return err
 			}
 		}
+	}
+	if err := p.rest(ctx, time.Second); err != nil { // for the last deletions to be recorded
+		return err
 	}
 	m, err := s.awaitPending(ctx, p, 0, patience)
 	if err != nil {
@@ -81,4 +94,15 @@ func (s site) stream(ctx context.Context, p *process, events int, patience time.
 		return p.blame(err)
 	}
 	return nil
+}
+
+// also adds a folder to a watch. Only the mask tells its changes from the first one's.
+func (w *watch) also(dir string, mask uint32) error {
+	conn, err := w.SyscallConn()
+	if err != nil {
+		return err
+	}
+	var failure error
+	err = conn.Control(func(fd uintptr) { _, failure = unix.InotifyAddWatch(int(fd), dir, mask) })
+	return errors.Join(err, failure)
 }
