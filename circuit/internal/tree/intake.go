@@ -103,7 +103,7 @@ func (t *Tree) nextHints() (batch []hinted, pause time.Duration) {
 			in.add(in.reminders[0].path, maybe)
 		}
 	}
-	for ; len(in.order) > 0 && len(batch) < 256; in.order = in.order[1:] {
+	for ; len(in.order) > 0 && len(batch) < 512; in.order = in.order[1:] {
 		if h, ok := in.hints[in.order[0]]; ok {
 			batch = append(batch, hinted{in.order[0], h | in.unsettled[in.order[0]].hint})
 			delete(in.hints, in.order[0])

@@ -10,7 +10,7 @@ import (
 )
 
 // maxBacklog is how many files may be unwritten before commits are held back.
-const maxBacklog = 1024
+const maxBacklog = 4096
 
 // output is the state of the versions that are committed and not yet on disk.
 type output struct {

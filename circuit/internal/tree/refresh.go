@@ -33,13 +33,22 @@ func (t *Tree) Refresh(ctx context.Context, path string, orAbsent bool) error {
 	}
 }
 
-// Vacant reports whether nothing lies at path. Unlike [Tree.Refresh], it never waits,
-// and so does not ask a mount, which may be a network share.
-func (t *Tree) Vacant(path string) bool {
-	if t.mountOf(path) != nil {
+// Vacant reports whether nothing lies at p. Unlike [Tree.Refresh], it never waits, and
+// so does not ask a mount, which may be a network share. Nor does it ask the disk about a
+// watched folder: a file too new to have been heard of counts as made just after, and is not replaced.
+func (t *Tree) Vacant(p string) bool {
+	if t.mountOf(p) != nil {
 		return false
 	}
-	info, err := t.stat(path)
+	t.mu.Lock()
+	_, hinted := t.intake.hints[p]
+	_, unsettled := t.intake.unsettled[p]
+	doubt := hinted || unsettled || t.claimed[p] || t.intake.scanning || len(t.intake.scans) > 0
+	t.mu.Unlock()
+	if k, err := t.known(p); !doubt && err == nil && k == (known{}) && t.watcher.hears(p) {
+		return true
+	}
+	info, err := t.stat(p)
 	return info == nil && err == nil
 }
 

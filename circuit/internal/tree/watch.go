@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -127,6 +128,13 @@ func (w *watcher) has(folder string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.folders[folder] != nil
+}
+
+// hears reports whether a file that is made at p would be heard of, and none of the folders is there.
+func (w *watcher) hears(p string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return !w.blind() && w.folders[path.Dir(p)] != nil && w.folders[p] == nil
 }
 
 // add watches a folder. Adding one that is watched already does no harm.
