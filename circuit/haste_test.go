@@ -60,6 +60,7 @@ func TestAPureNodeThatReadsOrOverwritesIsLeftToItsRunner(t *testing.T) {
 	r.write("note", "noted")
 	r.run()
 	r.write("out/1", "a person's")
+	r.idle() // a file that has not been heard of yet would count as the later one
 	r.put("in/1", "x")
 	r.idle()
 	assert.Equal(t, "noted", r.file("read/1"))
