@@ -78,6 +78,9 @@ func TestALoopOfPureNodesIsStopped(t *testing.T) {
 }
 
 func TestMoreThanOneCommitCanHoldIsQueued(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it writes thousands of files")
+	}
 	const parts = 4200
 	r := newRig(t, `{type: pure, id: split, watch: "in/*", emit: "parts/*"}`, `{type: pure, id: count, watch: "parts/*", emit: "none/*"}`)
 	r.do["split"] = func(_ context.Context, in *activation) (all updates, _ error) {
