@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -75,15 +75,17 @@ func TestAMendedMethodRunsOnNewEvidenceWithNoCall(t *testing.T) {
 
 func TestEvidenceThatChangesUnderTheReporterIsNotCited(t *testing.T) {
 	t.Parallel()
-	var p *project
-	var once sync.Once
-	p = investigator(t, func(prompt string) (string, string) {
+	var unedited atomic.Pointer[project]
+	p := investigator(t, func(prompt string) (string, string) {
 		if strings.Contains(prompt, "permission denied") {
 			return "the folder cannot be written.", "permission denied"
 		}
-		once.Do(func() { assert.NoError(t, p.evidence("15:00:00 ERROR upload failed: permission denied\n")) })
+		if p := unedited.Swap(nil); p != nil {
+			assert.NoError(t, p.evidence("15:00:00 ERROR upload failed: permission denied\n"))
+		}
 		return "the volume is full.", "no space left on device"
 	}, func(string) string { return "print(len(lines))" })
+	unedited.Store(p)
 	p.start()
 	reply := p.run("send", "--wait", "Why do uploads fail?")
 	assert.Contains(t, reply, "uploads.log:1: permission denied")
