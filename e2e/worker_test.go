@@ -1,9 +1,7 @@
 package e2e_test
 
 import (
-	"crypto/sha256"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,7 +21,12 @@ import (
 // machine makes one machine's copy of a project whose cluster is s.
 func machine(t *testing.T, s *server.Server, nodes string) *project {
 	t.Helper()
-	return newProject(t, fmt.Sprintf("cluster: {url: %q, patience: 2s, credentials: {token: \"${NATS_TOKEN:-}\"}}\napps: {}\nnodes:\n%s", s.ClientURL(), nodes))
+	return machineAt(t, s.ClientURL(), "2s", nodes)
+}
+
+func machineAt(t *testing.T, url, patience, nodes string) *project {
+	t.Helper()
+	return newProject(t, fmt.Sprintf("cluster: {url: %q, patience: %s, credentials: {token: \"${NATS_TOKEN:-}\"}}\napps: {}\nnodes:\n%s", url, patience, nodes))
 }
 
 func (p *project) heavyWorker() *process { return p.spawn("worker", "--label", "heavy") }
@@ -115,22 +118,6 @@ func TestAWorkerRefusesANodeThatDiffers(t *testing.T) {
 		home.drop(fmt.Sprint("in/", i), "")
 		assert.Equal(t, "new", home.read(fmt.Sprint("out/", i)))
 	}
-}
-
-func TestFiftyMegabytesCrossToAWorkerAndBack(t *testing.T) {
-	t.Parallel()
-	const nodes = `  - {id: copy, type: exec, runs_on: heavy, watch: "in/*", emit: "out/*", config: {command: [cat], idempotent: true}}`
-	s := natstest.Start(t)
-	home, content := machine(t, s, nodes), make([]byte, 50<<20)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
-	machine(t, s, nodes).heavyWorker()
-	home.drop("in/big.bin", string(content))
-	home.start()
-	assert.Equal(t, sha256.Sum256(content), sha256.Sum256([]byte(home.read("out/big.bin"))))
-	home.eventually("the objects are gone", func() bool {
-		held, err := s.Jsz(nil)
-		return err == nil && held.Bytes < 1<<20
-	})
 }
 
 func TestALongActivationStaysWithItsWorker(t *testing.T) {

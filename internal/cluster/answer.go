@@ -22,7 +22,7 @@ func (h *Home) answer(m *nats.Msg) {
 	c := h.calls[m.Header.Get(callHeader)]
 	h.mu.Unlock()
 	if c == nil || !c.enter() {
-		if gone, err := h.link.pack(context.Background(), m.Reply, reply{Gone: true}); err == nil {
+		if gone, err := h.link.pack(context.Background(), passing, m.Reply, reply{Gone: true}); err == nil {
 			_ = h.link.conn.PublishMsg(gone)
 		}
 		return
@@ -51,7 +51,7 @@ func (h *Home) prepare(c *call, a *answer, m *nats.Msg) error {
 		a.reply, a.served = h.serve(c, r), true
 	}
 	if a.msg == nil {
-		msg, err := h.link.pack(c.ctx, "", a.reply)
+		msg, err := h.link.pack(c.ctx, passing, "", a.reply)
 		if err != nil {
 			return err
 		}

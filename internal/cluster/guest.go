@@ -32,7 +32,7 @@ func (g *guest) ask(r request) (out reply, err error) {
 	var msg *nats.Msg
 	for id := rand.Text(); ; {
 		if msg == nil {
-			if msg, err = g.link.pack(g.ctx, g.link.subject(callSubject), r); err != nil {
+			if msg, err = g.link.pack(g.ctx, passing, g.link.subject(callSubject), r); err != nil {
 				msg = nil
 			}
 		}
@@ -41,14 +41,16 @@ func (g *guest) ask(r request) (out reply, err error) {
 			msg.Header.Set(requestHeader, id)
 			out, err = g.send(msg)
 		}
-		switch {
-		case err == nil && out.Gone:
-			g.link.discard(g.ctx, msg.Header)
+		if err == nil && out.Gone {
 			g.drop()
-			return out, errDropped
-		case err == nil:
+		}
+		switch {
+		case err == nil && !out.Gone:
 			return out, out.Failure.err()
 		case g.ctx.Err() != nil:
+			if msg != nil { // the home clears only what it has taken
+				go g.link.discard(context.WithoutCancel(g.ctx), msg.Header)
+			}
 			return out, errDropped
 		case !errors.Is(err, context.DeadlineExceeded):
 			g.link.rest(g.ctx)

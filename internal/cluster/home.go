@@ -27,12 +27,14 @@ type Home struct {
 	calls   map[string]*call
 	workers map[string]*presence
 	rival   time.Time // when another home of this name was last heard
+	aged    time.Time // when the workers' silence was last added to
 }
 
 type presence struct {
 	hello
-	heard time.Time
-	done  int64
+	// silence counts only while the home could have heard: connected, and not itself stopped.
+	silence time.Duration
+	done    int64
 }
 
 // NewHome listens until the link is closed.
@@ -48,9 +50,12 @@ func NewHome(l *Link, clock circuit.Clock) (*Home, error) {
 	return h, nil
 }
 
-// Run lets any other home of this name know of this one, until ctx ends.
+// Run watches the workers, and lets any other home of this name know of this one, until ctx ends.
 func (h *Home) Run(ctx context.Context) {
 	for h.link.rest(ctx) {
+		h.mu.Lock()
+		h.prune()
+		h.mu.Unlock()
 		_ = h.link.conn.Publish(h.link.subject(homesSubject), []byte(h.id)) // the next will do as well
 	}
 }
@@ -73,24 +78,37 @@ func (h *Home) greet(m *nats.Msg) {
 		return
 	}
 	h.mu.Lock()
+	h.age()
 	p := h.workers[said.ID]
 	if p == nil {
 		p = new(presence)
 		h.workers[said.ID] = p
 		h.link.log.Info().Str("worker", said.Name).Str("label", said.Label).Msg("a worker has joined")
 	}
-	p.hello, p.heard = said, time.Now()
+	p.hello, p.silence = said, 0
 	dropped := slices.DeleteFunc(slices.Clone(said.Calls), func(id string) bool { return h.calls[id] != nil })
 	h.prune()
 	h.mu.Unlock()
 	_ = m.Respond([]byte(strings.Join(dropped, " "))) // it asks again
 }
 
-// prune forgets the workers that have left or fallen silent. Silence counts only while the home could have heard.
+// age is called at each beat at least, so a longer gap was the home's own.
+func (h *Home) age() {
+	connected, fault := h.link.state()
+	passed := min(time.Since(h.aged), 2*h.link.beat())
+	h.aged = time.Now()
+	for _, p := range h.workers {
+		if p.silence = min(p.silence+passed, connected); fault != nil {
+			p.silence = 0
+		}
+	}
+}
+
+// prune forgets the workers that have left or fallen silent.
 func (h *Home) prune() {
-	age, fault := h.link.state()
+	h.age()
 	for id, p := range h.workers {
-		if patience := h.link.config.Patience; p.Leaving || fault == nil && min(age, time.Since(p.heard)) > patience {
+		if p.Leaving || p.silence > h.link.config.Patience {
 			delete(h.workers, id)
 			h.link.log.Warn().Str("worker", p.Name).Int("running", len(p.Calls)).Msg("a worker has gone")
 		}

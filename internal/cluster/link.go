@@ -37,7 +37,6 @@ type Link struct {
 	since   time.Time // when it last connected, or else when it was opened
 	told    map[string]bool
 	streams map[string]jetstream.Stream
-	objects jetstream.ObjectStore
 }
 
 // Open fails only for a file that cannot be used. A server that is down is a [Link.Fault].

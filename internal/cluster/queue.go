@@ -49,7 +49,7 @@ func (q queue) forget() {
 
 // put returns once the servers have stored v. After an error they may have, or not.
 func (q queue) put(ctx context.Context, v any) error {
-	msg, err := q.pack(ctx, q.subject(q.stream, q.lane), v)
+	msg, err := q.pack(ctx, queued, q.subject(q.stream, q.lane), v)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func (l *Link) FetchCalls(ctx context.Context, away *bridge.Away, app string, re
 }
 
 func (l *Link) visitHome(ctx context.Context, v bridge.Visit, limit time.Duration) (bridge.Loan, error) {
-	msg, err := l.pack(ctx, l.visitSubject(), v)
+	msg, err := l.pack(ctx, passing, l.visitSubject(), v)
 	if err != nil {
 		return bridge.Loan{}, err
 	}

@@ -142,7 +142,7 @@ func (r *Reception) receive(ctx context.Context, msg *nats.Msg) error {
 	if reply.Loan, err = r.lend(ctx, v); err != nil {
 		reply.Refusal = err.Error()
 	}
-	out, err := r.link.pack(ctx, msg.Reply, reply)
+	out, err := r.link.pack(ctx, passing, msg.Reply, reply)
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func (w *Worker) greet(ctx context.Context, leaving bool) {
 	w.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, w.Link.beat())
 	defer cancel()
-	msg, err := w.Link.pack(ctx, w.Link.subject(helloSubject), said)
+	msg, err := w.Link.pack(ctx, passing, w.Link.subject(helloSubject), said)
 	if err == nil {
 		msg, err = w.Link.conn.RequestMsgWithContext(ctx, msg)
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -13,6 +14,7 @@ import (
 type Cable struct {
 	listener net.Listener
 	cut      atomic.Bool
+	perByte  atomic.Int64 // nanoseconds
 
 	mu    sync.Mutex
 	conns map[net.Conn]bool
@@ -38,6 +40,9 @@ func (c *Cable) Address() string { return c.listener.Addr().String() }
 
 // Cut loses all that is sent from now on, and tells neither end.
 func (c *Cable) Cut() { c.cut.Store(true) }
+
+// Slow has each connection carry at most so many bytes a second, each way.
+func (c *Cable) Slow(rate int64) { c.perByte.Store(int64(time.Second) / rate) }
 
 // Mend ends the connections that have lost bytes, and carries new ones.
 func (c *Cable) Mend() {
@@ -74,6 +79,7 @@ func (c *Cable) carry(to, from net.Conn) {
 	defer to.Close()
 	for buffer := make([]byte, 32<<10); ; {
 		n, err := from.Read(buffer)
+		time.Sleep(time.Duration(int64(n) * c.perByte.Load()))
 		if err == nil && !c.cut.Load() {
 			_, err = to.Write(buffer[:n])
 		}

@@ -1,0 +1,94 @@
+package e2e_test
+
+import (
+	"crypto/sha256"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/internal/cluster/natstest"
+)
+
+const copyingFar = `  - {id: copy, type: fanout, runs_on: heavy, watch: "in/*", emit: "out/*"}`
+
+func noise(size int) string {
+	content := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
+	return string(content)
+}
+
+func (p *project) awaitCopy(name, content string) {
+	p.t.Helper()
+	assert.Equal(p.t, sha256.Sum256([]byte(content)), sha256.Sum256([]byte(p.read(name))))
+}
+
+func (p *project) awaitNoObjects(s *server.Server) {
+	p.t.Helper()
+	p.eventually("the objects are gone", func() bool {
+		held, err := s.Jsz(nil)
+		return err == nil && held.Bytes < 64<<10
+	})
+}
+
+func TestFiftyMegabytesCrossToAWorkerAndBack(t *testing.T) {
+	t.Parallel()
+	const nodes = `  - {id: copy, type: exec, runs_on: heavy, watch: "in/*", emit: "out/*", config: {command: [cat], idempotent: true}}`
+	// The default patience: under the race detector, one copy of so much stops a process for seconds.
+	s, content := natstest.Start(t), noise(50<<20)
+	home := machineAt(t, s.ClientURL(), "15s", nodes)
+	machineAt(t, s.ClientURL(), "15s", nodes).heavyWorker()
+	home.drop("in/big.bin", content)
+	home.start()
+	home.awaitCopy("out/big.bin", content)
+	home.awaitNoObjects(s)
+}
+
+func TestAFileMayTakeLongerToCrossThanThePatience(t *testing.T) {
+	t.Parallel()
+	s, content := natstest.Start(t), noise(1<<20)
+	cable := natstest.NewCable(t, s.Addr().String)
+	cable.Slow(256 << 10)
+	home := machineAt(t, "nats://"+cable.Address(), "2s", copyingFar)
+	machine(t, s, copyingFar).heavyWorker()
+	home.drop("in/big.bin", content)
+	home.start()
+	home.awaitCopy("out/big.bin", content)
+}
+
+func TestACallThatIsGivenUpLeavesNoObjectForLong(t *testing.T) {
+	t.Parallel()
+	const nodes = `  - {id: copy, type: exec, runs_on: heavy, watch: "in/*", emit: "out/*",
+      config: {command: [sh, -c, 'touch "$GATE/begun"; until [ -e "$GATE/open" ]; do sleep 0.05; done; head -c 1000000 /dev/zero']}}`
+	s, gate := natstest.Start(t), newProject(t, "")
+	gate.drop("shut", "")
+	home, away := machine(t, s, nodes), machine(t, s, nodes)
+	away.setenv("GATE", gate.path("."))
+	away.heavyWorker()
+	home.drop("in/a", "")
+	first := home.start()
+	gate.read("begun")
+	first.kill()
+
+	gate.drop("open", "")
+	var lifetime time.Duration
+	home.eventually("the result is stored", func() bool {
+		held, err := s.Jsz(&server.JSzOptions{Accounts: true, Streams: true, Config: true})
+		require.NoError(t, err)
+		for _, account := range held.AccountDetails {
+			for _, stream := range account.Streams {
+				if stream.State.Bytes > 1e6 {
+					lifetime = stream.Config.MaxAge
+					return true
+				}
+			}
+		}
+		return false
+	})
+	assert.Equal(t, 24*time.Hour, lifetime, "which is all that would clear it if the worker died now")
+	home.start()
+	home.awaitNoObjects(s)
+}
