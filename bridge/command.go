@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/durable"
 	"github.com/myelin/myelin/internal/outage"
 )
 
@@ -21,6 +23,15 @@ func (s *Spool) filesOf(app, key string) callFiles {
 		claimed: s.path(claimedDir, app, key+".json"),
 		result:  s.path(resultsDir, app+"."+key+".json"),
 	}
+}
+
+// answered reports whether the call has a result that a power cut cannot take, so
+// that its claim may go. Whoever wrote it may have been killed before the sync.
+func (f callFiles) answered() (bool, error) {
+	if there, err := exists(f.result); !there {
+		return false, err
+	}
+	return true, durable.SyncDir(filepath.Dir(f.result))
 }
 
 // tryHold gives one goroutine of the core a call's files, so that looking and

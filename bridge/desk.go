@@ -80,7 +80,7 @@ func (d *Desk) serve(ctx context.Context, j *job) error {
 		j.claimed = true
 	}
 	if j.answer == nil {
-		answered, err := exists(j.files.result)
+		answered, err := j.files.answered()
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,6 +30,14 @@ func exists(path string) (bool, error) {
 }
 
 func remove(path string) error { return unlessMissing(os.Remove(path)) }
+
+// removeForGood is remove that a power cut cannot undo.
+func removeForGood(path string) error {
+	if err := remove(path); err != nil {
+		return err
+	}
+	return durable.SyncDir(filepath.Dir(path))
+}
 
 func unlessMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {

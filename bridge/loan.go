@@ -82,7 +82,7 @@ func (s *Spool) Lend(v Visit) (Loan, error) {
 
 // settle ends a claim that has its answer, here or among answers.
 func (d *Desk) settle(j *job, answers map[string][]byte) (settled bool, err error) {
-	if settled, err = exists(j.files.result); err != nil {
+	if settled, err = j.files.answered(); err != nil {
 		return false, err
 	}
 	// Another serial is of an earlier try with this key. A damaged answer has none.
@@ -93,7 +93,7 @@ func (d *Desk) settle(j *job, answers map[string][]byte) (settled bool, err erro
 	if !settled || err != nil {
 		return false, err
 	}
-	return true, errors.Join(remove(j.files.claimed), durable.SyncDir(filepath.Dir(j.files.claimed)))
+	return true, removeForGood(j.files.claimed)
 }
 
 func (d *Desk) claimFor(borrower string) (Loan, error) {

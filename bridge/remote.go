@@ -138,7 +138,9 @@ func (r *remote) ask(files callFiles, c tool.Call) (*answer, error) {
 	if err == nil {
 		a := as[answer](content)
 		if !a.final() {
-			err = remove(files.result) // so that the next attempt reaches the app
+			// So that the next attempt reaches the app. Brought back beside that one's
+			// claim, it would say that a command which had begun did nothing.
+			err = removeForGood(files.result)
 		}
 		return &a, err
 	}

@@ -63,8 +63,5 @@ func (b *Bridge) discard(ctx context.Context, path, app, key string) error {
 	if claimed, err := exists(files.claimed); claimed || err != nil {
 		return err
 	}
-	if err := remove(path); err != nil {
-		return err
-	}
-	return durable.SyncDir(filepath.Dir(path)) // or a power cut could bring a cancelled command back
+	return removeForGood(path) // or a power cut could bring a cancelled command back
 }
