@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"io"
@@ -37,9 +38,12 @@ func (l *loans) add(name string, n int) {
 }
 
 // PurgeBlobs removes the blobs that nothing names, and what a crash left staged.
-// It reports false if some have to wait, for a backup or for a loan to end. The
-// purge of their rows must be durable.
+// It reports false if some have to wait, for a backup or for a loan to end.
 func (j *Journal) PurgeBlobs(ctx context.Context) (complete bool, err error) {
+	// The purge of their rows must be durable first, and SQLite syncs a commit only if it changes something.
+	if err := j.Chore(func(tx *Tx) { tx.SetMeta("blob purge", rand.Text()) }, true); err != nil {
+		return false, err
+	}
 	dir, err := os.Open(filepath.Join(j.dir, "blobs"))
 	if err != nil {
 		return false, err
