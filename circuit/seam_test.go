@@ -1,6 +1,7 @@
 package circuit_test
 
 import (
+	"os"
 	"sync/atomic"
 
 	"github.com/myelin/myelin/circuit/internal/disk"
@@ -43,4 +44,8 @@ func (s *seam) Swap(from, to string) error {
 
 func (s *seam) Sync(names ...string) error {
 	return s.do("Sync", "", func() error { return disk.OS{}.Sync(names...) })
+}
+
+func (s *seam) SyncOpen(f *os.File) error {
+	return s.do("Sync", f.Name(), func() error { return disk.OS{}.SyncOpen(f) })
 }

@@ -20,6 +20,8 @@ type Disk interface {
 	Swap(from, to string) error
 	// Sync makes files and folders durable. One that is gone is no error.
 	Sync(names ...string) error
+	// SyncOpen makes an open file's content durable, whatever its name is by now.
+	SyncOpen(f *os.File) error
 }
 
 // OS is the real disk.
@@ -41,6 +43,9 @@ func (OS) Swap(from, to string) error { return swap(from, to) }
 
 // Sync implements [Disk].
 func (OS) Sync(names ...string) error { return syncAll(names) }
+
+// SyncOpen implements [Disk].
+func (OS) SyncOpen(f *os.File) error { return f.Sync() }
 
 func write(name string, flags int, data []byte) error {
 	f, err := Open(name, os.O_WRONLY|flags)

@@ -114,6 +114,18 @@ func (m *Machine) Do(do func() error, names ...string) error {
 	return err
 }
 
+// Durably is [Machine.Do] for a change that its maker syncs, with no cut between.
+// names are the files and folders that it syncs.
+func (m *Machine) Durably(do func() error, names ...string) error {
+	return m.Do(func() error {
+		err := do()
+		for _, name := range names {
+			m.makeDurable(name)
+		}
+		return err
+	})
+}
+
 // Write implements [disk.Disk].
 func (m *Machine) Write(name string, data []byte) error {
 	return m.Do(func() error { return disk.OS{}.Write(name, data) }, name)
@@ -139,6 +151,21 @@ func (m *Machine) Sync(names ...string) error {
 	return m.Do(func() error {
 		for _, name := range names {
 			m.sync(name)
+		}
+		return nil
+	})
+}
+
+// SyncOpen implements [disk.Disk].
+func (m *Machine) SyncOpen(f *os.File) error {
+	return m.Do(func() error {
+		info, err := f.Stat()
+		if err != nil {
+			return err
+		}
+		m.find(f.Name()) // it may be new
+		if e := m.files[disk.Inode(info)]; e != nil {
+			m.makeDurable(e.kept)
 		}
 		return nil
 	})

@@ -49,12 +49,13 @@ func (t *Tree) claimSurplus() (path string, ok bool) {
 	return "", false
 }
 
-// Compares reports whether a displaced file is still to be compared with this
-// version of path. Without the version, an edit could not be told from our own file.
+// Compares reports whether a displaced file is still to be compared with this version of
+// path, or would be after a power cut. Without the version, an edit could not be told from our own file.
 func (t *Tree) Compares(path string, version int64) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.ContainsFunc(t.displaced[path], func(d displaced) bool { return d.was.Version == version })
+	_, mayReturn := t.stages.versions[version]
+	return mayReturn || slices.ContainsFunc(t.displaced[path], func(d displaced) bool { return d.was.Version == version })
 }
 
 // reclaim records the edits among the files displaced from a claimed path. With
@@ -111,6 +112,7 @@ func (t *Tree) reclaimOne(path string, d displaced, final bool) (gone bool, err 
 			return false, err
 		}
 	}
+	defer t.unstaged(d.name, d.was.Version)
 	return true, os.Remove(d.name)
 }
 

@@ -93,7 +93,9 @@ func (t *Tree) scanMount(m *topology.Mount, folder string, first bool) error {
 		t.watcher.drop(m.Name)
 		t.Log.Warn().Str("mount", m.Name).Str("folder", m.Path).Msg("the mount's folder is missing, so it is suspended until that is back")
 	case !now.suspended && (!scanned || was.suspended):
-		err = t.seeIfNew(m)
+		if err = t.recoverLate(m); err == nil {
+			err = t.seeIfNew(m)
+		}
 	}
 	if err != nil {
 		return err

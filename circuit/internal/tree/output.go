@@ -34,8 +34,10 @@ func (o *output) idle() bool { return len(o.newest) == len(o.failing) }
 func (t *Tree) Follow(v journal.Version) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if _, queued := t.output.newest[v.Path]; !queued {
+	if last, queued := t.output.newest[v.Path]; !queued {
 		t.output.order = append(t.output.order, v.Path)
+	} else if last.ID > v.ID { // a commit has overtaken the recovery of a late mount
+		return
 	}
 	t.output.newest[v.Path] = v
 	t.output.wake.raise()

@@ -2,17 +2,13 @@ package tree
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/topology"
 )
-
-// stagedFormat names a staged file by the version that it is for and the one
-// that it replaces.
-const stagedFormat = "%d-%d"
 
 // recover judges each path that a crash left unsynced. One that is missing,
 // older or torn is written again. Anything else there is a person's edit, which
@@ -21,38 +17,85 @@ func (t *Tree) recover() error {
 	if err := t.ground(); err != nil {
 		return err
 	}
-	return t.Journal.Read(func(v *journal.View) {
+	for _, m := range t.settings().Mounts {
+		t.late[m.Name] = m.Writable && rootOf(&m) == nil
+	}
+	unwritten, err := t.judgeAll(func(m *topology.Mount) bool { return m == nil || !t.late[m.Name] })
+	for _, v := range unwritten {
+		t.Follow(v)
+	}
+	return err
+}
+
+// recoverLate is recover for a mount that was missing then. Nothing else touches it before.
+func (t *Tree) recoverLate(late *topology.Mount) error {
+	if !t.isLate(late) {
+		return nil
+	}
+	unwritten, err := t.judgeAll(func(m *topology.Mount) bool { return m != nil && m.Name == late.Name })
+	stage := filepath.Join(late.Path, stageName)
+	if info, _ := lstat(stage); err == nil && info != nil && late.Writable {
+		err = t.clearStage(stage)
+	}
+	if err != nil {
+		return err
+	}
+	t.mu.Lock()
+	delete(t.late, late.Name)
+	t.mu.Unlock()
+	for _, v := range unwritten {
+		t.Follow(v)
+	}
+	return nil
+}
+
+func (t *Tree) isLate(m *topology.Mount) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.late[m.Name]
+}
+
+// judgeAll returns the versions that are to be written again. The circuit's own
+// folder counts as a nil mount.
+func (t *Tree) judgeAll(in func(*topology.Mount) bool) (unwritten []journal.Version, err error) {
+	err = t.Journal.Read(func(v *journal.View) {
 		for _, row := range v.Unsynced() {
-			head := v.Version(row.Head)
-			// A mount's own files are its owner's to keep safe: whatever is there now is the truth.
-			if m := t.mountOf(row.Path); m != nil && (!m.Writable || head.Node == "") || t.unmounted(v, row.Path, head.ID) {
-				t.learn(row.Path, holding(head.ID, edited))
-				continue
-			}
-			info, err := t.stat(row.Path)
-			now := stampOf(info)
-			if err != nil || now == absent {
-				t.learn(row.Path, holding(row.Synced.Version, absent))
-				t.Follow(head)
-				continue
-			}
-			if now.Size > t.settings().MaxFile && head.Kind != journal.Append {
-				continue
-			}
-			switch r, err := read(t.abs(row.Path), now); {
-			case err != nil || r.moved:
-			case v.Holds(head.ID, r.data):
-				t.learn(row.Path, holding(head.ID, now))
-			case !r.open && remnant(v, r.data, row.Synced.Version, head):
-				k := holding(row.Synced.Version, now)
-				k.torn = true
-				t.learn(row.Path, k)
-				t.Follow(head)
-			case hasAppends(v, r.data, row.Synced.Version, head):
-				t.learn(row.Path, holding(head.ID, edited))
+			if head := v.Version(row.Head); in(t.mountOf(row.Path)) && t.judge(v, row, head) {
+				unwritten = append(unwritten, head)
 			}
 		}
 	})
+	return unwritten, err
+}
+
+func (t *Tree) judge(v *journal.View, row journal.File, head journal.Version) (unwritten bool) {
+	// A mount's own files are its owner's to keep safe: whatever is there now is the truth.
+	if m := t.mountOf(row.Path); m != nil && (!m.Writable || v.Found(head)) || t.unmounted(v, row.Path, head.ID) {
+		t.learn(row.Path, holding(head.ID, edited))
+		return false
+	}
+	info, err := t.stat(row.Path)
+	now := stampOf(info)
+	if err != nil || now == absent {
+		t.learn(row.Path, holding(row.Synced.Version, absent))
+		return true
+	}
+	if now.Size > t.settings().MaxFile && head.Kind != journal.Append {
+		return false
+	}
+	switch r, err := read(t.abs(row.Path), now); {
+	case err != nil || r.moved:
+	case v.Holds(head.ID, r.data):
+		t.learn(row.Path, holding(head.ID, now))
+	case !r.open && remnant(v, r.data, row.Synced.Version, head):
+		k := holding(row.Synced.Version, now)
+		k.torn = true
+		t.learn(row.Path, k)
+		return true
+	case hasAppends(v, r.data, row.Synced.Version, head):
+		t.learn(row.Path, holding(head.ID, edited))
+	}
+	return false
 }
 
 // ground makes the circuit's own folders durable. They may be new, and no sync of
@@ -116,54 +159,4 @@ func torn(data, whole []byte) bool {
 		}
 	}
 	return true
-}
-
-// leftover reports whether a staged file holds nothing that the journal lacks.
-// The version that it displaced may never have been synced, and so may be torn,
-// and an edit may have been rescued from it already, as a later version.
-func leftover(v *journal.View, data []byte, over int64, path string) bool {
-	return torn(data, v.Whole(v.Version(over))) || remnant(v, data, over, v.Version(v.File(path).Head))
-}
-
-// clearStage empties a stage folder after a crash. Each file in it was about to
-// be placed, or had just been displaced and may hold an edit.
-func (t *Tree) clearStage(folder string) error {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		t.Log.Warn().Err(err).Msg("cannot read the folder in which files are staged")
-	}
-	for _, entry := range entries {
-		var id, over int64
-		name := filepath.Join(folder, entry.Name())
-		info, _ := lstat(name)
-		if _, err := fmt.Sscanf(entry.Name(), stagedFormat, &id, &over); err != nil || stampOf(info) == absent {
-			continue
-		}
-		r, err := read(name, stampOf(info))
-		if err != nil {
-			return err
-		}
-		var v journal.Version
-		var ours bool
-		if err := t.Journal.Read(func(view *journal.View) {
-			v = view.Version(id)
-			ours = v.ID != 0 && !r.open && leftover(view, r.data, over, v.Path)
-		}); err != nil {
-			return err
-		}
-		switch {
-		case ours:
-			err = os.Remove(name)
-		case v.ID != 0:
-			// Under a name of its own, since the version may be staged again.
-			kept := fmt.Sprintf("%s.%d", name, stampOf(info).Inode)
-			if err = os.Rename(name, kept); err == nil {
-				t.keep(v.Path, displaced{name: kept, was: holding(over, absent)})
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

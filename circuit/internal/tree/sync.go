@@ -54,6 +54,7 @@ func (t *Tree) Sync() error {
 			for _, p := range paths {
 				tx.SetSynced(p, batch[p].OnDisk)
 			}
+			tx.SettleOwed()
 		}); err != nil {
 			return err
 		}
@@ -71,7 +72,7 @@ func (t *Tree) Sync() error {
 		errs = append(errs, t.reclaim(p, true))
 		t.release(p)
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, t.syncStages())...)
 }
 
 // namesToSync returns the recorded files of a batch, and the folders above them.

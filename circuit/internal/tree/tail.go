@@ -55,7 +55,7 @@ func (t *Tree) follow(f *os.File, path string, now journal.Stamp, k known) (more
 			return false, err
 		}
 		c.Inode = now.Inode
-		if err := t.Journal.Write(func(tx *journal.Tx) { c.save(tx, path) }); err != nil {
+		if err := t.advance(f, path, c, func(*journal.Tx) int64 { return 0 }); err != nil {
 			return false, err
 		}
 	}
@@ -108,10 +108,18 @@ func (t *Tree) readOn(f *os.File, path string, size int64, c *cursor) (more bool
 	c.Offset, c.Mark = c.Offset+int64(len(lines)), journal.Hash(data[max(0, end-markLength):end])
 	commit, err := t.Owner.Take(Change{Path: c.Path, Kind: journal.Append, Data: lines})
 	if err == nil {
-		err = t.Journal.Write(func(tx *journal.Tx) {
-			commit(tx)
-			c.save(tx, path)
-		})
+		err = t.advance(f, path, *c, commit)
 	}
 	return more && err == nil, err
+}
+
+// advance commits the cursor of the log at path, with what was read up to it.
+// The log is synced first: if a power cut took it back behind its cursor, it would
+// look truncated, and be read again from its start.
+func (t *Tree) advance(f *os.File, path string, c cursor, commit func(*journal.Tx) int64) error {
+	_ = t.Disk.SyncOpen(f) // a log that cannot be synced, as on Windows, is still worth reading
+	return t.Journal.Write(func(tx *journal.Tx) {
+		commit(tx)
+		c.save(tx, path)
+	})
 }

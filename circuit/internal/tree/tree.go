@@ -91,9 +91,13 @@ type Tree struct {
 	output   output
 	// displaced holds, by path, the files that writes moved out of the way.
 	displaced map[string][]displaced
+	stages    stages
 
 	// mounts holds what is known of each mount that has been scanned.
 	mounts map[string]mountState
+	// late holds the writable mounts that have been missing since the start, and
+	// so are still as a crash may have left them.
+	late map[string]bool
 
 	syncing, mounting sync.Mutex
 }
@@ -103,7 +107,7 @@ func New(o Options, s Settings) *Tree {
 	t := &Tree{
 		Options: o, started: make(chan struct{}), dirty: newSignal(),
 		claimed: map[string]bool{}, unsynced: map[string]known{}, displaced: map[string][]displaced{},
-		intake: newIntake(), output: newOutput(), mounts: map[string]mountState{},
+		intake: newIntake(), output: newOutput(), stages: newStages(), mounts: map[string]mountState{}, late: map[string]bool{},
 	}
 	t.current.Store(&s)
 	t.changed = sync.NewCond(&t.mu)
