@@ -2,7 +2,11 @@ package e2e_test
 
 import (
 	"crypto/sha256"
+	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/internal/cluster/natstest"
 )
 
@@ -91,4 +96,33 @@ func TestACallThatIsGivenUpLeavesNoObjectForLong(t *testing.T) {
 	assert.Equal(t, 24*time.Hour, lifetime, "which is all that would clear it if the worker died now")
 	home.start()
 	home.awaitNoObjects(s)
+}
+
+func TestLargeEventsAndResultsOutliveOneOfThreeServers(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3, "2s", `nodes: [{id: copy, type: fanout, runs_on: far, watch: "inbox/*.json", emit: "out/*.json"}]`)
+	r.workers(1, 4)
+	home := r.machine(`"message":"running"`, "run", "--mode", "core").start().project(t)
+	porch := r.machine(`"message":"running"`, "run", "--mode", "app").start()
+	spool, err := bridge.OpenSpool(filepath.Join(porch.dir, "data", "state"))
+	require.NoError(t, err)
+	large := strings.Repeat("x", 300<<10)
+	var sent []string
+	emit := func() {
+		for range 3 {
+			e := bridge.Event{ID: fmt.Sprint(len(sent)), Type: "knock", Source: "door", Summary: large}
+			require.NoError(t, spool.Emit(e))
+			sent = append(sent, "out/"+filepath.Base(e.Path()))
+		}
+	}
+	emit()
+	home.read(sent[0])
+	leader := r.leader()
+	emit()
+	leader.end(os.Kill)
+	emit()
+	for _, name := range sent {
+		assert.True(t, home.doc(name)["summary"] == large, name)
+	}
+	assert.EqualValues(t, len(sent), home.node("copy").Done)
 }
