@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/myelin/myelin/internal/cluster/natstest"
 	"github.com/myelin/myelin/internal/modeltest"
 )
 
@@ -54,6 +55,20 @@ func TestBrowserChatsWithAnAgent(t *testing.T) {
 	assert.Equal(t, "half a thought", b.eval("document.activeElement.value"))
 	b.click("trace")
 	b.await(".view-trace")
+}
+
+func TestBrowserShowsTheWorkersThatAreAlive(t *testing.T) {
+	s := natstest.Start(t)
+	home := machineAt(t, s.ClientURL(), "15s", copyingFar)
+	b := home.browse()
+	b.visit("#/")
+	b.await(".workers[hidden]")
+	worker := machineAt(t, s.ClientURL(), "15s", copyingFar).heavyWorker()
+	home.drop("in/a", "x")
+	b.awaitText("0 of 1 busy · 1 done")
+	assert.Regexp(t, `^Workers\s*heavy · `, b.text(".workers"))
+	worker.stop()
+	b.await(".workers[hidden]")
 }
 
 func TestBrowserApprovesAndDenies(t *testing.T) {
