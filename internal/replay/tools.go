@@ -7,8 +7,8 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/agent"
 	"github.com/myelin/myelin/internal/agentdir"
-	"github.com/myelin/myelin/nodes/agents/agent"
 	"github.com/myelin/myelin/topology"
 )
 

@@ -3,8 +3,8 @@
 package agents
 
 import (
+	"github.com/myelin/myelin/internal/agent"
 	"github.com/myelin/myelin/nodes"
-	"github.com/myelin/myelin/nodes/agents/agent"
 )
 
 // All returns every node type that uses a model.

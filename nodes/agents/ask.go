@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/purse"
 	"github.com/myelin/myelin/nodes"
-	"github.com/myelin/myelin/nodes/internal/purse"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
 )

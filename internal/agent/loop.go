@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/purse"
 	"github.com/myelin/myelin/nodes"
-	"github.com/myelin/myelin/nodes/internal/purse"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
 )
