@@ -153,13 +153,15 @@ func (d *decoder) object(n *yaml.Node, v reflect.Value, at place) {
 	}
 	keys, fields := fieldsOf(v.Type())
 	given := map[string]*yaml.Node{}
-	var meant []string // a misspelt key is one finding, not also a missing one
+	var meant []string // a misspelt key or an unset variable is one finding, not also a missing key
 	for _, e := range d.entries(n) {
 		if key := e.key.Value; !slices.Contains(keys, key) {
 			d.unknownKey(e.key, keys, at)
 			meant = append(meant, Nearest(key, keys))
 		} else if !isNull(e.value) {
 			given[key] = e.value
+		} else if d.expanded[e.value] && e.value.Tag == "!!null" {
+			meant = append(meant, key)
 		}
 	}
 	for i, f := range fields {

@@ -191,6 +191,7 @@ func TestFindings(t *testing.T) {
 		{"models: {a: {provider: olama}}" + none, "1:24", `"ollama"`},
 		{"apps: {chta: {}}" + none, "1:8", `did you mean "chat"`},
 		{"apps: {chat: {port: '${NOPE}'}}" + none, "1:21", "NOPE is not set"},
+		{"mounts: {a: {path: '${NOPE}'}}" + none, "1:20", "NOPE is not set"},
 		{"limits: {max_file: big}" + none, "1:20", "64MB"},
 		{"nodes: &a [*a]", "1:1", "aliases"},
 	} {
