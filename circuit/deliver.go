@@ -13,6 +13,9 @@ import (
 // write commits a version that is not on disk yet, and has the folder follow.
 func (c *Circuit) write(tx *journal.Tx, file journal.File, v journal.Version) journal.Version {
 	v = c.record(tx, file, v)
+	if v.Node == "" && c.wiring.Load().MountOf(v.Path) != nil {
+		tx.Owe(v)
+	}
 	if isPrivate(v.Path) {
 		tx.SetSynced(v.Path, journal.OnDisk{Version: v.ID}) // the folder has nothing to follow
 	} else {
@@ -41,12 +44,12 @@ func causedBy(w journal.Work, kind journal.Kind, content journal.Content) journa
 func (c *Circuit) deliver(tx *journal.Tx, v journal.Version) bool {
 	watchers := c.wiring.Load().watchers(v.Path)
 	for _, w := range watchers {
-		switch fresh := v.Number == 1 && v.Kind != journal.Delete; {
+		switch {
 		case w.ID == v.Node && !w.Spec.Ticks, v.Kind == journal.Delete && !w.takesDeletions():
 		case w.hasty && c.replay == nil: // last, so that every watcher has v before any has what is made from it
-			tx.Later(func() { c.route(tx, w, v, fresh, true) })
+			tx.Later(func() { c.route(tx, w, v, v.First, true) })
 		default:
-			c.deliverTo(tx, w, v, fresh)
+			c.deliverTo(tx, w, v, v.First)
 		}
 	}
 	return len(watchers) > 0

@@ -144,7 +144,7 @@ func (c *Circuit) admit(tx *journal.Tx, v journal.Version, label Label) {
 		tx.After(func() {
 			c.log.Warn().Str("path", v.Path).Msg("this event has expired; it is recorded and not delivered")
 		})
-	} else if !c.deliver(tx, v) && v.Number == 1 {
+	} else if !c.deliver(tx, v) && v.First {
 		tx.After(func() { owner{c}.Unwanted(v.Path) })
 	}
 }

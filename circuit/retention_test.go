@@ -64,6 +64,35 @@ func TestAPurgeKeepsCurrentFilesAndTheirCauses(t *testing.T) {
 	assert.Zero(t, r.rows("deliveries WHERE id <= 4")+r.rows("versions WHERE id BETWEEN 1 AND 9"), "no id is given again")
 }
 
+func TestTheNumbersOfDeletedPathsTakeBoundedRoomAndAreNeverReused(t *testing.T) {
+	r := newRig(t, oneNode)
+	r.run()
+	last := map[string]int64{"a": 1, "b": 9}
+	for name, n := range last {
+		for i := range n {
+			r.drop("in/"+name, strings.Repeat("x", int(i)))
+		}
+		r.remove("in/" + name)
+		r.remove("out/" + name)
+	}
+	r.purge()
+	db, err := sql.Open("sqlite", filepath.Join(r.stateDir(), "journal.db")+"?_pragma=busy_timeout(10000)")
+	require.NoError(t, err)
+	defer db.Close()
+	_, err = db.ExecContext(t.Context(), `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n WHERE i < 50000) INSERT INTO forgotten SELECT i, 2 FROM n`)
+	require.NoError(t, err)
+	r.purge()
+	assert.Equal(t, 3, r.rows("forgotten"), "in/b, out/b, and one for all the rest")
+
+	r.restart()
+	for name, want := range map[string]int64{"a": 3, "b": 10, "new": 3} {
+		r.drop("in/"+name, "again")
+		history, err := r.History("out/" + name)
+		require.NoError(t, err)
+		assert.Equal(t, want, history[0].Version, name)
+	}
+}
+
 func TestOldAppendsAreJoined(t *testing.T) {
 	r := newRig(t, `{id: n, watch: ["in/*"], emit: ["log"]}`)
 	r.do["n"] = appendInput

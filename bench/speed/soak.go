@@ -18,11 +18,10 @@ import (
 // A gauge has levelled off if the median of its last third is within a tenth,
 // plus slack, of that of its middle third. Steady growth from nothing would add 60%.
 type gauge struct {
-	title    string
-	metric   string
-	unit     float64
-	slack    float64
-	perEvent float64 // growth that the manual allows
+	title  string
+	metric string
+	unit   float64
+	slack  float64
 }
 
 const dataBytes = "data_bytes"
@@ -31,15 +30,13 @@ var gauges = []gauge{
 	{title: "Resident (MB)", metric: "process_resident_memory_bytes", unit: 1e6, slack: 2},
 	{title: "Goroutines", metric: "go_goroutines", unit: 1, slack: 8},
 	{title: "Descriptors", metric: "process_open_fds", unit: 1, slack: 8},
-	// The last number of a deleted path stays, in under 20 bytes, and an event has two paths.
-	{title: "data/ (MB)", metric: dataBytes, unit: 1e6, slack: 2, perEvent: 2 * 20},
+	{title: "data/ (MB)", metric: dataBytes, unit: 1e6, slack: 2},
 }
 
-// thirds takes the ten samples of a run of so many events.
-func (g gauge) thirds(samples []float64, events int) (middle, last, allowed float64) {
+// thirds takes the ten samples of a run.
+func (g gauge) thirds(samples []float64) (middle, last, allowed float64) {
 	middle, last = median(samples[3:7]), median(samples[7:])
-	const between = 0.9 - 0.55 // the centres of the two, as parts of the run
-	return middle, last, middle*1.1 + g.slack + g.perEvent*between*float64(events)/g.unit
+	return middle, last, middle*1.1 + g.slack
 }
 
 func soak(ctx context.Context, args []string) error {
@@ -99,7 +96,7 @@ func soak(ctx context.Context, args []string) error {
 	log.Print("every event came out once")
 	summary := [][]string{{"Middle third", ""}, {"Last third", ""}, {"Allowed", ""}}
 	for i, g := range gauges {
-		middle, last, allowed := g.thirds(samples[i], *events)
+		middle, last, allowed := g.thirds(samples[i])
 		for j, v := range []float64{middle, last, allowed} {
 			summary[j] = append(summary[j], figure(v))
 		}

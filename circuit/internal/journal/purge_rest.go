@@ -13,17 +13,38 @@ func pathMark(path string) int64 { return int64(binary.BigEndian.Uint64(Hash([]b
 
 // forget drops the row of a deleted file, and keeps only its last number.
 func (tx *Tx) forget(f File) {
-	tx.writer.forgets = true
-	tx.exec(`INSERT INTO forgotten VALUES (?, ?) ON CONFLICT DO UPDATE SET number = max(number, excluded.number)`, pathMark(f.Path), f.Number)
+	tx.keepNumber(pathMark(f.Path), f.Number)
 	tx.exec(`DELETE FROM files WHERE fold = ? AND path = ?`, topology.Fold(f.Path), f.Path)
 }
 
-// lastNumber returns the greatest number that a version of the file has had.
+// lastNumber returns the greatest number that a version of the file may have had.
 func (tx *Tx) lastNumber(f File) int64 {
 	if f.Head != 0 || !tx.writer.forgets {
 		return f.Number
 	}
-	return value[int64](&tx.View, `SELECT number FROM forgotten WHERE mark = ?`, pathMark(f.Path))
+	return value[int64](&tx.View, `SELECT ifnull(max(number), 0) FROM forgotten WHERE mark IN (?, ?)`, pathMark(f.Path), everyPath)
+}
+
+const (
+	// everyPath is the mark of a number that any path without a row may have had.
+	everyPath = -1
+	// mostForgotten is about a megabyte of marks.
+	mostForgotten = 50_000
+)
+
+// PurgeNumbers bounds the marks: when there are too many, one stands for the lowest.
+func (tx *Tx) PurgeNumbers() {
+	if value[int](&tx.View, `SELECT count(*) FROM forgotten`) <= mostForgotten {
+		return
+	}
+	floor := value[int64](&tx.View, `SELECT number FROM forgotten ORDER BY number DESC LIMIT 1 OFFSET ?`, mostForgotten/2)
+	tx.keepNumber(everyPath, floor)
+	tx.exec(`DELETE FROM forgotten WHERE number <= ? AND mark != ?`, floor, everyPath)
+}
+
+func (tx *Tx) keepNumber(mark, number int64) {
+	tx.writer.forgets = true
+	tx.exec(`INSERT INTO forgotten VALUES (?, ?) ON CONFLICT DO UPDATE SET number = max(number, excluded.number)`, mark, number)
 }
 
 // PurgeSeen looks at n identities after the given one, and drops those last seen

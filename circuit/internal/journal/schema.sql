@@ -16,7 +16,7 @@ CREATE TABLE files (
   PRIMARY KEY (fold, path)
 ) WITHOUT ROWID;
 
--- The last number of each path that was deleted and purged, by a hash of the path.
+-- The last number of each path that was deleted and purged, by a hash of the path. The mark -1 is for every path.
 CREATE TABLE forgotten (mark INTEGER PRIMARY KEY, number INTEGER NOT NULL);
 
 CREATE TABLE versions (

@@ -33,6 +33,8 @@ type Version struct {
 	// Untrusted names the source of a stranger's words that it may hold.
 	Untrusted string
 	Content
+	// First is set by [Tx.AddVersion] when the journal has nothing else of the path. It is not stored.
+	First bool
 }
 
 // IsTick reports whether a node wrote the version as a new root.
@@ -50,7 +52,7 @@ const selectVersions = `SELECT ` + versionColumns + ` FROM versions v `
 // this transaction. A version with no root is its own.
 func (tx *Tx) AddVersion(file File, v Version) Version {
 	tx.writer.lastVersion++
-	v.ID, v.Number = tx.writer.lastVersion, tx.lastNumber(file)
+	v.ID, v.Number, v.First = tx.writer.lastVersion, tx.lastNumber(file), file.Head == 0 && v.Kind != Delete
 	if v.Kind != Delete {
 		v.Number++
 	}

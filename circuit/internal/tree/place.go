@@ -25,7 +25,7 @@ func notAFile(path string) error {
 // place puts a version on disk, at a path that the caller has claimed. It
 // replaces only content that the journal holds.
 func (t *Tree) place(v journal.Version) error {
-	if m := t.mountOf(v.Path); m != nil && (!m.Writable || rootOf(m) == nil) {
+	if m := t.mountOf(v.Path); m != nil && (!m.Writable || rootOf(m) == nil || t.isLate(m)) {
 		return fmt.Errorf("the mount %s is read-only now, or its folder %s is missing", m.Name, m.Path)
 	}
 	// Most files are new, and need no look-up. One that has had to wait may have
@@ -34,7 +34,7 @@ func (t *Tree) place(v journal.Version) error {
 	_, touched := t.unsynced[v.Path]
 	_, waited := t.output.failing[v.Path]
 	t.mu.Unlock()
-	if v.Number == 1 && v.Kind != journal.Delete && !touched && !waited {
+	if v.First && !touched && !waited {
 		if err := t.create(v); !errors.Is(err, errChanged) {
 			return err
 		}
@@ -91,6 +91,7 @@ func (t *Tree) create(v journal.Version) error {
 			return errChanged
 		}
 		if err == nil {
+			t.unstaged(staged, v.ID)
 			t.learn(v.Path, holding(v.ID, stamp))
 		}
 		return err
