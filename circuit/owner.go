@@ -83,11 +83,11 @@ func (o owner) takeEdit(tx *journal.Tx, change tree.Change, content journal.Cont
 	} else {
 		v = o.record(tx, file, v)
 	}
-	switch watched := len(o.wiring.Load().watchers(v.Path)) > 0; {
+	switch {
 	case change.Old:
 	case change.Fault == nil:
 		o.admit(tx, v, label)
-	case watched: // whoever only reads it is told by its own parser
+	case len(o.wiring.Load().watchers(v.Path)) > 0: // whoever only reads it is told by its own parser
 		o.refuse(tx, v.Path, v.Number, change.Fault)
 	}
 	// The edit was made to a file that lacked these appends, which were delivered already.
