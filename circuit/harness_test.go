@@ -32,6 +32,7 @@ var (
 	catalog = topology.Catalog{Nodes: []topology.Spec{
 		{Name: "test", Silent: true},
 		{Name: "pure", Pure: true},
+		{Name: "terminal", Background: true, Silent: true, Deletes: true},
 		{Name: "tick", Ticks: true, Emit: []string{"tick.txt"}},
 	}}
 )
@@ -62,7 +63,7 @@ type rig struct {
 	received record // "node path=content", for each attempt
 }
 
-// newRig takes each node in YAML's flow style. Its type is test, unless it says tick.
+// newRig takes each node in YAML's flow style. Its type is test, unless it names one.
 func newRig(t *testing.T, nodes ...string) *rig {
 	t.Parallel()
 	r := &rig{
@@ -83,7 +84,7 @@ func newRig(t *testing.T, nodes ...string) *rig {
 func (r *rig) topology() *topology.Topology {
 	src := "limits: {" + r.limits + "}\nmounts: {" + r.mounts + "}\nnodes:\n"
 	for _, n := range r.nodes {
-		if !strings.Contains(n, "type: tick") && !strings.Contains(n, "type: pure") {
+		if !slices.ContainsFunc(catalog.Nodes, func(s topology.Spec) bool { return strings.Contains(n, "type: "+s.Name) }) {
 			n = "{type: test, " + n[1:]
 		}
 		src += "  - " + n + "\n"

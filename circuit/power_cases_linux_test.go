@@ -43,16 +43,20 @@ func (x *trial) halt() {
 	_ = x.Close() // it cannot sync
 }
 
-func withSeeds(t *testing.T, test func(t *testing.T, x *trial, seed uint64)) {
+func withSeeds(t *testing.T, s scenario, test func(t *testing.T, x *trial, seed uint64)) {
 	t.Parallel()
-	for seed := range uint64(12) {
-		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { test(t, newTrial(t), seed) })
+	seeds := uint64(12)
+	if testing.Short() {
+		seeds = 4
+	}
+	for seed := range seeds {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { test(t, newTrial(t, s), seed) })
 	}
 }
 
 // The removal of a displaced file is never synced, so a cut can bring it back.
 func TestPowerLossDoesNotRescueAnEditTwice(t *testing.T) {
-	withSeeds(t, func(t *testing.T, x *trial, seed uint64) {
+	withSeeds(t, mixed, func(t *testing.T, x *trial, seed uint64) {
 		x.boot(powercut.Cut{Seed: seed}, &colliding{x.machine, []byte("mine")})
 		for _, content := range []string{"one", "two", "three"} {
 			require.NoError(t, x.Save(t.Context(), "note", []byte(content)))
@@ -70,7 +74,7 @@ func TestPowerLossDoesNotRescueAnEditTwice(t *testing.T) {
 
 // A commit that was written and not synced looks like any other to the next process.
 func TestPowerLossAfterAKillKeepsWhatRecoveryActedOn(t *testing.T) {
-	withSeeds(t, func(t *testing.T, x *trial, seed uint64) {
+	withSeeds(t, mixed, func(t *testing.T, x *trial, seed uint64) {
 		x.boot(powercut.Cut{Kill: true}, x.machine)
 		x.machine.CutNext()
 		x.put("note", "written")

@@ -95,7 +95,7 @@ func (x *trial) checkFolder(ctx context.Context) error {
 	for _, d := range slices.Concat(found.Damage, found.Pending) {
 		err = errors.Join(err, fmt.Errorf("%s is %s: %s", d.Path, d.Kind, d.Message))
 	}
-	if staged := x.glob(".myelin/*"); len(staged) > 0 {
+	if staged := slices.Concat(x.glob(".myelin/*"), x.inVault(".myelin/*")); len(staged) > 0 {
 		err = errors.Join(err, fmt.Errorf("%q are still staged", staged))
 	}
 	return err

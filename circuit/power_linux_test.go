@@ -21,26 +21,39 @@ import (
 
 var powerSeeds = flag.Int("power.seeds", 1, "how many seeds the power is cut with, at every write")
 
+// A scenario is a project, what the world does to it, and what must come of that.
+type scenario struct {
+	nodes    []string
+	mounts   string
+	folders  []string // those of the mounts
+	workload [][]deed
+	check    func(*trial) error
+}
+
 // A trial is one project that lives through cuts, and what the world knows of it.
 // Its faults are errors, so that a test can also require one.
 type trial struct {
 	*rig
+	scenario     scenario
 	machine      *powercut.Machine
 	lives, round int
 	acknowledged map[deed]bool
 	effects      record
 }
 
-func newTrial(t *testing.T) *trial {
+func newTrial(t *testing.T, s scenario) *trial {
 	// SQLite names its files with links resolved.
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	project := filepath.Join(dir, "project")
 	require.NoError(t, os.Mkdir(project, 0o777))
-	x := &trial{machine: powercut.New(project, dir), acknowledged: map[deed]bool{}}
+	for _, folder := range s.folders {
+		require.NoError(t, os.Mkdir(filepath.Join(project, folder), 0o777))
+	}
+	x := &trial{scenario: s, machine: powercut.New(project, dir), acknowledged: map[deed]bool{}}
 	x.rig = &rig{
-		t: t, project: project, limits: "settle: 1ms", nodes: powerNodes, clock: virtual.NewClock(epoch),
-		do: map[string]circuit.NodeFunc{"logger": appendInput, "actor": x.act},
+		t: t, project: project, limits: "settle: 1ms", nodes: s.nodes, mounts: s.mounts, clock: virtual.NewClock(epoch),
+		do: map[string]circuit.NodeFunc{"logger": appendInput, "actor": x.act, "witness": witness, "terminal": discard},
 	}
 	t.Cleanup(x.machine.Close)
 	return x
@@ -84,7 +97,7 @@ func (x *trial) survive(cuts ...powercut.Cut) error {
 		if err := cmp.Or(x.work(ctx), x.Idle(ctx)); err != nil {
 			return err
 		}
-		return x.checkJournal()
+		return x.scenario.check(x)
 	}); err != nil {
 		return err
 	}
@@ -92,8 +105,8 @@ func (x *trial) survive(cuts ...powercut.Cut) error {
 }
 
 // writesInWorkload leaves room for the runs in which fewer commits are shared.
-func writesInWorkload(t *testing.T) int {
-	x := newTrial(t)
+func writesInWorkload(t *testing.T, s scenario) int {
+	x := newTrial(t, s)
 	writes, err := x.live(powercut.Cut{}, x.work)
 	require.NoError(t, err)
 	return writes + writes/20
@@ -109,16 +122,20 @@ func cutsFor(seed, at int, kill bool) []powercut.Cut {
 	return cuts
 }
 
-func TestPowerLoss(t *testing.T) {
+func TestPowerLoss(t *testing.T) { cutAtEachWrite(t, mixed) }
+
+func TestPowerLossWithMountsAndPurges(t *testing.T) { cutAtEachWrite(t, mounted) }
+
+func cutAtEachWrite(t *testing.T, s scenario) {
 	t.Parallel()
-	writes := writesInWorkload(t)
+	writes := writesInWorkload(t, s)
 	for seed := 1; seed <= *powerSeeds; seed++ {
 		for at := 1; at <= writes; at++ {
 			try := func(how string) {
 				t.Run(fmt.Sprintf("seed=%d,%s=%d", seed, how, at), func(t *testing.T) {
 					t.Parallel()
 					cuts := cutsFor(seed, at, how == "kill")
-					require.NoError(t, newTrial(t).survive(cuts...),
+					require.NoError(t, newTrial(t, s).survive(cuts...),
 						"cuts: %+v\ngoroutines take turns differently in each run, so repeat it with:\n"+
 							"go test ./circuit -count 20 -run '%s$' -power.seeds %d", cuts, t.Name(), seed)
 				})
@@ -136,7 +153,7 @@ func TestPowerLoss(t *testing.T) {
 
 func TestPowerLossShowsAMissingSync(t *testing.T) {
 	t.Parallel()
-	writes := writesInWorkload(t)
+	writes := writesInWorkload(t, mixed)
 	isFolder := func(name string) bool { info, err := os.Stat(name); return err == nil && info.IsDir() }
 	inCircuit := func(name string) bool { return strings.Contains(name, "/project/circuit") }
 	for sync, c := range map[string]struct {
@@ -154,7 +171,7 @@ func TestPowerLossShowsAMissingSync(t *testing.T) {
 		t.Run(sync, func(t *testing.T) {
 			t.Parallel()
 			for at := writes * 3 / 4; at > 0; at-- {
-				x := newTrial(t)
+				x := newTrial(t, mixed)
 				x.machine.Ignores = c.is
 				if err := x.survive(cutsFor(1, at, false)...); err != nil && strings.Contains(err.Error(), c.fault) {
 					t.Logf("found at write %d: %.200s", at, err)

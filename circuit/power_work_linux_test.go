@@ -11,6 +11,8 @@ import (
 	"github.com/myelin/myelin/circuit"
 )
 
+var mixed = scenario{nodes: powerNodes, workload: workload, check: (*trial).checkJournal}
+
 var powerNodes = []string{
 	`{id: first, watch: ["in/*"], emit: ["mid/*"], mirror: true}`,
 	`{id: second, watch: ["mid/*"], emit: ["deep/end/*"], mirror: true}`,
@@ -65,8 +67,8 @@ func history() map[string][]string {
 
 // work goes on with the workload from where the last cut stopped it.
 func (x *trial) work(ctx context.Context) error {
-	for ; x.round < len(workload); x.round++ {
-		for _, d := range workload[x.round] {
+	for ; x.round < len(x.scenario.workload); x.round++ {
+		for _, d := range x.scenario.workload[x.round] {
 			if err := x.perform(ctx, d); err != nil {
 				return fmt.Errorf("%s %s: %w", d.verb, d.path, err)
 			}
@@ -99,6 +101,12 @@ func (x *trial) perform(ctx context.Context, d deed) error {
 			}
 		}
 		return x.machine.Do(func() error { return os.RemoveAll(name) }, name)
+	case d.verb == "log":
+		return x.logLine(d.content)
+	case d.verb == "rotate":
+		return x.rotate()
+	case d.verb == "purge":
+		return x.purgeBlob(ctx, d.content)
 	}
 	return x.SyncFolder()
 }
