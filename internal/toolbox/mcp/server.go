@@ -91,10 +91,10 @@ func (s *Server) ready(ctx context.Context) (*link, tool.Set, error) {
 		return nil, nil, s.down(s.cause, wait)
 	}
 	if err := s.refresh(ctx); err != nil {
-		s.retire()
 		if ctx.Err() != nil {
 			return nil, nil, context.Cause(ctx)
 		}
+		s.retire()
 		s.backoff = min(max(2*s.backoff, firstBackoff), lastBackoff)
 		s.cause, s.retryAt = err, time.Now().Add(s.backoff)
 		down := s.down(err, s.backoff)
@@ -105,8 +105,8 @@ func (s *Server) ready(ctx context.Context) (*link, tool.Set, error) {
 	return s.link, s.tools, nil
 }
 
-func (s *Server) refresh(ctx context.Context) (err error) {
-	ctx, release := s.whileOpen(ctx)
+func (s *Server) refresh(caller context.Context) (err error) {
+	ctx, release := s.whileOpen(caller)
 	defer release()
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it did not answer in %s", patience))
 	defer cancel()
@@ -117,7 +117,10 @@ func (s *Server) refresh(ctx context.Context) (err error) {
 		}
 	}
 	if s.link.stale.Swap(false) {
-		if s.tools, err = s.list(ctx); err != nil {
+		if s.tools, err = s.list(ctx); err != nil && caller.Err() != nil {
+			s.link.stale.Store(true) // the link is sound, and others may be using it
+			return err
+		} else if err != nil {
 			return s.link.explain(ctx, err)
 		}
 	}

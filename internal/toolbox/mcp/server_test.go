@@ -82,6 +82,21 @@ func TestAChangedListIsFollowed(t *testing.T) {
 	})
 }
 
+// Only the process that dropped a tool lists one fewer, so a restart would show.
+func TestACallerThatGivesUpLeavesTheProgramRunning(t *testing.T) {
+	t.Parallel()
+	s := open(t, program(t), mcp.Options{})
+	gives(t, `{"text":""}`, tools(t, s), "drop", "echo")
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	require.Eventually(t, func() bool {
+		for range 64 { // one that has given up gets its turn only by chance
+			_, _ = s.Tools(ended)
+		}
+		return len(tools(t, s)) == 8
+	}, time.Minute, 20*time.Millisecond)
+}
+
 func TestACallThatIsCutOff(t *testing.T) {
 	overBoth(t, func(t *testing.T, config topology.MCPServer) {
 		set := tools(t, open(t, config, mcp.Options{}))
