@@ -45,6 +45,12 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestATimeLimitThatEndsBeforeTheStartIsNamed(t *testing.T) {
+	job := shell(t, "sleep 50")
+	job.Limits.Timeout = time.Nanosecond
+	assert.Contains(t, try(t, job).Stopped, "timeoutSec")
+}
+
 func TestNodeRunsAsOneProcess(t *testing.T) {
 	job := node(t, "crypto.subtle.digest('SHA-256', Buffer.from('')).then(() => setTimeout(() => console.log('ran'), 100))")
 	job.Limits = Limits{Processes: 1, MemoryMB: 128}

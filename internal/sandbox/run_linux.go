@@ -42,10 +42,6 @@ func run(parent context.Context, job Job) (Result, error) {
 
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
-	timer := time.AfterFunc(job.Limits.Timeout, func() {
-		stop(breach(fmt.Sprintf("it ran for more than %g s (timeoutSec)", job.Limits.Timeout.Seconds())))
-	})
-	defer timer.Stop()
 
 	var stdout, stderr output
 	cmd := exec.CommandContext(ctx, bwrap, job.arguments()...)
@@ -61,6 +57,11 @@ func run(parent context.Context, job Job) (Result, error) {
 	if err := cmd.Start(); err != nil {
 		return Result{}, fmt.Errorf("the sandbox does not start: %w", err)
 	}
+	// Any sooner, and a short limit could pass for a sandbox that does not start.
+	timer := time.AfterFunc(job.Limits.Timeout, func() {
+		stop(breach(fmt.Sprintf("it ran for more than %g s (timeoutSec)", job.Limits.Timeout.Seconds())))
+	})
+	defer timer.Stop()
 	box, err := lines.meet()
 	if err != nil {
 		lines.close()
