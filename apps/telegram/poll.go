@@ -41,7 +41,7 @@ func (p *poller) resume() error {
 		return err
 	}
 	if err := json.Unmarshal(stored, &p.read); err != nil {
-		return fmt.Errorf("the app's cursor is damaged: %w; delete cursors/telegram.json in the spool", err)
+		return fmt.Errorf("the telegram app's cursor is damaged: %w; delete data/state/spool/cursors/telegram.json, and it starts afresh", err)
 	}
 	return nil
 }
