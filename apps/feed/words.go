@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/myelin/myelin/internal/wording"
 )
 
 // wordsIfHTML is for RSS, which does not say whether a text is HTML. One with
@@ -116,10 +118,8 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 // clip cuts text after n characters, and shows that it did.
 func clip(text string, n int) string {
-	for i := range text {
-		if n--; n < 0 {
-			return text[:i] + "…"
-		}
+	if head, rest := wording.Split(text, n); rest != "" {
+		return head + "…"
 	}
 	return text
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/wording"
 )
 
 // Options are what the tools need of the project.
@@ -96,8 +97,8 @@ func Purpose(a *agentdir.Agent) string {
 	const longest = 160
 	for line := range strings.Lines(a.Sections[0].Text) {
 		if line = strings.TrimSpace(strings.TrimLeft(line, "-=*> \t")); line != "" && line[0] != '#' && !strings.HasPrefix(line, "<!--") {
-			if letters := []rune(line); len(letters) > longest {
-				return string(letters[:longest]) + "…"
+			if head, rest := wording.Split(line, longest); rest != "" {
+				return head + "…"
 			}
 			return line
 		}
