@@ -45,11 +45,11 @@ func feeds(t *testing.T, app func(dir, text string) *exec.Cmd) {
 
 func TestTheManualShowsTheExampleAppsAsTheyAre(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../docs/assistant.md")
+	manual, err := os.ReadFile("../docs/apps.md")
 	require.NoError(t, err)
 	for _, name := range []string{"say.sh", "lines.py"} {
 		source, err := os.ReadFile("../examples/apps/" + name)
 		require.NoError(t, err)
-		assert.True(t, strings.Contains(string(manual), string(source)), "copy %s into docs/assistant.md", name)
+		assert.True(t, strings.Contains(string(manual), string(source)), "copy %s into docs/apps.md", name)
 	}
 }
