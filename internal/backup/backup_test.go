@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"database/sql"
 	"io/fs"
 	"os"
@@ -134,4 +135,14 @@ func TestABadArchiveIsRefusedAndLeavesNothing(t *testing.T) {
 		require.NoError(t, err)
 		assert.Empty(t, left, name)
 	}
+}
+
+func TestADatabaseThatCannotBeOpenedIsNotTakenForGone(t *testing.T) {
+	s := newSource(t)
+	require.NoError(t, os.WriteFile(filepath.Join(s.Dir, "a.db"), []byte("SQLite format 3\x00"), 0o600))
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	err := s.mirror(t.TempDir()).file(ended, "a.db")
+	require.ErrorContains(t, err, "cannot copy the database")
+	assert.False(t, gone(err), "the backup would go on without it")
 }

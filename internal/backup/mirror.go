@@ -165,9 +165,7 @@ func (m *mirror) file(ctx context.Context, p string) error {
 			return err
 		}
 		if m.isDatabase(p) {
-			err := copyDatabase(ctx, m.source(p), m.target(p))
-			m.copied[p] = now
-			return errors.Join(err, os.Chmod(m.target(p), now.file.Mode().Perm()|0o600))
+			return m.database(ctx, p, now)
 		}
 		if !within(p, kernel) && isBackup(m.source(p)) {
 			m.leftOut[p] = "an earlier backup"
@@ -179,6 +177,18 @@ func (m *mirror) file(ctx context.Context, p string) error {
 		m.copied[p] = now
 	}
 	return nil
+}
+
+// database fails with [fs.ErrNotExist] only if the source has gone, since a pass takes that for no fault.
+func (m *mirror) database(ctx context.Context, p string, now state) error {
+	if err := copyDatabase(ctx, m.source(p), m.target(p)); err != nil {
+		if _, missing := os.Stat(m.source(p)); gone(missing) {
+			return missing
+		}
+		return err
+	}
+	m.copied[p] = now
+	return os.Chmod(m.target(p), now.file.Mode().Perm()|0o600)
 }
 
 func copyFile(from, to string, info fs.FileInfo) error {
