@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -116,7 +117,11 @@ func (e *exam) checkTopology(context.Context) {
 		if f.Warning {
 			status = Doubtful
 		}
-		e.report(status, "", "%s:%d:%d: %s", TopologyFile, f.Line, f.Column, f.Message)
+		place := cmp.Or(f.File, TopologyFile)
+		if f.Line > 0 {
+			place += fmt.Sprintf(":%d:%d", f.Line, f.Column)
+		}
+		e.report(status, "", "%s: %s", place, f.Message)
 	}
 	e.otherwiseOK("%s has no mistakes", TopologyFile)
 }
