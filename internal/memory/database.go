@@ -59,7 +59,7 @@ func open(ctx context.Context, file string) (*sql.DB, error) {
 func (t *txn) prepare(file string) error {
 	var found, tables int
 	t.one(`SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version`, nil, &found, &tables)
-	if found == 0 && tables > 0 {
+	if found < 0 || found == 0 && tables > 0 {
 		return tool.Failf("%s is a database, but not of memories; move it away", file)
 	}
 	if err := format.Upgrade(file, found, len(migrations), func(from int) error {
