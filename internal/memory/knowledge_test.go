@@ -26,7 +26,7 @@ func TestDocumentsAreCitedAndFollowed(t *testing.T) {
 	u.save(".git/x", "valve")
 	u.save("photo.png", "valve\x00")
 	u.save("long.txt", strings.Repeat("很长的一行", 300)+"发票在抽屉里")
-	found := do[findings](u, "search", args{"query": "valve"})
+	found := do[Findings](u, "search", args{"query": "valve"})
 	require.Len(t, found.Results, 1)
 	hit := found.Results[0]
 	assert.Equal(t, record{
@@ -59,14 +59,14 @@ func TestPDF(t *testing.T) {
 	u.save("manual.pdf", pdf)
 	path := os.Getenv("PATH")
 	t.Setenv("PATH", "")
-	assert.Contains(t, fmt.Sprint(do[findings](u, "search", args{"query": "valve"}).Notes), "install poppler-utils")
+	assert.Contains(t, fmt.Sprint(do[Findings](u, "search", args{"query": "valve"}).Notes), "install poppler-utils")
 
 	t.Setenv("PATH", path)
 	if _, err := exec.LookPath("pdftotext"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("pdftotext is not installed")
 	}
 	u.save("torn.pdf", "%PDF")
-	found := do[findings](u, "search", args{"query": "valve"})
+	found := do[Findings](u, "search", args{"query": "valve"})
 	require.Len(t, found.Results, 1)
 	assert.Equal(t, 2, found.Results[0].Page)
 	assert.Contains(t, fmt.Sprint(found.Notes), "torn.pdf was not searched: pdftotext cannot read it")

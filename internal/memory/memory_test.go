@@ -58,7 +58,7 @@ func do[R any](u user, verb string, a args) (result R) {
 func (u user) tell(text string) receipt { return do[receipt](u, "add", args{"text": text}) }
 
 func (u user) ask(query string, tags ...string) (texts []string) {
-	for _, r := range do[findings](u, "search", args{"query": query, "tags": tags}).Results {
+	for _, r := range do[Findings](u, "search", args{"query": query, "tags": tags}).Results {
 		texts = append(texts, r.Text)
 	}
 	return texts
@@ -150,8 +150,8 @@ func TestAStrangersWordsStayMarked(t *testing.T) {
 	do[receipt](u, "update", args{"id": theirs, "tags": []string{"x"}})
 	assert.Equal(t, "a page", do[record](u, "get", args{"id": theirs}).Untrusted)
 	assert.Empty(t, do[record](u, "get", args{"id": own}).Untrusted)
-	assert.Equal(t, "a page", do[findings](u, "search", args{"query": "tea"}).Untrusted)
-	assert.Empty(t, do[findings](u, "search", args{"query": "ferry"}).Untrusted)
+	assert.Equal(t, "a page", do[Findings](u, "search", args{"query": "tea"}).Untrusted)
+	assert.Empty(t, do[Findings](u, "search", args{"query": "ferry"}).Untrusted)
 }
 
 func TestSearchFindsWhatIsRelevant(t *testing.T) {
@@ -203,15 +203,19 @@ func TestVectorsFollowTheEmbedder(t *testing.T) {
 }
 
 func TestAFileThatIsNotUnderstoodIsLeftAlone(t *testing.T) {
-	for message, spoil := range map[string]func(file string) error{
-		"damaged": func(file string) error { return os.Truncate(file, 5000) },
-		"upgrade Myelin": func(file string) error {
+	numbered := func(format string) func(string) error {
+		return func(file string) error {
 			db, err := open(t.Context(), file)
 			require.NoError(t, err)
 			defer db.Close()
-			_, err = db.Exec(`PRAGMA user_version = 2`)
+			_, err = db.Exec(`PRAGMA user_version = ` + format)
 			return err
-		},
+		}
+	}
+	for message, spoil := range map[string]func(file string) error{
+		"damaged":         func(file string) error { return os.Truncate(file, 5000) },
+		"upgrade Myelin":  numbered("2"),
+		"not of memories": numbered("-1"),
 	} {
 		u := newUser(t, Options{})
 		u.tell("tea")

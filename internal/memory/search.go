@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/myelin/myelin/bridge/tool"
@@ -26,20 +27,32 @@ type searchArgs struct {
 	Tags  []string          `json:"tags,omitempty"`
 }
 
-type findings struct {
+// Findings are what a search gives, the best first.
+type Findings struct {
 	Results []record `json:"results"`
 	// Notes name the documents that were not searched, and say why.
 	Notes     []string `json:"notes,omitempty"`
 	Untrusted string   `json:"untrusted,omitempty"`
 }
 
-func (s *Store) search(ctx context.Context, _ tool.Call, a searchArgs) (findings, error) {
-	found := findings{Results: []record{}}
-	limit, err := json.Number(cmp.Or(a.Limit, "0")).Int64()
-	if err != nil || limit < 0 || limit > maxLimit {
-		return found, tool.Failf("limit is %s; give a whole number from 1 to %d", a.Limit, maxLimit)
+func (s *Store) search(ctx context.Context, _ tool.Call, a searchArgs) (Findings, error) {
+	limit, err := strconv.Atoi(string(cmp.Or(a.Limit, "0")))
+	if err != nil {
+		return Findings{}, badLimit(a.Limit)
 	}
-	query := clip(strings.TrimSpace(a.Query), queryLength)
+	return s.Search(ctx, a.Query, limit, a.Tags...)
+}
+
+func badLimit(limit any) error {
+	return tool.Failf("limit is %v; give a whole number from 1 to %d", limit, maxLimit)
+}
+
+// Search finds what is relevant to a query and has all the tags. A limit of 0 is the usual one.
+func (s *Store) Search(ctx context.Context, query string, limit int, tags ...string) (found Findings, err error) {
+	if limit < 0 || limit > maxLimit {
+		return found, badLimit(limit)
+	}
+	found.Results, query = []record{}, clip(strings.TrimSpace(query), queryLength)
 	if found.Notes, err = s.syncKnowledge(ctx); err != nil || query == "" || !s.exists() {
 		return found, err
 	}
@@ -53,12 +66,12 @@ func (s *Store) search(ctx context.Context, _ tool.Call, a searchArgs) (findings
 			return errOtherSpace
 		}
 		s.sketches.refresh(t, sp)
-		allowed, clues := t.tagged(tidyTags(a.Tags)), t.clues(query, len(s.sketches.ids))
+		allowed, clues := t.tagged(tidyTags(tags)), t.clues(query, len(s.sketches.ids))
 		ids, err := json.Marshal(append(t.matching(clues, allowed), s.sketches.nearest(vector, allowed)...))
 		ranked = s.rank(t.records(`id IN (SELECT value FROM json_each(?))`, string(ids)), clues, vector, sp)
 		return err
 	})
-	found.take(ranked, cmp.Or(int(limit), defaultLimit))
+	found.take(ranked, cmp.Or(limit, defaultLimit))
 	return found, err
 }
 
@@ -76,7 +89,7 @@ func (s *Store) rank(candidates []record, clues []clue, vector []byte, sp space)
 	return relevant
 }
 
-func (f *findings) take(ranked []record, limit int) {
+func (f *Findings) take(ranked []record, limit int) {
 	var sources []string
 	for _, r := range ranked[:min(limit, len(ranked))] {
 		if f.Results = append(f.Results, r); r.Untrusted != "" {

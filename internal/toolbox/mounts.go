@@ -3,7 +3,6 @@ package toolbox
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -22,22 +21,17 @@ type mountQuery struct {
 
 // searchMounts is the circuit's tool for finding passages. Each mount has an index of its own.
 func (b *Box) searchMounts(o Options) tool.Tool {
-	search := func(ctx context.Context, call tool.Call, q mountQuery) (found map[string]any, err error) {
+	search := func(ctx context.Context, _ tool.Call, q mountQuery) (memory.Findings, error) {
 		at := slices.IndexFunc(o.Mounts, func(m topology.Mount) bool { return m.Name == q.Mount })
 		if at < 0 {
-			return nil, tool.Failf("there is no mount %q; name one under mounts", q.Mount)
+			return memory.Findings{}, tool.Failf("there is no mount %q; name one under mounts", q.Mount)
 		}
 		m := o.Mounts[at]
 		index := filepath.Join(o.Circuit, "index", fmt.Sprintf("%.8x-%d.db", sha256.Sum256([]byte(m.Name)), q.Passage))
-		tools := b.open(m.Path, memory.Options{File: index, Knowledge: m.Path, Passage: q.Passage, Loose: true}).Tools()
-		call.Args, _ = json.Marshal(map[string]any{"query": q.Query, "limit": q.Limit}) // text and numbers always encode
-		at = slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Spec().Name == "memory.search" })
-		value, err := tools[at].Call(ctx, call)
-		if err == nil {
-			err = json.Unmarshal(value, &found)
-		}
-		if err == nil && m.Untrusted {
-			found["untrusted"] = "the mount " + m.Name
+		store := b.open(m.Path, memory.Options{File: index, Knowledge: m.Path, Passage: q.Passage, Loose: true})
+		found, err := store.Search(ctx, q.Query, q.Limit)
+		if m.Untrusted {
+			found.Untrusted = "the mount " + m.Name
 		}
 		return found, err
 	}
