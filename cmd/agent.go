@@ -151,8 +151,6 @@ func (c *cli) listAgents(_ context.Context, p *project.Project, _ []string) erro
 	})
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 func (c *cli) removeAgent(_ context.Context, p *project.Project, args []string) error {
 	type archived struct {
 		ID string `json:"id"`

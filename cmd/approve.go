@@ -73,7 +73,7 @@ func (c *cli) sayApprovals(waiting []circuit.Approval) {
 	rows := []string{"ID\tSINCE\tNODE\tFILE\tMESSAGE"}
 	for _, a := range waiting {
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s v%d\t%s",
-			a.ID, a.Time.Format(time.DateTime), a.Node, a.Path, a.Version, strings.Join(strings.Fields(a.Message), " ")))
+			a.ID, a.Time.Format(time.DateTime), a.Node, a.Path, a.Version, oneLine(a.Message)))
 	}
 	c.table(rows)
 	c.say("\nAnswer with %s or %s", c.typed("approve", "ID"), c.typed("deny", "ID"))

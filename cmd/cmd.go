@@ -121,7 +121,7 @@ func (c *cli) report(err error) int {
 	switch {
 	case ok:
 	case !c.parsed:
-		e = exit{exitUsage, fmt.Errorf("%s; see `myelin --help`", strings.Join(strings.Fields(err.Error()), " "))}
+		e = exit{exitUsage, fmt.Errorf("%s; see `myelin --help`", oneLine(err.Error()))}
 	case errors.Is(err, context.Canceled):
 		e = exit{exitFailure, errors.New("interrupted")}
 	default:

@@ -84,7 +84,7 @@ func offered(choices []choice, typed string) (words []string, directive cobra.Sh
 		if strings.HasSuffix(c.value, "/") {
 			directive |= cobra.ShellCompDirectiveNoSpace
 		}
-		words = append(words, strings.TrimSuffix(c.value+"\t"+harmless(strings.Join(strings.Fields(c.about), " ")), "\t"))
+		words = append(words, strings.TrimSuffix(c.value+"\t"+harmless(oneLine(c.about)), "\t"))
 	}
 	return words, directive
 }

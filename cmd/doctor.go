@@ -40,7 +40,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 func (c *cli) sayChecks(checks []project.Diagnosis) {
 	var rows []string
 	for _, d := range checks {
-		text := strings.Join(strings.Fields(strings.TrimSuffix(d.Message+"; "+d.Cure, "; ")), " ")
+		text := oneLine(strings.TrimSuffix(d.Message+"; "+d.Cure, "; "))
 		rows = append(rows, string(d.Status)+"\t"+d.Name+"\t"+text)
 	}
 	c.table(rows)

@@ -8,7 +8,6 @@ import (
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/project"
-	"github.com/myelin/myelin/nodes"
 )
 
 // follow returns when an event's work has ended or has to wait. It calls heard
@@ -17,7 +16,7 @@ func (c *cli) follow(ctx context.Context, p *project.Project, event bridge.Event
 	report := sent{ID: event.ID, Replies: []string{}}
 	running, err := p.Follow(ctx, event, func(progress circuit.Progress) {
 		report.Path, report.Waiting, report.Failed = cmp.Or(progress.Path, event.Path()), progress.Waits, progress.Failures
-		texts, failures := replies(progress)
+		texts, failures := project.Replies(progress.Effects)
 		report.Failed = append(report.Failed, failures...)
 		for _, reply := range texts[min(len(report.Replies), len(texts)):] {
 			report.Replies = append(report.Replies, reply)
@@ -25,9 +24,13 @@ func (c *cli) follow(ctx context.Context, p *project.Project, event bridge.Event
 		}
 	})
 	if err == nil && !running {
-		report.Waiting = append(report.Waiting, circuit.Holdup{Node: "the circuit", Reason: "it is not running; start it with " + c.typed("run")})
+		report.Waiting = append(report.Waiting, c.notRunning())
 	}
 	return report, err
+}
+
+func (c *cli) notRunning() circuit.Holdup {
+	return circuit.Holdup{Node: "the circuit", Reason: "it is not running; start it with " + c.typed("run")}
 }
 
 func outcome(failed, waiting bool) error {
@@ -38,19 +41,6 @@ func outcome(failed, waiting bool) error {
 		return exit{code: exitWaiting}
 	}
 	return nil
-}
-
-// replies returns what was said, and the commands that failed with nothing said after.
-func replies(progress circuit.Progress) (texts []string, failures []circuit.Holdup) {
-	for _, step := range progress.Effects {
-		result, _ := nodes.ResultOf(step)
-		if text, said := result.Said(); said {
-			texts, failures = append(texts, text), nil
-		} else if result.Status == nodes.Failed {
-			failures = append(failures, circuit.Holdup{Node: result.Command, Reason: result.Error})
-		}
-	}
-	return texts, failures
 }
 
 func explainWaits(p *project.Project, report sent, say func(string, ...any)) {

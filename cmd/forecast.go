@@ -124,7 +124,7 @@ func (f *forecast) outlook() (o outlook) {
 			o.left = max(o.left, time.Duration(left/float64(n.handled)*float64(n.busy)))
 		}
 		o.moving = o.moving || n.Pending > 0 && !n.stuck()
-		switch reason := strings.Join(strings.Fields(n.Reason), " "); {
+		switch reason := oneLine(n.Reason); {
 		case n.Blocked > 0:
 			o.waits = n.ID + " waits: " + reason
 		case n.State == circuit.Error:

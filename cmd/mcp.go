@@ -76,7 +76,7 @@ func (t mcpTools) send(ctx context.Context, a mcpSend) (report sent, err error) 
 	if strings.TrimSpace(a.Text) == "" && a.Type == "" && a.Payload == nil {
 		return report, errors.New("there is nothing to send; give a text, a type or a payload")
 	}
-	f := sendFlags{kind: a.Type, id: a.ID, session: cmp.Or(a.Session, mcpSession)}
+	f := sendFlags{kind: a.Type, id: a.ID, agent: a.Agent, session: cmp.Or(a.Session, mcpSession)}
 	if a.Payload != nil {
 		payload, err := circuit.JSON(a.Payload)
 		if err != nil {
@@ -88,10 +88,6 @@ func (t mcpTools) send(ctx context.Context, a mcpSend) (report sent, err error) 
 	if err != nil {
 		return report, err
 	}
-	event.To = a.Agent
-	if err := event.Validate(); err != nil {
-		return report, err
-	}
 	receipt, err := t.project.Send(event)
 	if err != nil {
 		return report, err
@@ -99,7 +95,7 @@ func (t mcpTools) send(ctx context.Context, a mcpSend) (report sent, err error) 
 	if !a.Wait {
 		report = sent{ID: event.ID, Path: receipt.Path}
 		if !t.project.Running() {
-			report.Waiting = []circuit.Holdup{{Node: "the circuit", Reason: "it is not running; start it with " + t.typed("run")}}
+			report.Waiting = []circuit.Holdup{t.notRunning()}
 		}
 		return report, nil
 	}

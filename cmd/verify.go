@@ -45,7 +45,7 @@ func (c *cli) verifyCommand() *cobra.Command {
 
 func (c *cli) sayDiscrepancies(sort string, all []circuit.Discrepancy) {
 	for _, d := range all[:min(len(all), maxDiscrepancies)] {
-		c.say("%s (%s) %s: %s", sort, d.Kind, d.Path, strings.Join(strings.Fields(strings.TrimSuffix(d.Message+"; "+d.Cure, "; ")), " "))
+		c.say("%s (%s) %s: %s", sort, d.Kind, d.Path, oneLine(strings.TrimSuffix(d.Message+"; "+d.Cure, "; ")))
 	}
 	if more := len(all) - maxDiscrepancies; more > 0 {
 		c.say("%s: %d more, which --json lists", sort, more)

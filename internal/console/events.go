@@ -11,6 +11,7 @@ import (
 	"github.com/myelin/myelin/apps/chat"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/project"
 	"github.com/myelin/myelin/nodes"
 )
 
@@ -98,20 +99,12 @@ func (a *api) chat(r *http.Request, p circuit.Page) (any, error) {
 	exchanges, err := a.session.Circuit.Conversation(bridge.Channel(message.Source, "")+"/"+message.SessionID, p)
 	list := circuit.List[turn]{Items: []turn{}, Next: exchanges.Next}
 	for _, e := range exchanges.Items {
-		t := turn{Run: e.ID, Path: e.Path, Time: e.Time, State: e.State, Replies: []string{}, Waits: some(e.Waits)}
+		t := turn{Run: e.ID, Path: e.Path, Time: e.Time, State: e.State, Waits: some(e.Waits)}
 		if doc, _ := e.Root.Doc(); nodes.TextField(doc, "type") == message.Type {
 			t.Text = cmp.Or(nodes.TextField(doc, "payload.text"), nodes.TextField(doc, "summary"))
 		}
-		var unmended []circuit.Holdup // commands that failed, with nothing said after
-		for _, step := range e.Effects {
-			result, _ := nodes.ResultOf(step)
-			if text, said := result.Said(); said {
-				t.Replies, unmended = append(t.Replies, text), nil
-			} else if result.Status == nodes.Failed {
-				unmended = append(unmended, circuit.Holdup{Node: result.Command, Reason: result.Error})
-			}
-		}
-		t.Failures = append(some(e.Failures), unmended...)
+		replies, unmended := project.Replies(e.Effects)
+		t.Replies, t.Failures = some(replies), append(some(e.Failures), unmended...)
 		list.Items = append(list.Items, t)
 	}
 	return list, err

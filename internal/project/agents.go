@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/myelin/myelin/internal/agentdir"
@@ -75,14 +74,5 @@ func (s *Session) reloadAgents() {
 	} else if s.saved.agentsFault != err.Error() {
 		s.saved.agentsFault = err.Error()
 		s.opts.Log.Error().Err(err).Msg("the agents' folders have changed, and cannot be taken up until this is mended")
-	}
-}
-
-// logWarnings leaves out those that were logged for the topology before.
-func logWarnings(o Options, findings, before topology.Findings) {
-	for _, warning := range findings {
-		if !slices.Contains(before, warning) {
-			o.Log.Warn().Msg(warning.String())
-		}
 	}
 }

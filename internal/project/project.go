@@ -134,6 +134,11 @@ func (p *Project) Load() (*topology.Topology, topology.Findings) {
 	return topology.Load(p.Dir, p.kinds.Catalog(p.Env))
 }
 
+// parse is [Project.Load] for a topology that has been read already.
+func (p *Project) parse(source []byte) (*topology.Topology, topology.Findings) {
+	return topology.Parse(source, p.Dir, p.kinds.Catalog(p.Env))
+}
+
 // Topology is [Project.Load] for a caller who cares only for errors.
 func (p *Project) Topology() (*topology.Topology, error) {
 	t, findings := p.Load()

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/myelin/myelin/circuit"
@@ -165,24 +166,11 @@ func unchanged(n *topology.Node, next, old *assembly) bool {
 		reflect.DeepEqual(next.MCPServers, old.MCPServers) && reflect.DeepEqual(next.Web, old.Web)
 }
 
-// fresh is a circuit that has first taken up a saved
-// topology, so that a command typed after a save meets what was saved.
-type fresh struct {
-	routed
-	session *Session
-}
-
-func (f fresh) Put(ctx context.Context, inputs ...circuit.Input) error {
-	f.session.reloadIfSaved()
-	return f.routed.Put(ctx, inputs...)
-}
-
-func (f fresh) Carry(ctx context.Context, o circuit.Order) error {
-	f.session.reloadIfSaved()
-	return f.Circuit.Carry(ctx, o)
-}
-
-// parse is [Project.Load] for a topology that has been read already.
-func (p *Project) parse(source []byte) (*topology.Topology, topology.Findings) {
-	return topology.Parse(source, p.Dir, p.kinds.Catalog(p.Env))
+// logWarnings leaves out those that were logged for the topology before.
+func logWarnings(o Options, findings, before topology.Findings) {
+	for _, warning := range findings {
+		if !slices.Contains(before, warning) {
+			o.Log.Warn().Msg(warning.String())
+		}
+	}
 }

@@ -26,3 +26,20 @@ func (r routed) Put(ctx context.Context, inputs ...circuit.Input) error {
 	}
 	return r.Circuit.Put(ctx, inputs...)
 }
+
+// fresh is a circuit that has first taken up a saved topology, so that a command
+// typed after a save meets what was saved.
+type fresh struct {
+	routed
+	session *Session
+}
+
+func (f fresh) Put(ctx context.Context, inputs ...circuit.Input) error {
+	f.session.reloadIfSaved()
+	return f.routed.Put(ctx, inputs...)
+}
+
+func (f fresh) Carry(ctx context.Context, o circuit.Order) error {
+	f.session.reloadIfSaved()
+	return f.Circuit.Carry(ctx, o)
+}

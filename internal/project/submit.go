@@ -17,6 +17,7 @@ import (
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -94,6 +95,19 @@ func (p *Project) Follow(ctx context.Context, event bridge.Event, seen func(circ
 			}
 		}
 	}
+}
+
+// Replies returns what a root's effects said, and the commands that failed with nothing said after.
+func Replies(effects []circuit.StepRecord) (texts []string, failures []circuit.Holdup) {
+	for _, step := range effects {
+		result, _ := nodes.ResultOf(step)
+		if text, said := result.Said(); said {
+			texts, failures = append(texts, text), nil
+		} else if result.Status == nodes.Failed {
+			failures = append(failures, circuit.Holdup{Node: result.Command, Reason: result.Error})
+		}
+	}
+	return texts, failures
 }
 
 // Unfinished returns the paths of a conversation's messages that still have work
