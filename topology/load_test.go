@@ -172,6 +172,7 @@ func TestFindings(t *testing.T) {
 		{planner + "watch: data/kernel/a/*", "4:12", `warning: paths are already relative to data/kernel/; write "a/*"`},
 		{planner + "emit: errors/*", "4:11", "only the kernel"},
 		{planner + "when: !changed", "4:11", "leading !"},
+		{planner + "when: ! changed", "4:11", "leading !"},
 		{planner + "config:\n      prompt: {{ .x }}", "5:15", "in quotes"},
 		{planner + "config:\n      prompt: {{.x}} and more", "5:15", "in quotes"},
 		{planner + "config:\n      args:\n        a: {{ .x }}", "6:12", "in quotes"},

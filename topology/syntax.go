@@ -57,7 +57,34 @@ func parseYAML(src []byte) (*yaml.Node, *Finding) {
 	if root != nil && !fits(root, &budget, 0) {
 		return nil, &Finding{Line: root.Line, Column: root.Column, Message: "the YAML is too deep or too large once its aliases are written out; use fewer, and none inside its own anchor"}
 	}
+	if root != nil && strings.Contains(text, "! ") {
+		restoreTags(root, loneMarks(text))
+	}
 	return root, nil
+}
+
+// loneMarks returns the line and column of each ! that a space follows.
+func loneMarks(text string) map[[2]int]bool {
+	marks, line, column := map[[2]int]bool{}, 1, 0
+	for i, r := range text {
+		if column++; r == '\n' {
+			line, column = line+1, 0
+		} else if strings.HasPrefix(text[i:], "! ") {
+			marks[[2]int{line, column}] = true
+		}
+	}
+	return marks
+}
+
+// restoreTags puts back the lone ! that the library drops without a trace, or
+// `when: ! changed` would pass for its opposite.
+func restoreTags(n *yaml.Node, marks map[[2]int]bool) {
+	if n.Kind == yaml.ScalarNode && marks[[2]int{n.Line, n.Column}] {
+		n.Tag, n.Style = "!", n.Style|yaml.TaggedStyle
+	}
+	for _, child := range n.Content {
+		restoreTags(child, marks)
+	}
 }
 
 func nextDocument(dec *yaml.Decoder, doc *yaml.Node) (err error) {
