@@ -118,6 +118,8 @@ func (d *decoder) mapping(n *yaml.Node, v reflect.Value, at place) {
 		item := reflect.New(v.Type().Elem()).Elem()
 		if isNull(e.value) && item.Kind() == reflect.Struct {
 			e.value = emptyAt(e.key)
+		} else if isNull(e.value) && item.Type() == reflect.TypeFor[*Expr]() {
+			e.value = defaultAt(e.value, "nil") // null is a value that an expression can give
 		} else if isNull(e.value) && item.Kind() != reflect.Interface {
 			continue
 		}

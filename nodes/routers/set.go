@@ -34,9 +34,7 @@ func (s set) Activate(_ context.Context, in *circuit.Activation) ([]circuit.Upda
 	for i, step := range s.Steps {
 		scope.Extra = map[string]any{"doc": maps.Clone(doc)}
 		for _, field := range slices.Sorted(maps.Keys(step)) {
-			if step[field] == nil {
-				doc[field] = nil
-			} else if doc[field], err = step[field].Eval(scope); err != nil {
+			if doc[field], err = step[field].Eval(scope); err != nil {
 				return nil, fmt.Errorf("step %d: %s: %w", i+1, field, err)
 			}
 		}
