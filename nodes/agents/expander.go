@@ -49,11 +49,11 @@ func (e expander) Activate(ctx context.Context, in *circuit.Activation) (updates
 	if err != nil {
 		return nil, err
 	}
-	var answer struct{ Actions []nodes.Action }
+	var answer any
 	if err := e.model.askFor(ctx, in, q, &answer); err != nil {
 		return nil, err
 	}
-	actions := e.arrange(answer.Actions, from, s)
+	actions := e.arrange(chosenIn(answer), from, s)
 	for i, action := range actions {
 		next, err := in.JSONToEveryEmit(action)
 		if err != nil {
@@ -65,6 +65,19 @@ func (e expander) Activate(ctx context.Context, in *circuit.Activation) (updates
 		updates = append(updates, next...)
 	}
 	return updates, nil
+}
+
+// chosenIn reads just the keys that the schema has checked. Decoding into a struct
+// ignores letter case, so a second "Command" could name one that was never offered.
+func chosenIn(answer any) (chosen []nodes.Action) {
+	field, _ := nodes.Field(answer, "actions")
+	items, _ := field.([]any)
+	for _, item := range items {
+		kwargs, _ := nodes.Field(item, "kwargs")
+		goOn, _ := nodes.Field(item, "continue")
+		chosen = append(chosen, nodes.Action{Command: nodes.TextField(item, "command"), Kwargs: kwargs, Continue: goOn == true})
+	}
+	return chosen
 }
 
 func (e expander) question(ctx context.Context, s situation, from nodes.Conversation) (q question, err error) {
@@ -137,7 +150,7 @@ func (e expander) arrange(chosen []nodes.Action, from nodes.Conversation, s situ
 			a, spoke = from.Reply(e.model.Tools, nodes.TextField(a.Kwargs, "text")), true
 		}
 		needsResult = needsResult || a.Continue
-		a.Conversation, a.Continue, a.Confirm = from, false, ""
+		a.Conversation, a.Continue = from, false
 		if !slices.ContainsFunc(actions, func(b nodes.Action) bool { return compact(a) == compact(b) }) {
 			actions = append(actions, a)
 		}
