@@ -104,7 +104,7 @@ func misspelt(fields map[string]any) error {
 
 func (r *rule) compile() (err error) {
 	kind := strings.ToLower(cmp.Or(r.PatternType, "exact"))
-	pattern := plain(r.Pattern)
+	pattern := Plain(r.Pattern)
 	if kind != "regex" {
 		pattern = regexp.QuoteMeta(strings.TrimSpace(pattern))
 	}
@@ -142,11 +142,11 @@ var noBreakSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ")
 
 // TextOf returns an event's text as patterns see it.
 func TextOf(event any) string {
-	return strings.TrimSpace(plain(nodes.TextField(event, "payload.text")))
+	return strings.TrimSpace(Plain(nodes.TextField(event, "payload.text")))
 }
 
-// plain evens out what looks the same and is typed or pasted differently.
-func plain(text string) string { return noBreakSpaces.Replace(norm.NFC.String(text)) }
+// Plain evens out what looks the same and is typed or pasted differently.
+func Plain(text string) string { return noBreakSpaces.Replace(norm.NFC.String(text)) }
 
 // Answer returns the action of the first rule that fits the event in scope.
 func (s Set) Answer(scope *topology.Scope, minConfidence float64, tools tool.Set) (action nodes.Action, ok bool, err error) {

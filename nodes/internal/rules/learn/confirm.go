@@ -14,7 +14,7 @@ const neutralReply = "Done."
 // confirmation returns the template that gives the recorded reply of every case,
 // or a neutral reply if there is none.
 func confirmation(rule rules.Learned, evidence []Case) string {
-	pattern := regexp.MustCompile("(?i)" + rule.Pattern) // the rule has compiled
+	pattern := regexp.MustCompile("(?i)" + rules.Plain(rule.Pattern)) // as the rule has compiled it
 	for _, from := range latest(evidence) {
 		if len(from.Replies) != 1 {
 			break

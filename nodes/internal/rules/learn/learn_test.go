@@ -146,11 +146,12 @@ func TestASuggestionIsProvedLikeAnyOther(t *testing.T) {
 		"wrong":         {good, "1{{.groups.n}}", ""},
 		"more than one": {good, "{{.groups.n}}{{slice .date 0 0}}", ""},
 		"unanchored":    {`zzzzzz)|(?:` + good, "{{.groups.n}}", ""},
+		"odd space":     {strings.Replace(good, " eggs", "\u00a0eggs", 1), "{{.groups.n}}", `{"n":9} Done.`},
 		"none":          {},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStudy(t, "")
-			puzzle := see(s, did("order 2 eggs", "cart.add", `{"n": 2}`), did("please order 3 eggs", "cart.add", `{"n": 3}`),
+			puzzle := see(s, did("order 2 eggs", "cart.add", `{"n": 2}`, "Ordered."), did("please order 3 eggs", "cart.add", `{"n": 3}`),
 				did("kindly order 4 eggs", "cart.add", `{"n": 4}`), did("don't order 5 eggs", "", ""))
 			require.Len(t, puzzle, 3)
 			s.Consider(puzzle, Suggestion{c.pattern, map[string]any{"n": c.n}})
