@@ -40,7 +40,7 @@ func (f File) Text() string { return strings.ReplaceAll(string(Text(f.Content)),
 // Doc parses the file by its extension: .json and .trigger as JSON, .yaml and
 // .yml as YAML, and .md as its front matter, or an empty map. Any other file is
 // JSON if it holds a whole object or array, and else nil. Numbers are
-// json.Number, and dates stay text.
+// json.Number, and dates stay text. A fault in the text is a [*TextError].
 func (f File) Doc() (any, error) {
 	var doc any
 	var err error

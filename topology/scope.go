@@ -18,8 +18,8 @@ type Scope struct {
 	Read    func(path string) (File, error)
 	Files   func(glob string) ([]File, error)
 
-	// Extra holds more names for templates, such as a regular expression's
-	// groups. They hide built-in names that are spelled the same.
+	// Extra holds more names, such as a regular expression's groups. They hide
+	// built-in names that are spelled the same.
 	Extra map[string]any
 }
 

@@ -8,16 +8,16 @@ type Spec struct {
 
 	// Config is the zero value of a struct. Its fields have the tags
 	// `yaml:"name" help:"one line"`, and may have `default:"YAML text"`,
-	// `required:"true"`, `enum:"a b c"`, `min:"0"` and `max:"100"`.
-	// `is:"command"` marks a tool, `is:"tools"` a tool or a pattern such as
-	// alarm.*, `is:"upstream"` the id of a node
-	// earlier in the chain, and `is:"template"` a ProjectFile that holds one.
+	// `required:"true"`, `enum:"a b c"`, `min:"0"`, `max:"100"` and, for a size,
+	// `unit:"bytes"`. `is:"command"` marks a tool, `is:"tools"` a tool or a pattern
+	// such as alarm.*, `is:"upstream"` the id of a node earlier in the chain, and
+	// `is:"template"` a ProjectFile that holds one.
 	Config any
 
 	Watch, Emit []string // defaults
 
 	Ticks      bool // woken by its own writes: its watch is its emit, one fixed path
-	Background bool // only carried for the kernel
+	Background bool // its work belongs to no root, so nothing waits for it
 	Silent     bool // may have no emit at all
 	Deletes    bool // deletes the files that it watches
 	Thinks     bool // asks a model that its config does not name

@@ -147,7 +147,7 @@ func yamlToJSON(src []byte) ([]byte, error) {
 		}
 	}
 	if fault != nil {
-		return nil, fmt.Errorf("line %d, column %d: %s", fault.Line, fault.Column, fault.Message)
+		return nil, &TextError{fault.Line, fault.Column, fault.Message}
 	}
 	return out, nil
 }

@@ -30,15 +30,14 @@ func decode(file string, src []byte, into *testFile) error {
 	// The circuit's own reader knows what to say of a tab or an unquoted star.
 	source := topology.File{Path: ".yaml", Content: src}
 	doc, err := source.Doc()
-	if err != nil {
-		place, message, _ := strings.Cut(err.Error(), ": ")
-		return Mistakes{fmt.Sprintf("%s:%s: error: %s", file, strings.NewReplacer("line ", "", ", column ", ":").Replace(place), message)}
-	}
 	root := yaml.Node{Content: []*yaml.Node{{Kind: yaml.MappingNode, Line: 1, Column: 1}}}
 	if doc != nil {
-		if err := yaml.Unmarshal([]byte(source.Text()), &root); err != nil {
-			return Mistakes{fmt.Sprintf("%s: error: %v", file, err)}
-		}
+		err = yaml.Unmarshal([]byte(source.Text()), &root)
+	}
+	if at, ok := errors.AsType[*topology.TextError](err); ok {
+		return Mistakes{fmt.Sprintf("%s:%d:%d: error: %s", file, at.Line, at.Column, at.Message)}
+	} else if err != nil {
+		return Mistakes{fmt.Sprintf("%s: error: %v", file, err)}
 	}
 	d := decoder{file: file}
 	if d.value(root.Content[0], reflect.ValueOf(into).Elem(), "the file"); d.mistakes != nil {

@@ -9,8 +9,8 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// Assumptions are what a [Cost] rests on.
-const Assumptions = "nothing comes from outside, every condition passes, and every answer fits the schema that was offered, at the first try"
+// assumptions are what a [Cost] rests on.
+const assumptions = "nothing comes from outside, every condition passes, and every answer fits the schema that was offered, at the first try"
 
 // A Cost is the most model calls that a day of ticks can cause.
 type Cost struct {
@@ -84,7 +84,7 @@ func TimerCost(t *topology.Topology) Cost {
 		}
 		wave = next
 	}
-	cost, total := Cost{Nodes: []NodeCost{}, Assumes: Assumptions}, flow{}
+	cost, total := Cost{Nodes: []NodeCost{}, Assumes: assumptions}, flow{}
 	for _, n := range t.Nodes {
 		if f := e.acts[n]; f.files > 0 && (n.Calls > 0 || n.Spec.UsesModel()) {
 			f.files *= float64(max(1, n.Calls))

@@ -2,6 +2,7 @@ package routers
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,12 +27,10 @@ func parseScoreFile(name topology.ProjectFile, content []byte) (*scorer, topolog
 	if err == nil {
 		err = yaml.Unmarshal([]byte(source.Text()), &f.root)
 	}
-	if err != nil {
-		fault := topology.Finding{File: f.name, Message: err.Error()}
-		if _, err := fmt.Sscanf(fault.Message, "line %d, column %d:", &fault.Line, &fault.Column); err == nil {
-			_, fault.Message, _ = strings.Cut(fault.Message, ": ")
-		}
-		return nil, topology.Findings{fault}
+	if at, ok := errors.AsType[*topology.TextError](err); ok {
+		return nil, topology.Findings{{File: f.name, Line: at.Line, Column: at.Column, Message: at.Message}}
+	} else if err != nil {
+		return nil, topology.Findings{{File: f.name, Message: err.Error()}}
 	}
 	sheet := f.sheet(doc)
 	if len(f.findings) > 0 {

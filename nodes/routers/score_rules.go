@@ -42,6 +42,9 @@ type scoreRule struct {
 
 const listsName = "lists"
 
+// listUse finds lists.NAME in an expression, and passes over quoted text.
+var listUse = regexp.MustCompile(`"[^"]*"|'[^']*'|(?:^|[^.\w])lists\.([\pL\d_]+)`)
+
 func (s scoreSheet) compileInline() (*scorer, error) {
 	var errs []error
 	rules := s.compile(func(key string, err error) { errs = append(errs, topology.KeyError(key, "%w", err)) })
@@ -84,7 +87,7 @@ func (s scoreSheet) expr(text *string) (*topology.Expr, error) {
 	if text == nil {
 		return nil, nil
 	}
-	for _, m := range regexp.MustCompile(`"[^"]*"|'[^']*'|(?:^|[^.\w])lists\.([\pL\d_]+)`).FindAllStringSubmatch(*text, -1) {
+	for _, m := range listUse.FindAllStringSubmatch(*text, -1) {
 		if _, known := s.Lists[m[1]]; m[1] != "" && !known {
 			return nil, fmt.Errorf("there is no list %q; add it under lists, which has %q", m[1], slices.Sorted(maps.Keys(s.Lists)))
 		}
