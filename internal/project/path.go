@@ -22,9 +22,21 @@ func (p *Project) Path(typed string) (string, error) {
 		}
 	}
 	if !filepath.IsLocal(typed) {
-		return "", fmt.Errorf("%s is outside the circuit; give a path under %s", typed, p.KernelDir())
+		return p.onMount(typed)
 	}
 	return filepath.ToSlash(filepath.Clean(typed)), nil
+}
+
+func (p *Project) onMount(name string) (string, error) {
+	if t, _ := p.Load(); t != nil {
+		for _, m := range t.Mounts {
+			rel, err := filepath.Rel(resolved(m.Path), filepath.Join(resolved(filepath.Dir(name)), filepath.Base(name)))
+			if err == nil && filepath.IsLocal(rel) {
+				return filepath.ToSlash(filepath.Join(m.Name, rel)), nil
+			}
+		}
+	}
+	return "", fmt.Errorf("%s is outside the circuit; give a path under %s, or on a mount", name, p.KernelDir())
 }
 
 // resolved makes a folder's path absolute and follows its links, as far as it exists.
