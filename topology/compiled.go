@@ -71,12 +71,7 @@ func (d *decoder) compiled(n *yaml.Node, v reflect.Value, at place) bool {
 }
 
 func fromText[T any](d *decoder, n *yaml.Node, at place, parse func(string) (T, error)) (v T) {
-	if !d.expect(n, yaml.ScalarNode, at, "text") {
-		return v
-	}
-	// YAML would silently drop the "!changed" of "!changed && x" as a tag.
-	if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
-		d.fail(n, "YAML reads a leading ! as a tag; put the whole value in quotes")
+	if !d.expect(n, yaml.ScalarNode, at, "text") || !d.isUntagged(n) {
 		return v
 	}
 	v, err := parse(n.Value)

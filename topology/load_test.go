@@ -171,6 +171,7 @@ func TestFindings(t *testing.T) {
 		{planner + "watch: “a/*”", "4:12", "straight quotes"},
 		{planner + "watch: data/kernel/a/*", "4:12", `warning: paths are already relative to data/kernel/; write "a/*"`},
 		{planner + "emit: errors/*", "4:11", "only the kernel"},
+		{node + "switch\n    config: {condition_field: !a b}", "4:31", "leading !"},
 		{planner + "when: !changed", "4:11", "leading !"},
 		{planner + "when: ! changed", "4:11", "leading !"},
 		{planner + "config:\n      prompt: {{ .x }}", "5:15", "in quotes"},
@@ -269,4 +270,10 @@ func FuzzParse(f *testing.F) {
 			top.Edges()
 		}
 	})
+}
+
+func TestALoneMarkBeforePlainTextIsKept(t *testing.T) {
+	doc, err := File{Path: "a.yaml", Content: []byte("when: ! doc.site\nquoted: ! 'a: b'\n")}.Doc()
+	require.NoError(t, err)
+	assert.Equal(t, map[string]any{"when": "! doc.site", "quoted": "a: b"}, doc)
 }

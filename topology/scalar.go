@@ -13,9 +13,18 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
+// isUntagged keeps YAML from silently dropping the "!changed" of "!changed && x".
+func (d *decoder) isUntagged(n *yaml.Node) bool {
+	tagged := n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!")
+	if tagged {
+		d.fail(n, "YAML reads a leading ! as a tag; put the whole value in quotes")
+	}
+	return !tagged
+}
+
 func (d *decoder) scalar(n *yaml.Node, v reflect.Value, at place) {
 	want := wanted(v, at)
-	if !d.expect(n, yaml.ScalarNode, at, want) {
+	if !d.expect(n, yaml.ScalarNode, at, want) || !d.isUntagged(n) {
 		return
 	}
 	// A variable is always text, and is often written in quotes, so it may be any type.

@@ -105,6 +105,9 @@ func (d *decoder) appendJSON(b []byte, n *yaml.Node) []byte {
 	if d.strict {
 		d.checkQuotes(n)
 	}
+	if n.Tag == "!" && n.Style == yaml.TaggedStyle { // before unquoted text, it is meant as a part of that
+		return appendString(b, "! "+n.Value)
+	}
 	switch n.ShortTag() {
 	case "!!null":
 		return append(b, "null"...)
