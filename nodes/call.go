@@ -1,7 +1,6 @@
 package nodes
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -123,11 +123,7 @@ func (c Call) arguments() (json.RawMessage, error) {
 	if c.Kwargs == nil {
 		return json.RawMessage("{}"), nil
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false) // a person reads them
-	err := encoder.Encode(c.Kwargs)
-	return bytes.TrimSpace(text.Bytes()), err
+	return wording.JSON(c.Kwargs)
 }
 
 // Call makes a call once, as a recorded step.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"text/template"
 	"time"
+
+	"github.com/myelin/myelin/internal/wording"
 )
 
 const (
@@ -69,11 +71,8 @@ func show(v any) (string, error) {
 }
 
 func toJSON(v any) (string, error) {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(v)
-	return strings.TrimSuffix(b.String(), "\n"), err
+	text, err := wording.JSON(v)
+	return string(text), err
 }
 
 // csvRow gives one row with every cell quoted and no line end. A lone list is the row.

@@ -13,6 +13,7 @@ import (
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/wording"
 )
 
 const (
@@ -33,7 +34,7 @@ var Type = apps.Type[struct{}]{
 
 // Received is the event for something that a person said.
 func Received(session, text string) bridge.Event {
-	payload, _ := jsonLine(map[string]string{"text": text}) // strings always encode
+	payload, _ := wording.JSON(map[string]string{"text": text}) // strings always encode
 	return bridge.Event{
 		Type:      "message.received",
 		Source:    name,

@@ -2,13 +2,13 @@ package chat
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/wording"
 )
 
 const (
@@ -30,10 +30,11 @@ type Reply struct {
 // record appends a reply durably, unless it is there already. The file is
 // opened each time, so a person may delete or rotate it whenever they like.
 func record(dir string, reply Reply) (added bool, err error) {
-	line, err := jsonLine(reply)
+	line, err := wording.JSON(reply)
 	if err != nil {
 		return false, err
 	}
+	line = append(line, '\n')
 	f, err := os.OpenFile(filepath.Join(dir, repliesFile), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return false, err
@@ -89,15 +90,7 @@ func holdsKey(lines []byte, key string) bool {
 	if key == "" {
 		return false
 	}
-	quoted, _ := jsonLine(key) // strings always encode
+	quoted, _ := wording.JSON(key) // strings always encode
 	// Quotes inside a text are escaped, so this can match only a line's start.
-	return bytes.Contains(lines, []byte(`{"key":`+string(bytes.TrimSpace(quoted))+`,`))
-}
-
-func jsonLine(v any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return out.Bytes(), err
+	return bytes.Contains(lines, []byte(`{"key":`+string(quoted)+`,`))
 }

@@ -8,10 +8,10 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
 
 	"github.com/myelin/myelin/internal/address"
+	"github.com/myelin/myelin/internal/retryafter"
 )
 
 const (
@@ -77,7 +77,7 @@ func (a *app) download(ctx context.Context, s source, known validators, timeout 
 	case code == http.StatusNotModified && known != validators{}:
 		return document{}, errUnchanged
 	case code/100 != 2:
-		return document{}, refusal{code, retryIn(response.Header.Get("Retry-After"), a.env.Clock.Now())}
+		return document{}, refusal{code, retryafter.Parse(response.Header.Get("Retry-After"), a.env.Clock.Now(), maxRetryIn)}
 	case response.ContentLength > maxBytes:
 		return document{}, errLarge
 	}
@@ -129,15 +129,4 @@ func unreachable(err error, timeout time.Duration) error {
 		err = inner.Err
 	}
 	return quoting{fmt.Errorf("%s; check the URL, or try again later", clip(err.Error(), 250))}
-}
-
-// retryIn reads Retry-After, which is seconds or a date.
-func retryIn(header string, now time.Time) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 64); err == nil {
-		return time.Duration(min(seconds, uint64(maxRetryIn/time.Second))) * time.Second
-	}
-	if at, err := http.ParseTime(header); err == nil {
-		return min(max(at.Sub(now), 0), maxRetryIn)
-	}
-	return 0
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -48,11 +49,8 @@ func payloadOf(route string, h http.Header, raw []byte, secret string) (json.Raw
 			headers[header] = hide(secret, value)
 		}
 	}
-	var payload bytes.Buffer
-	encoder := json.NewEncoder(&payload)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(map[string]any{"route": route, "headers": headers, "body": body}) // what was parsed always encodes
-	return payload.Bytes(), nil
+	payload, _ := wording.JSON(map[string]any{"route": route, "headers": headers, "body": body}) // what was parsed always encodes
+	return payload, nil
 }
 
 func parseBody(contentType string, raw []byte) (any, error) {

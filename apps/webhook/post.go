@@ -11,12 +11,12 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
-	"strconv"
 	"sync/atomic"
 	"time"
 
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/retryafter"
 )
 
 const (
@@ -116,14 +116,8 @@ func (a *app) backOff(to, reason, retryAfter string) error {
 	if last.reason == "" {
 		a.env.Log.Warn().Str("target", to).Msgf("a webhook's target %s; posts to it wait, and will be tried again", reason)
 	}
-	var asked time.Duration
-	if seconds, err := strconv.ParseUint(retryAfter, 10, 32); err == nil {
-		asked = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(retryAfter); err == nil {
-		asked = at.Sub(now)
-	}
 	backoff := min(max(2*last.backoff, time.Second), maxBackoff)
-	a.outages[to] = outage{reason, backoff, now.Add(max(backoff, min(asked, maxRetryAfter)))}
+	a.outages[to] = outage{reason, backoff, now.Add(max(backoff, retryafter.Parse(retryAfter, now, maxRetryAfter)))}
 	return a.pending(to)
 }
 

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/myelin/myelin/internal/wording"
 )
 
 // New makes a tool of a function. The schema follows from A: a field's `json`
@@ -73,13 +75,11 @@ func (t *typed[A, R]) Call(ctx context.Context, c Call) (json.RawMessage, error)
 	if err != nil {
 		return nil, err
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(result); err != nil {
+	out, err := wording.JSON(result)
+	if err != nil {
 		return nil, &Failure{Message: fmt.Sprintf("%s ran, but its result is not JSON: %v", t.spec.Name, err)}
 	}
-	return bytes.TrimSpace(out.Bytes()), nil
+	return out, nil
 }
 
 func (t *typed[A, R]) decode(text json.RawMessage) (args A, err error) {

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/myelin/myelin/internal/wording"
 )
 
 // maxText is the longest reply, and the largest file that is read, in bytes.
@@ -103,11 +105,8 @@ func canonical(input json.RawMessage) json.RawMessage {
 	if decoder.Decode(&doc) != nil || doc == nil {
 		return nil
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(doc) // it came from JSON
-	return json.RawMessage(strings.TrimSpace(out.String()))
+	text, _ := wording.JSON(doc) // it came from JSON
+	return text
 }
 
 func (t *transcript) reply(usage *sdk.Usage) Reply {

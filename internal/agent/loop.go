@@ -9,6 +9,7 @@ import (
 
 	"github.com/myelin/myelin/internal/agentdir"
 	"github.com/myelin/myelin/internal/purse"
+	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
@@ -111,9 +112,6 @@ func (t *turn) fit(messages []model.Message) []model.Message {
 
 // compact is JSON on one line, with sorted keys and text as it was written.
 func compact(v any) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // it came from JSON
-	return strings.TrimSpace(b.String())
+	text, _ := wording.JSON(v) // it came from JSON
+	return string(text)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -133,11 +134,8 @@ func (m asideMatch) String() string {
 func (s setAside) String() string { return fmt.Sprintf("%s on %s: %s", s.Node, s.Path, s.Error) }
 
 func compact(v any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // it came from JSON
-	return strings.TrimSpace(out.String())
+	text, _ := wording.JSON(v) // it came from JSON
+	return string(text)
 }
 
 func quoted(text string) string { return strconv.Quote(text) }

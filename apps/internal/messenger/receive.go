@@ -7,6 +7,7 @@ import (
 
 	"github.com/myelin/myelin/apps/chat"
 	"github.com/myelin/myelin/bridge"
+	"github.com/myelin/myelin/internal/wording"
 )
 
 // maxIgnored bounds the memory that strangers can take.
@@ -90,14 +91,10 @@ func (m *Messenger) ignore(who Chat, field, advice string) {
 func (m *Messenger) event(msg Message) bridge.Event {
 	event := chat.Received(m.session(msg.chat()), msg.Text)
 	event.ID, event.Source = m.app+"-"+msg.ID, m.app
-	var payload strings.Builder
-	encoder := json.NewEncoder(&payload)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(struct { // strings always encode
+	event.Payload, _ = wording.JSON(struct { // strings always encode
 		Text   string `json:"text"`
 		Sender string `json:"sender"`
 		Name   string `json:"sender_name"`
 	}{msg.Text, msg.Sender, msg.Name})
-	event.Payload = json.RawMessage(strings.TrimSpace(payload.String()))
 	return event
 }

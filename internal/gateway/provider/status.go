@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/myelin/myelin/internal/retryafter"
 )
 
 const (
@@ -36,7 +37,7 @@ func (e statusError) Error() string {
 func readFailure(resp *http.Response, hidden secrets) statusError {
 	// The status says enough when the body cannot be read.
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody))
-	failure := statusError{status: resp.StatusCode, retryIn: retryAfter(resp.Header.Get("Retry-After"))}
+	failure := statusError{status: resp.StatusCode, retryIn: retryafter.Parse(resp.Header.Get("Retry-After"), time.Now(), maxRetryIn)}
 	if !strings.Contains(resp.Header.Get("Content-Type"), "html") || json.Valid(body) {
 		failure.code, failure.message = parseFailure(body)
 	}
@@ -69,14 +70,4 @@ func parseFailure(body []byte) (code, message string) {
 		message += fmt.Sprintf(" (the prompt has %v tokens and the context %.0f)", fields["n_prompt_tokens"], limit)
 	}
 	return kind + " " + code, cmp.Or(message, string(body))
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseFloat(header, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, maxRetryIn.Seconds()) * float64(time.Second))
-	}
-	if at, err := http.ParseTime(header); err == nil {
-		return min(max(time.Until(at), 0), maxRetryIn)
-	}
-	return 0
 }

@@ -1,13 +1,14 @@
 package mcp
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"reflect"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/myelin/myelin/internal/wording"
 )
 
 // value makes a JSON object of a result: its structured content, or else its text.
@@ -70,11 +71,8 @@ func describe(content []sdk.Content) (text string, binary bool) {
 }
 
 func encode(v any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // all that is encoded here came from JSON
-	return bytes.TrimSpace(out.Bytes())
+	text, _ := wording.JSON(v) // all that is encoded here came from JSON
+	return text
 }
 
 // untrusted names the server as a source of a stranger's words, if it is one.

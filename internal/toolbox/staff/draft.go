@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agentdir"
 	"github.com/myelin/myelin/topology"
 )
@@ -133,12 +134,7 @@ func amend(config []byte, set map[string]any) ([]byte, error) {
 			all[key] = value
 		}
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(all)
-	return []byte(out.String()), err
+	return circuit.JSON(all)
 }
 
 // rehearse reads files as the runtime will, in a folder that no runtime sees.

@@ -1,13 +1,12 @@
 package web
 
 import (
-	"bytes"
 	"encoding/base64"
-	"encoding/json"
 	"net/url"
 	"strconv"
 	"strings"
 
+	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -34,9 +33,6 @@ func (s secret) hideInBody(body []byte) string {
 	if topology.DecodeJSON(body, &doc) != nil {
 		return s.hide(string(topology.Text(body)))
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(doc) // it has just been JSON
-	return s.hide(strings.TrimSpace(out.String()))
+	text, _ := wording.JSON(doc) // it has just been JSON
+	return s.hide(string(text))
 }

@@ -1,0 +1,19 @@
+// Package retryafter reads HTTP's Retry-After. It knows nothing of who waits.
+package retryafter
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// Parse takes seconds or a date, and gives at most longest. For anything else it gives 0.
+func Parse(header string, now time.Time, longest time.Duration) time.Duration {
+	if seconds, err := strconv.ParseFloat(header, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
+	}
+	if at, err := http.ParseTime(header); err == nil {
+		return min(max(at.Sub(now), 0), longest)
+	}
+	return 0
+}
