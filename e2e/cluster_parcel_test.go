@@ -100,8 +100,8 @@ func TestACallThatIsGivenUpLeavesNoObjectForLong(t *testing.T) {
 
 func TestLargeEventsAndResultsOutliveOneOfThreeServers(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, 3, "2s", `nodes: [{id: copy, type: fanout, runs_on: far, watch: "inbox/*.json", emit: "out/*.json"}]`)
-	r.workers(1, 4)
+	const nodes = `nodes: [{id: copy, type: fanout, runs_on: far, watch: "inbox/*.json", emit: "out/*.json"}]`
+	r := (&rig{t: t, patience: "2s", nodes: nodes, gossip: true}).start(3)
 	home := r.machine(`"message":"running"`, "run", "--mode", "core").start().project(t)
 	porch := r.machine(`"message":"running"`, "run", "--mode", "app").start()
 	spool, err := bridge.OpenSpool(filepath.Join(porch.dir, "data", "state"))
@@ -116,8 +116,14 @@ func TestLargeEventsAndResultsOutliveOneOfThreeServers(t *testing.T) {
 		}
 	}
 	emit()
-	home.read(sent[0])
+	first := r.workers(1, 1)[0]
+	home.read(sent[2])
 	leader := r.leader()
+	first.end(os.Interrupt)
+	// This worker's topology names only the server that is to die.
+	worker := newBox(t, `"message":"connected"`, "myelin", "worker", "--label", "far", "--slots", "4")
+	worker.save("topology.yaml", fmt.Sprintf("cluster: {url: \"nats://%s\", replicas: 3, patience: 2s}\n%s", leader.listening("client")(), nodes))
+	worker.start()
 	emit()
 	leader.end(os.Kill)
 	emit()

@@ -125,10 +125,16 @@ type rig struct {
 	patience, nodes string
 	// direct leaves out the cables, whose cost a benchmark must not count.
 	direct bool
+	// gossip has the servers tell their clients of each other, who can then go round their cables.
+	gossip bool
 }
 
 func newRig(t testing.TB, servers int, patience, nodes string) *rig {
-	r := &rig{t: t, patience: patience, nodes: nodes}
+	return (&rig{t: t, patience: patience, nodes: nodes}).start(servers)
+}
+
+func (r *rig) start(servers int) *rig {
+	t := r.t
 	var routes []string
 	for range servers {
 		s := newBox(t, "Server is ready", "nats-server", "nats.conf")
@@ -136,9 +142,9 @@ func newRig(t testing.TB, servers int, patience, nodes string) *rig {
 	}
 	for i, s := range r.servers {
 		config := fmt.Sprintf("server_name: %q\nlisten: \"127.0.0.1:-1\"\njetstream {store_dir: store}\n", fmt.Sprint("s", i))
-		if servers > 1 { // a client that learnt the servers' own addresses would go round its cables
+		if servers > 1 {
 			others := strings.Join(slices.Delete(slices.Clone(routes), i, i+1), `", "nats://`)
-			config += fmt.Sprintf(`cluster {name: test, listen: "127.0.0.1:-1", advertise: %q, no_advertise: true, routes: ["nats://%s"]}`, routes[i], others)
+			config += fmt.Sprintf(`cluster {name: test, listen: "127.0.0.1:-1", advertise: %q, no_advertise: %t, routes: ["nats://%s"]}`, routes[i], !r.gossip, others)
 		}
 		s.save("nats.conf", config)
 		s.start()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -30,8 +31,10 @@ type guest struct {
 // ask repeats a request until the home has answered, however long that is away.
 func (g *guest) ask(r request) (out reply, err error) {
 	var msg *nats.Msg
+	var packed time.Time // by the calendar, which also counts a sleep
 	for id := rand.Text(); ; {
-		if msg == nil {
+		if msg == nil || time.Since(packed) > passingLife/2 {
+			packed = time.Now().Round(0)
 			if msg, err = g.link.pack(g.ctx, passing, g.link.subject(callSubject), r); err != nil {
 				msg = nil
 			}

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/gob"
+	"errors"
 	"fmt"
 
 	"github.com/nats-io/nats.go"
@@ -51,12 +52,19 @@ func (l *Link) unpack(ctx context.Context, header nats.Header, data []byte, v an
 	return gob.NewDecoder(bytes.NewReader(data)).Decode(v)
 }
 
-// discard deletes a message's object, if it has one.
+// discard deletes a message's object, if it has one. If every try fails, the
+// object is left over, and nothing else comes of it.
 func (l *Link) discard(ctx context.Context, header nats.Header) {
-	if header.Get(objectHeader) != "" {
-		// If this fails, an object is left over, and nothing else comes of it.
-		_, _ = l.transfer(ctx, header, func(ctx context.Context, store jetstream.ObjectStore, name string) ([]byte, error) {
+	if header.Get(objectHeader) == "" {
+		return
+	}
+	const tries = 10
+	for range tries {
+		_, err := l.transfer(ctx, header, func(ctx context.Context, store jetstream.ObjectStore, name string) ([]byte, error) {
 			return nil, store.Delete(ctx, name)
 		})
+		if err == nil || errors.Is(err, jetstream.ErrObjectNotFound) || l.conn.IsClosed() || !l.rest(ctx) {
+			return
+		}
 	}
 }

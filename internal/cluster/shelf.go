@@ -57,8 +57,12 @@ func (l *Link) transfer(ctx context.Context, header nats.Header, use func(contex
 
 // openShelf connects until ctx ends, and calls lost if the connection ends or stalls first.
 func (l *Link) openShelf(ctx context.Context, lost func(error), on shelf) (jetstream.ObjectStore, error) {
-	conn, err := nats.Connect(strings.Join(l.config.URL, ","), append(access(l.config),
-		nats.Name(l.conn.Opts.Name), nats.NoReconnect(), nats.ClosedHandler(func(*nats.Conn) { lost(nats.ErrDisconnected) }),
+	servers := l.config.URL
+	if current := l.conn.ConnectedUrl(); current != "" { // it answers, and may be one that the link has only been told of
+		servers = append([]string{current}, servers...)
+	}
+	conn, err := nats.Connect(strings.Join(servers, ","), append(access(l.config),
+		nats.Name(l.conn.Opts.Name), nats.DontRandomize(), nats.NoReconnect(), nats.ClosedHandler(func(*nats.Conn) { lost(nats.ErrDisconnected) }),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { l.complain(err) }))...)
 	if err != nil {
 		return nil, err
