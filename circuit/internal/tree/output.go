@@ -50,7 +50,7 @@ func (t *Tree) room(ctx context.Context) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for len(t.output.order) > maxBacklog && ctx.Err() == nil {
-		t.changed.Wait()
+		t.drained.Wait()
 	}
 }
 
@@ -81,7 +81,9 @@ func (t *Tree) writeNext() bool {
 		return false
 	}
 	v := o.newest[o.order[0]]
-	o.order = o.order[1:]
+	if o.order = o.order[1:]; len(o.order) == maxBacklog {
+		t.drained.Broadcast()
+	}
 	t.mu.Unlock()
 
 	t.claim(v.Path)

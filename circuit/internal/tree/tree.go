@@ -83,6 +83,7 @@ type Tree struct {
 
 	mu      sync.Mutex
 	changed *sync.Cond // a claim was released
+	drained *sync.Cond // the backlog has room
 	claimed map[string]bool
 	// unsynced overrides the journal's rows until the next sync.
 	unsynced map[string]known
@@ -110,7 +111,7 @@ func New(o Options, s Settings) *Tree {
 		intake: newIntake(), output: newOutput(), stages: newStages(), mounts: map[string]mountState{}, late: map[string]bool{},
 	}
 	t.current.Store(&s)
-	t.changed = sync.NewCond(&t.mu)
+	t.changed, t.drained = sync.NewCond(&t.mu), sync.NewCond(&t.mu)
 	return t
 }
 
@@ -143,7 +144,9 @@ func (t *Tree) Started() <-chan struct{} { return t.started }
 // Close writes and syncs all that can be. The rest is written at the next start.
 func (t *Tree) Close() error {
 	t.stop()
-	t.release() // which wakes whoever waits for room
+	t.mu.Lock()
+	t.drained.Broadcast()
+	t.mu.Unlock()
 	t.running.Wait()
 	for t.writeNext() {
 	}
