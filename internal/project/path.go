@@ -16,8 +16,8 @@ func (p *Project) Path(typed string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		rel, err := filepath.Rel(kernel, filepath.Join(resolved(filepath.Dir(abs)), filepath.Base(abs)))
-		if _, statErr := os.Lstat(abs); err == nil && filepath.IsLocal(rel) && (statErr == nil || !strings.HasPrefix(resolved("."), kernel)) {
+		rel, inside := under(kernel, abs)
+		if _, statErr := os.Lstat(abs); inside && (statErr == nil || !strings.HasPrefix(resolved("."), kernel)) {
 			return filepath.ToSlash(rel), nil
 		}
 	}
@@ -30,13 +30,18 @@ func (p *Project) Path(typed string) (string, error) {
 func (p *Project) onMount(name string) (string, error) {
 	if t, _ := p.Load(); t != nil {
 		for _, m := range t.Mounts {
-			rel, err := filepath.Rel(resolved(m.Path), filepath.Join(resolved(filepath.Dir(name)), filepath.Base(name)))
-			if err == nil && filepath.IsLocal(rel) {
+			if rel, inside := under(resolved(m.Path), name); inside {
 				return filepath.ToSlash(filepath.Join(m.Name, rel)), nil
 			}
 		}
 	}
 	return "", fmt.Errorf("%s is outside the circuit; give a path under %s, or on a mount", name, p.KernelDir())
+}
+
+// under gives a file's path from a resolved folder. It follows the links above the file, and not the file's own.
+func under(folder, name string) (rel string, inside bool) {
+	rel, err := filepath.Rel(folder, filepath.Join(resolved(filepath.Dir(name)), filepath.Base(name)))
+	return rel, err == nil && filepath.IsLocal(rel)
 }
 
 // resolved makes a folder's path absolute and follows its links, as far as it exists.
