@@ -66,19 +66,12 @@ func TestAFileMayTakeLongerToCrossThanThePatience(t *testing.T) {
 
 func TestACallThatIsGivenUpLeavesNoObjectForLong(t *testing.T) {
 	t.Parallel()
-	const nodes = `  - {id: copy, type: exec, runs_on: heavy, watch: "in/*", emit: "out/*",
-      config: {command: [sh, -c, 'touch "$GATE/begun"; until [ -e "$GATE/open" ]; do sleep 0.05; done; head -c 1000000 /dev/zero']}}`
-	s, gate := natstest.Start(t), newProject(t, "")
-	gate.drop("shut", "")
-	home, away := machine(t, s, nodes), machine(t, s, nodes)
-	away.setenv("GATE", gate.path("."))
-	away.heavyWorker()
-	home.drop("in/a", "")
-	first := home.start()
-	gate.read("begun")
-	first.kill()
+	s := natstest.Start(t)
+	job := holdJob(t, s, "head -c 1000000 /dev/zero")
+	home := job.home
+	job.running.kill()
 
-	gate.drop("open", "")
+	job.release()
 	var lifetime time.Duration
 	home.eventually("the result is stored", func() bool {
 		held, err := s.Jsz(&server.JSzOptions{Accounts: true, Streams: true, Config: true})

@@ -31,6 +31,29 @@ func machineAt(t *testing.T, url, patience, nodes string) *project {
 
 func (p *project) heavyWorker() *process { return p.spawn("worker", "--label", "heavy") }
 
+// A heldJob is a program that has begun on a worker, with "x" from in/a, and waits to be released.
+type heldJob struct {
+	home, gate      *project
+	running, worker *process
+}
+
+// holdJob's program ends with the shell command then.
+func holdJob(t *testing.T, s *server.Server, then string) heldJob {
+	t.Helper()
+	nodes := fmt.Sprintf(`  - {id: held, type: exec, runs_on: heavy, watch: "in/*", emit: "out/*",
+      config: {command: [sh, -c, 'touch "$GATE/begun"; until [ -e "$GATE/open" ]; do sleep 0.05; done; %s']}}`, then)
+	j, away := heldJob{home: machine(t, s, nodes), gate: newProject(t, "")}, machine(t, s, nodes)
+	j.gate.drop("shut", "")
+	away.setenv("GATE", j.gate.path("."))
+	j.worker = away.heavyWorker()
+	j.home.drop("in/a", "x")
+	j.running = j.home.start()
+	j.gate.read("begun")
+	return j
+}
+
+func (j heldJob) release() { j.gate.drop("open", "") }
+
 func (p *project) awaitWait(node, reason string) {
 	p.t.Helper()
 	p.eventually(node+" waits, saying "+reason, func() bool {
