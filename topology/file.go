@@ -10,32 +10,15 @@ import (
 	"reflect"
 	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // A File is a file as expressions and templates see it.
 type File struct {
 	Path, Key string
 	Content   []byte
+	// Encoding is that of the mount which the content came from, if it names one.
+	Encoding string
 }
-
-// Text drops a byte order mark, and turns UTF-16 that has one into UTF-8.
-// Other content is returned as it is, not copied.
-func Text(content []byte) []byte {
-	if len(content) < 2 || content[0] != 0xEF && content[0] < 0xFE {
-		return content
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	if err != nil {
-		return content
-	}
-	return text
-}
-
-// Text returns the content as UTF-8 with LF line ends.
-func (f File) Text() string { return strings.ReplaceAll(string(Text(f.Content)), "\r\n", "\n") }
 
 // Doc parses the file by its extension: .json and .trigger as JSON, .yaml and
 // .yml as YAML, and .md as its front matter, or an empty map. Any other file is

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/encoding/htmlindex"
 	"gopkg.in/yaml.v3"
 )
 
@@ -18,6 +19,7 @@ type Mount struct {
 	Writable  bool          `yaml:"writable" help:"nodes may write and delete in it"`
 	Poll      time.Duration `yaml:"poll" min:"0s" help:"scan it this often, as a network share needs"`
 	Tail      bool          `yaml:"tail" help:"its files are logs, whose new lines arrive as appends"`
+	Encoding  string        `yaml:"encoding" help:"how its text files are encoded where they are not UTF-8, such as gbk, shift_jis or windows-1252"`
 	Untrusted bool          `yaml:"untrusted" help:"its files may hold a stranger's words, so code, hiring and outside writes that follow from them need approval"`
 }
 
@@ -55,6 +57,9 @@ func (d *decoder) decodeMounts(n *yaml.Node) (mounts []Mount) {
 			d.fail(e.key, "mount %s has no folder; write one like %s: ~/%s", m.Name, m.Name, m.Name)
 		}
 		taken[Fold(m.Name)] = true
+		if _, err := htmlindex.Get(m.Encoding); err != nil && m.Encoding != "" {
+			d.fail(e.key, "mount %s has the unknown encoding %q; name one such as gbk, big5, shift_jis or windows-1252", m.Name, m.Encoding)
+		}
 		var err error
 		m.Path, err = d.folder(m.Path)
 		d.report(e.value, err)

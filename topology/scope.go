@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"time"
@@ -11,6 +12,8 @@ import (
 type Scope struct {
 	File
 	Now time.Time
+	// Context, if set, stops a template or an expression that is still at work.
+	Context context.Context
 
 	From    func() (map[string]File, error)
 	Round   func() (int, error)

@@ -1,0 +1,60 @@
+package topology
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Text drops a byte order mark, and turns UTF-16 that has one into UTF-8.
+// Other content is returned as it is, not copied.
+func Text(content []byte) []byte {
+	if len(content) < 2 || content[0] != 0xEF && content[0] < 0xFE {
+		return content
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return content
+	}
+	return text
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// ReadText returns the content as UTF-8 with LF line ends. No encoding is guessed:
+// content that is not UTF-8, and has neither a byte order mark nor an Encoding,
+// gives a [*TextError].
+func (f File) ReadText() (string, error) {
+	text := f.Text()
+	at := strings.IndexByte(text, 0) // as in UTF-16 with no mark, and in most binary files
+	if at < 0 && utf8.ValidString(text) {
+		return text, nil
+	}
+	for i, r := range text {
+		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+			at = i
+			break
+		}
+	}
+	return "", errorAt([]byte(text), at, "this is not UTF-8 text; save the file as UTF-8, or, if it comes from a mount, give that mount an encoding, such as encoding: gbk")
+}
+
+// Text is [File.ReadText] for showing a file, where bytes that are not text may stay.
+func (f File) Text() string {
+	text := Text(f.Content)
+	if f.Encoding != "" && !utf8.Valid(text) {
+		if encoding, err := htmlindex.Get(f.Encoding); err == nil {
+			if decoded, err := encoding.NewDecoder().Bytes(text); err == nil && !bytes.ContainsRune(decoded, utf8.RuneError) {
+				text = decoded
+			}
+		}
+	}
+	if bytes.IndexByte(text, '\r') < 0 {
+		return string(text)
+	}
+	return lineEnds.Replace(string(text))
+}
