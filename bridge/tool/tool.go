@@ -6,12 +6,9 @@ package tool
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 )
 
 // A Tool does one thing in the world.
@@ -80,30 +77,3 @@ func Matches(name string, patterns ...string) bool {
 		return name == pattern || open && strings.HasPrefix(name, prefix)
 	})
 }
-
-// Pending says that there is no result yet. Ask again later, with the same key.
-type Pending struct {
-	// Reason completes "it waits because ...", with the cure if there is one.
-	Reason string
-	// Down is set when nothing is serving the tool.
-	Down    bool
-	RetryIn time.Duration
-}
-
-func (p *Pending) Error() string { return p.Reason }
-
-// A Failure says that the call ran, or was refused, and failed for good.
-type Failure struct {
-	Message string
-	// Untrusted names the source of a stranger's words in the message, if any.
-	Untrusted string
-}
-
-func (f *Failure) Error() string { return f.Message }
-
-// Failf returns a [*Failure].
-func Failf(format string, args ...any) error { return &Failure{Message: fmt.Sprintf(format, args...)} }
-
-// ErrOutcomeUnknown marks a call that was cut off, and may or may not have had
-// its effect.
-var ErrOutcomeUnknown = errors.New("outcome unknown")
