@@ -56,9 +56,13 @@ func Numbered(updates []Update, part int) []Update {
 
 // Scope returns the names that expressions and templates see.
 func (in *Activation) Scope() *topology.Scope {
-	return &topology.Scope{
+	s := &topology.Scope{
 		File: in.Input, Now: in.Now, From: in.From, Round: in.Round, Changed: in.Changed, Read: in.Read, Files: in.Files,
 	}
+	if in.attempt != nil {
+		s.Context = in.attempt.ctx
+	}
+	return s
 }
 
 func (in *Activation) view(f func(v *journal.View, w journal.Work)) error {

@@ -103,7 +103,7 @@ func (a *attempt) run() func(*journal.Tx) {
 	case cause != nil && !isPermanent(err) && !errors.Is(err, cause):
 		return a.failed(cause)
 	default:
-		return a.failed(err)
+		return a.failed(err, writes...)
 	}
 }
 
@@ -159,6 +159,9 @@ func (a *attempt) activate() (writes []write, err error) {
 		var updates []Update
 		if updates, err = a.node.impl.Activate(a.ctx, in); err == nil {
 			writes, err = a.resolve(in, updates)
+		} else if failure, ok := errors.AsType[*failureWithUpdates](err); ok {
+			writes, unresolved := a.resolve(in, failure.updates)
+			return writes, errors.Join(err, unresolved)
 		}
 	}
 	if err != nil && !errors.Is(err, errSkipped) {

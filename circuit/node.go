@@ -106,6 +106,17 @@ func (permanent) Is(target error) bool { return target == ErrPermanent }
 
 func (p permanent) Unwrap() error { return p.error }
 
+// FailWith is an error that has outputs, such as the result of a command that
+// failed. If its attempt is the last, they are committed as the input is set aside.
+func FailWith(err error, updates []Update) error { return &failureWithUpdates{err, updates} }
+
+type failureWithUpdates struct {
+	error
+	updates []Update
+}
+
+func (f *failureWithUpdates) Unwrap() error { return f.error }
+
 func isPermanent(err error) bool {
 	return errors.Is(err, ErrPermanent) || errors.Is(err, ErrOutcomeUnknown)
 }

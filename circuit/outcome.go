@@ -42,26 +42,7 @@ func (a *attempt) finished(state journal.State, reason string, writes []write) f
 		}
 		a.nextBatch(tx)
 		a.nextSweep(tx)
-		var paths []string
-		for _, out := range writes {
-			if out.resend {
-				a.resend(tx)
-				continue
-			}
-			file, wanted := a.destination(tx, out)
-			if !wanted {
-				continue
-			}
-			v := causedBy(w, out.kind, out.content)
-			if v.Untrusted = a.untrusted(); out.tick {
-				v.Root, v.Depth, v.Thread, v.Untrusted = 0, 0, "", ""
-			}
-			v = c.write(tx, file, v)
-			if !isPrivate(v.Path) {
-				c.deliver(tx, v)
-				paths = append(paths, v.Path)
-			}
-		}
+		paths := a.commit(tx, w, writes)
 		tx.After(func() {
 			if state == journal.Done {
 				a.runner.news("")
@@ -73,6 +54,31 @@ func (a *attempt) finished(state journal.State, reason string, writes []write) f
 			event.Str("node", w.Node).Str("in", w.Path).Strs("out", paths).Dur("took", time.Since(a.began)).Msg("hop")
 		})
 	}
+}
+
+// commit records what an activation wrote, and delivers it.
+func (a *attempt) commit(tx *journal.Tx, w journal.Work, writes []write) (paths []string) {
+	c := a.runner.Circuit
+	for _, out := range writes {
+		if out.resend {
+			a.resend(tx)
+			continue
+		}
+		file, wanted := a.destination(tx, out)
+		if !wanted {
+			continue
+		}
+		v := causedBy(w, out.kind, out.content)
+		if v.Untrusted = a.untrusted(); out.tick {
+			v.Root, v.Depth, v.Thread, v.Untrusted = 0, 0, "", ""
+		}
+		v = c.write(tx, file, v)
+		if !isPrivate(v.Path) {
+			c.deliver(tx, v)
+			paths = append(paths, v.Path)
+		}
+	}
+	return paths
 }
 
 // outdated reports whether a file that the activation read, and would now
@@ -148,8 +154,9 @@ func (a *attempt) waiting(wait *Wait) func(*journal.Tx) {
 	}
 }
 
-// failed parks the delivery for another attempt, or sets it aside after the last.
-func (a *attempt) failed(cause error) func(*journal.Tx) {
+// failed parks the delivery for another attempt, or sets it aside after the last,
+// which commits what the failure wrote.
+func (a *attempt) failed(cause error, writes ...write) func(*journal.Tx) {
 	if commit := a.stalled(cause); commit != nil {
 		return commit
 	}
@@ -168,7 +175,9 @@ func (a *attempt) failed(cause error) func(*journal.Tx) {
 			tx.RejectStep(rejected, cause.Error())
 		}
 		if last {
-			r.fail(tx, a.closing(journal.Failed, ""), cause, true)
+			if w := a.closing(journal.Failed, ""); r.fail(tx, w, cause, true) {
+				a.commit(tx, w, writes)
+			}
 			return
 		}
 		tx.Park(a.parking(journal.Backoff, r.now()+int64(pause), cause.Error()), a.work.Line)

@@ -20,17 +20,19 @@ type errorFile struct {
 	Attempts int    `json:"attempts"`
 }
 
-// fail sets an input aside. wakes says whether the error file is delivered.
-func (c *Circuit) fail(tx *journal.Tx, w journal.Work, cause error, wakes bool) {
+// fail sets an input aside, and reports false if it was closed already. wakes says
+// whether the error file is delivered.
+func (c *Circuit) fail(tx *journal.Tx, w journal.Work, cause error, wakes bool) bool {
 	w.State, w.Reason, w.Ended = journal.Failed, cause.Error(), c.now()
 	if !tx.Close(w.Delivery) {
-		return
+		return false
 	}
 	event := errorFile{Node: w.Node, Path: w.Path, Version: w.Input.Number, Error: w.Reason, Attempts: w.Attempts}
 	c.noteSetAside(tx, event)
 	if !isReport(w.Path) { // or a node that fails on errors would feed itself
 		c.report(tx, reportPath(errorsFolder, w.Node, "error", w.Key), event, causedBy(w, journal.Write, journal.Content{}), wakes)
 	}
+	return true
 }
 
 // noticeFile is the content of notices/NODE/notice_KEY.json.
