@@ -124,9 +124,18 @@ func unreachable(err error, timeout time.Duration) error {
 	if refused, ok := errors.AsType[*address.Refusal](err); ok {
 		return fmt.Errorf("%w; the owner can add it to `apps: {feed: {allow: [...]}}` in topology.yaml", refused)
 	} else if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("no whole answer came in %v; try again later", timeout)
+		return reworded{fmt.Sprintf("no whole answer came in %v; try again later", timeout), err}
 	} else if inner, ok := errors.AsType[*url.Error](err); ok {
 		err = inner.Err
 	}
-	return quoting{fmt.Errorf("%s; check the URL, or try again later", clip(err.Error(), 250))}
+	return quoting{reworded{clip(err.Error(), 250) + "; check the URL, or try again later", err}}
 }
+
+// A reworded error keeps its cause, and none of the cause's words.
+type reworded struct {
+	text  string
+	cause error
+}
+
+func (r reworded) Error() string { return r.text }
+func (r reworded) Unwrap() error { return r.cause }

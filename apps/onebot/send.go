@@ -30,7 +30,7 @@ func (a *app) send(ctx context.Context, to messenger.Chat, text string) error {
 	case errors.Is(err, errCutOff):
 		return fmt.Errorf("%w: %w; see in QQ whether the message arrived before you retry it", tool.ErrOutcomeUnknown, err)
 	case err != nil:
-		return tool.Failf("%s; see that the bot may write there", a.redact(err.Error()))
+		return &tool.Failure{Message: a.redact(err.Error()) + "; see that the bot may write there", Retry: tool.RetryByHand}
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func (s *sender) send(ctx context.Context, to messenger.Chat, text string) error
 	case !f.connected, f.status == http.StatusUnauthorized, f.status == http.StatusNotFound:
 		return s.hold(f, true)
 	case f.status >= http.StatusMultipleChoices && f.status < http.StatusInternalServerError:
-		return &tool.Failure{Message: f.text}
+		return &tool.Failure{Message: f.text, Retry: tool.RetryByHand}
 	}
 	// A gateway's 5xx does not say whether the server behind it acted.
 	return fmt.Errorf("%w: %w; see whether the message arrived before you retry it", tool.ErrOutcomeUnknown, f)

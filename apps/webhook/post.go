@@ -17,6 +17,7 @@ import (
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/retryafter"
+	"github.com/myelin/myelin/internal/transient"
 )
 
 const (
@@ -56,20 +57,31 @@ func (a *app) post(ctx context.Context, c tool.Call, args postArgs) (receipt, er
 	case errors.Is(err, tool.ErrOutcomeUnknown):
 		return receipt{}, fmt.Errorf("%w; see whether %s got it before you retry it", err, args.To)
 	case errors.As(err, new(*tls.CertificateVerificationError)), errors.Is(err, http.ErrSchemeMismatch):
-		return receipt{}, tool.Failf("nothing was posted to %s: %v; check its url and its certificate", args.To, err)
+		return receipt{}, undelivered("nothing was posted to %s: %v; check its url and its certificate", args.To, err)
 	case err != nil:
 		return receipt{}, a.backOff(args.To, fmt.Sprintf("cannot be reached (%v)", err), "")
 	case status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable:
 		return receipt{}, a.backOff(args.To, answered(status), header.Get("Retry-After"))
 	}
 	delete(a.outages, args.To)
-	switch status / 100 {
-	case 2:
+	switch {
+	case status/100 == 2:
 		return receipt{args.To, status}, nil
-	case 3:
-		return receipt{}, tool.Failf("the target %s %s, which is not followed; give it the new url", args.To, answered(status))
+	case status/100 == 3:
+		return receipt{}, undelivered("the target %s %s, which is not followed; give it the new url", args.To, answered(status))
+	case status == http.StatusGatewayTimeout: // as with a timeout here, the server may still be at work on it
+		return receipt{}, undelivered("the target %s %s; see whether it got the post before you retry it", args.To, answered(status))
+	case transient.Status(status) == tool.RetrySoon: // the repeat has the same Idempotency-Key
+		return receipt{}, &tool.Failure{
+			Message: fmt.Sprintf("the target %s %s", args.To, answered(status)),
+			Retry:   tool.RetrySoon, RetryIn: retryafter.Parse(header.Get("Retry-After"), a.env.Clock.Now(), maxRetryAfter),
+		}
 	}
-	return receipt{}, tool.Failf("the target %s %s; check the body, and its url, headers and secret", args.To, answered(status))
+	return receipt{}, undelivered("the target %s %s; check the body, and its url, headers and secret", args.To, answered(status))
+}
+
+func undelivered(format string, args ...any) error {
+	return &tool.Failure{Message: fmt.Sprintf(format, args...), Retry: tool.RetryByHand}
 }
 
 func answered(status int) string {
