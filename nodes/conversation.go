@@ -30,21 +30,26 @@ func ConversationOf(doc any) Conversation {
 // or if that names none, its root's. Of untrusted files only an event can name
 // one, or a stranger could speak as anyone, to anyone.
 func ConversationIn(in *circuit.Activation) (Conversation, error) {
-	named := func(f topology.File) Conversation {
-		if folder, _, _ := strings.Cut(topology.Fold(f.Path), "/"); in.Untrusted() != "" && folder != "inbox" && folder != "mail" {
-			return Conversation{}
-		}
-		doc, _ := f.Doc() // any other file names none
-		return ConversationOf(doc)
-	}
-	if c := named(in.Input); c != (Conversation{}) {
+	if c := namedBy(in, in.Input); c != (Conversation{}) {
 		return c, nil
 	}
+	return rootConversation(in)
+}
+
+func rootConversation(in *circuit.Activation) (Conversation, error) {
 	turns, err := in.Turns(0)
 	if err != nil {
 		return Conversation{}, err
 	}
-	return named(turns[0].Root), nil
+	return namedBy(in, turns[0].Root), nil
+}
+
+func namedBy(in *circuit.Activation, f topology.File) Conversation {
+	if folder, _, _ := strings.Cut(topology.Fold(f.Path), "/"); in.Untrusted() != "" && folder != "inbox" && folder != "mail" {
+		return Conversation{}
+	}
+	doc, _ := f.Doc() // any other file names none
+	return ConversationOf(doc)
 }
 
 // ReplyCommand names the command that speaks in the conversation. A source that

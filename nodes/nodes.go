@@ -51,10 +51,25 @@ type Env struct {
 	Agents string
 	// Unattended is for a node to set. It lets untrusted text lead to any call without approval.
 	Unattended bool
+	// Supplied is for a node to set. It holds texts of the owner's or of fetched pages,
+	// whose links and words untrusted work may send out without approval.
+	Supplied []string
+	// Owners are the audiences that are the owner too, such as telegram:11.
+	Owners []string
+	// Marks, if set, says which files outside the circuit may hold a stranger's words.
+	Marks Marks
 	// Draft, if set, is shown an answer while it is being written. It does not block.
 	Draft func(Draft)
 	// Programs, if set, answers in place of every outside program.
 	Programs func(ctx context.Context, node string, args []string, stdin []byte) (stdout []byte, err error)
+}
+
+// Marks follows a stranger's words through a folder that an outside program works in.
+type Marks interface {
+	// In names a source of such words under dir, if there is one.
+	In(dir string) string
+	// Track marks with source, unless that is empty, all that changes under dir until done is called.
+	Track(dir, source string) (done func() error, err error)
 }
 
 // A Kind is a value for `type` in topology.yaml. [Type] makes one.

@@ -38,6 +38,8 @@ type Spec struct {
 	Local bool
 	// Alone says that it cannot run beside the other calls that a model made with it.
 	Alone bool
+	// Sends names the arguments that may reach strangers, as a URL does. "*" is all of them.
+	Sends []string
 }
 
 // Outward reports whether the tool can change something beyond its caller's folder.
@@ -50,6 +52,12 @@ type Call struct {
 	Args json.RawMessage
 	// Source and SessionID name the conversation that the call serves, if any.
 	Source, SessionID string
+	// Audience is who reads what comes of the call: empty for the owner, and else a
+	// person or a group, such as telegram:12. What a tool keeps for one audience it
+	// must not give to another.
+	Audience string
+	// Joined are the audiences that count as this one now, and may not always have.
+	Joined []string
 	// Untrusted names the source of the untrusted text that led to the call, if any.
 	Untrusted string
 }

@@ -14,6 +14,11 @@ func Local(t Tool) Tool { return declared{t, func(s *Spec) { s.Local = true }} }
 // Alone declares that t cannot run beside other calls.
 func Alone(t Tool) Tool { return declared{t, func(s *Spec) { s.Alone = true }} }
 
+// Sends declares that these arguments of t may reach strangers.
+func Sends(t Tool, arguments ...string) Tool {
+	return declared{t, func(s *Spec) { s.Sends = arguments }}
+}
+
 type declared struct {
 	Tool
 	change func(*Spec)

@@ -22,8 +22,11 @@ import (
 //go:embed schema.sql
 var schema string
 
+//go:embed audience.sql
+var audiences string
+
 // migrations[n] takes a database from format n to format n+1.
-var migrations = []string{schema}
+var migrations = []string{schema, audiences}
 
 func open(ctx context.Context, file string) (*sql.DB, error) {
 	name, err := filepath.Abs(file)

@@ -52,7 +52,7 @@ func (s *Store) once(ctx context.Context, c tool.Call, write func(*txn) (receipt
 }
 
 func (s *Store) add(ctx context.Context, c tool.Call, a addArgs) (receipt, error) {
-	r := record{File: a.File, Untrusted: c.Untrusted}
+	r := record{File: a.File, Untrusted: c.Untrusted, audience: c.Audience}
 	if err := a.apply(&r, s.options.Now(), maxLongText); err != nil {
 		return receipt{}, err
 	}
@@ -72,12 +72,12 @@ func (s *Store) add(ctx context.Context, c tool.Call, a addArgs) (receipt, error
 	})
 }
 
-func (s *Store) get(ctx context.Context, _ tool.Call, a getArgs) (r record, err error) {
-	if _, err := s.syncKnowledge(ctx); err != nil || !s.exists() {
+func (s *Store) get(ctx context.Context, c tool.Call, a getArgs) (r record, err error) {
+	if _, err := s.syncKnowledge(ctx, audienceOf(c)); err != nil || !s.exists() {
 		return r, cmp.Or(err, unknown(a.ID))
 	}
-	err = s.transact(ctx, func(t *txn) (err error) { r, err = t.byID(a.ID); return err })
-	return r, err
+	err = s.transact(ctx, func(t *txn) (err error) { r, err = t.byID(c, a.ID); return err })
+	return s.marked(r), err
 }
 
 func (s *Store) update(ctx context.Context, c tool.Call, a updateArgs) (receipt, error) {
@@ -85,7 +85,7 @@ func (s *Store) update(ctx context.Context, c tool.Call, a updateArgs) (receipt,
 		return receipt{}, unknown(a.ID)
 	}
 	return s.once(ctx, c, func(t *txn) (receipt, error) {
-		r, err := t.editable(a.ID)
+		r, err := t.editable(c, a.ID)
 		if err != nil {
 			return receipt{}, err
 		}
@@ -108,9 +108,9 @@ func (s *Store) delete(ctx context.Context, c tool.Call, a deleteArgs) (receipt,
 	}
 	return s.once(ctx, c, func(t *txn) (receipt, error) {
 		if a.File != "" {
-			return receipt{Deleted: t.dropFile(a.File, false)}, nil
+			return receipt{Deleted: t.dropFile(record{File: a.File, audience: c.Audience})}, nil
 		}
-		r, err := t.editable(a.ID)
+		r, err := t.editable(c, a.ID)
 		if err != nil {
 			return receipt{}, err
 		}
@@ -118,16 +118,17 @@ func (s *Store) delete(ctx context.Context, c tool.Call, a deleteArgs) (receipt,
 	})
 }
 
-func (t *txn) byID(id tool.NumberOrText) (record, error) {
+// byID does not let on that another audience has a memory with the id.
+func (t *txn) byID(c tool.Call, id tool.NumberOrText) (record, error) {
 	found := t.records(`id = ?`, string(id))
-	if len(found) == 0 {
+	if len(found) == 0 || !audienceOf(c).sees(found[0]) {
 		return record{}, unknown(id)
 	}
 	return found[0], nil
 }
 
-func (t *txn) editable(id tool.NumberOrText) (record, error) {
-	r, err := t.byID(id)
+func (t *txn) editable(c tool.Call, id tool.NumberOrText) (record, error) {
+	r, err := t.byID(c, id)
 	if r.knowledge {
 		return r, tool.Failf("memory %d is line %d of the document %s; it changes only with that file", r.ID, r.Line, r.File)
 	}

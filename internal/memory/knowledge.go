@@ -31,12 +31,13 @@ const (
 // stamp it is read again.
 type document struct{ stamp, hash, note string }
 
-// syncKnowledge brings the store up to date with the knowledge folder, and says what it left out.
-func (s *Store) syncKnowledge(ctx context.Context) (notes []string, err error) {
+// syncKnowledge brings the store up to date with the knowledge folder, and says what
+// it left out of that which the audience may see.
+func (s *Store) syncKnowledge(ctx context.Context, who audience) (notes []string, err error) {
 	if s.options.Knowledge == "" {
 		return nil, nil
 	}
-	present, notes := survey(s.options.Knowledge)
+	present, notes := survey(s.options.Knowledge, who)
 	if len(present) == 0 && !s.exists() {
 		return notes, nil
 	}
@@ -47,7 +48,7 @@ func (s *Store) syncKnowledge(ctx context.Context) (notes []string, err error) {
 		t.each(`SELECT file, stamp, hash, note FROM documents`, nil, func() { known[file] = d }, &file, &d.stamp, &d.hash, &d.note)
 		for file := range known {
 			if present[file] == nil {
-				t.dropFile(file, true)
+				t.dropFile(record{File: file, knowledge: true})
 				t.exec(`DELETE FROM documents WHERE file = ?`, file)
 			}
 		}
@@ -55,10 +56,10 @@ func (s *Store) syncKnowledge(ctx context.Context) (notes []string, err error) {
 	})
 	for _, file := range slices.Sorted(maps.Keys(present)) {
 		d := known[file]
-		if err == nil && d.stamp != stamp(present[file]) {
+		if err == nil && d.stamp != s.stamp(present[file]) {
 			d, err = s.index(ctx, file, present[file], d)
 		}
-		if d.note != "" {
+		if d.note != "" && who.seesDocument(file) {
 			notes = append(notes, file+" was not searched: "+d.note)
 		}
 	}
@@ -68,15 +69,20 @@ func (s *Store) syncKnowledge(ctx context.Context) (notes []string, err error) {
 	return notes, err
 }
 
-// survey lists a folder's files, but for hidden ones. It follows no link inside it.
-func survey(folder string) (present map[string]fs.FileInfo, notes []string) {
+// survey lists a folder's files, but for those that a circuit ignores too. It follows no link inside it.
+func survey(folder string, who audience) (present map[string]fs.FileInfo, notes []string) {
 	present = map[string]fs.FileInfo{}
 	_ = fs.WalkDir(os.DirFS(folder), ".", func(file string, entry fs.DirEntry, err error) error { // errors become notes
+		note := func(why any) {
+			if who.seesDocument(file) {
+				notes = append(notes, fmt.Sprintf("%s was not searched: %v", file, why))
+			}
+		}
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
-			notes = append(notes, fmt.Sprintf("%s was not searched: %v", file, err))
-		case file != "." && strings.HasPrefix(entry.Name(), ".") || strings.HasSuffix(file, "~"):
+			note(err)
+		case file != "." && topology.Ignored(entry.Name()):
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
@@ -85,35 +91,45 @@ func survey(folder string) (present map[string]fs.FileInfo, notes []string) {
 				present[file] = info
 			}
 		case !entry.IsDir():
-			notes = append(notes, file+" was not searched: it is a link or a special file; put a copy there")
+			note("it is a link or a special file; put a copy there")
 		}
 		return nil
 	})
 	return present, notes
 }
 
-func stamp(info fs.FileInfo) string {
-	return fmt.Sprint(info.Size(), info.ModTime().UnixNano(), info.Mode())
+// marked gives a passage the mark that its document has now.
+func (s *Store) marked(r record) record {
+	if r.knowledge {
+		r.Untrusted = s.options.Marks.Of(filepath.Join(s.options.Knowledge, r.File))
+	}
+	return r
+}
+
+func (s *Store) stamp(info fs.FileInfo) string {
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano(), info.Mode()) + s.options.Encoding
 }
 
 func (s *Store) index(ctx context.Context, file string, info fs.FileInfo, old document) (document, error) {
 	var d document
 	if time.Since(info.ModTime()).Abs() > clockGrain {
-		d.stamp = stamp(info)
+		d.stamp = s.stamp(info)
 	}
 	whole := record{File: file, knowledge: true}
 	content, err := readDocument(filepath.Join(s.options.Knowledge, file), info)
-	d.hash = fmt.Sprintf("%x", sha256.Sum256(content))
+	whole.Hash = fmt.Sprintf("%x", sha256.Sum256(content))
+	d.hash = whole.Hash + s.options.Encoding // in another encoding the same bytes are another text
 	unchanged := err == nil && d.hash == old.hash && old.note == ""
 	if err == nil && !unchanged {
 		if strings.EqualFold(filepath.Ext(file), ".pdf") {
 			whole.Page = 1
 			content, err = pdfText(ctx, content)
 		}
-		if text := (topology.File{Content: content}).Text(); strings.ContainsRune(text, 0) {
+		if err == nil {
+			whole.Text, err = topology.File{Content: content, Encoding: s.options.Encoding}.ReadText()
+		}
+		if errors.As(err, new(*topology.TextError)) && bytes.IndexByte(content, 0) >= 0 {
 			err = errors.New("it is not text; save it as text or PDF")
-		} else if err == nil {
-			whole.Text, whole.Hash = strings.ToValidUTF8(text, "\uFFFD"), d.hash
 		}
 	}
 	if err != nil {

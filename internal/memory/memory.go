@@ -10,6 +10,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/myelin/myelin/internal/marks"
 )
 
 // An Embedder turns texts into vectors. Only a search uses it, so that nothing is
@@ -28,6 +30,10 @@ type Options struct {
 	Passage int
 	// Loose makes one shared word enough for a hit, where a miss costs more than a stray.
 	Loose bool
+	// Encoding is that of the documents that are not UTF-8, as in [topology.File].
+	Encoding string
+	// Marks, if set, says which documents may hold a stranger's words.
+	Marks *marks.Ledger
 	// Embedder may be nil.
 	Embedder Embedder
 	// Now defaults to [time.Now].
@@ -60,6 +66,9 @@ func New(o Options) *Store {
 	}
 	return &Store{options: o}
 }
+
+// Encoding is as in the options.
+func (s *Store) Encoding() string { return s.options.Encoding }
 
 // Close releases the database and all that was loaded from it. A later call opens it again.
 func (s *Store) Close() error {

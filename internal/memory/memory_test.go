@@ -214,7 +214,7 @@ func TestAFileThatIsNotUnderstoodIsLeftAlone(t *testing.T) {
 	}
 	for message, spoil := range map[string]func(file string) error{
 		"damaged":         func(file string) error { return os.Truncate(file, 5000) },
-		"upgrade Myelin":  numbered("2"),
+		"upgrade Myelin":  numbered(fmt.Sprint(len(migrations) + 1)),
 		"not of memories": numbered("-1"),
 	} {
 		u := newUser(t, Options{})

@@ -25,6 +25,7 @@ type record struct {
 	Hash      string `json:"hash,omitempty"`
 	Untrusted string `json:"untrusted,omitempty"`
 
+	audience  string
 	knowledge bool
 	vector    []byte
 }
@@ -46,7 +47,7 @@ func (t *txn) records(where string, args ...any) (found []record) {
 		expires sql.NullInt64
 	)
 	moment := func(ms int64) time.Time { return time.UnixMilli(ms).In(t.now.Location()) }
-	t.each(`SELECT id, text, tags, untrusted, saved, expires, file, knowledge, line, end_line, page, hash, vector
+	t.each(`SELECT id, text, tags, untrusted, saved, expires, file, knowledge, line, end_line, page, hash, vector, audience
 		FROM memories WHERE `+where, args, func() {
 		r := r
 		_ = json.Unmarshal(tags, &r.Tags) // put wrote it
@@ -57,7 +58,7 @@ func (t *txn) records(where string, args ...any) (found []record) {
 			r.Expires = moment(expires.Int64)
 		}
 		found = append(found, r)
-	}, &r.ID, &r.Text, &tags, &r.Untrusted, &saved, &expires, &r.File, &r.knowledge, &r.Line, &r.EndLine, &r.Page, &r.Hash, &r.vector)
+	}, &r.ID, &r.Text, &tags, &r.Untrusted, &saved, &expires, &r.File, &r.knowledge, &r.Line, &r.EndLine, &r.Page, &r.Hash, &r.vector, &r.audience)
 	return found
 }
 
@@ -67,11 +68,11 @@ func (t *txn) put(r record) (id int64) {
 		t.exec(`DELETE FROM memories WHERE id = ?`, r.ID)
 	}
 	tags, _ := json.Marshal(r.Tags) // strings always encode
-	t.one(`INSERT INTO memories (id, text, gist, tags, untrusted, saved, expires, file, knowledge, line, end_line, page, hash)
-		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`, []any{
+	t.one(`INSERT INTO memories (id, text, gist, tags, untrusted, saved, expires, file, knowledge, line, end_line, page, hash, audience)
+		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`, []any{
 		r.ID, r.Text, gistKey(r.Text), string(tags), r.Untrusted, t.now.UnixMilli(),
 		sql.NullInt64{Int64: r.Expires.UnixMilli(), Valid: !r.Expires.IsZero()},
-		r.File, r.knowledge, r.Line, r.EndLine, r.Page, r.Hash,
+		r.File, r.knowledge, r.Line, r.EndLine, r.Page, r.Hash, r.audience,
 	}, &id)
 	indexed := terms(r.searched())
 	for _, tag := range r.Tags {
@@ -82,9 +83,10 @@ func (t *txn) put(r record) (id int64) {
 }
 
 // merge stores r, as the new wording of a near-duplicate if there is one. A
-// stranger's words never merge with one's own, which would taint or launder them.
+// stranger's words never merge with one's own, which would taint or launder them,
+// and nor do two audiences'.
 func (t *txn) merge(r record) receipt {
-	for _, old := range t.records(`gist = ? AND file = '' AND untrusted = ?`, gistKey(r.Text), r.Untrusted) {
+	for _, old := range t.records(`gist = ? AND file = '' AND untrusted = ? AND audience = ?`, gistKey(r.Text), r.Untrusted, r.audience) {
 		if gist(old.Text) != gist(r.Text) {
 			continue
 		}
@@ -100,7 +102,7 @@ func (t *txn) merge(r record) receipt {
 // putFile stores the passages of whole.Text, in place of all that came from its
 // file before, and returns the first one's id.
 func (t *txn) putFile(whole record, passage int) (first int64) {
-	t.dropFile(whole.File, whole.knowledge)
+	t.dropFile(whole)
 	paged := whole.Page > 0
 	for _, p := range passages(whole.Text, passage) {
 		r := whole
@@ -117,8 +119,10 @@ func (t *txn) putFile(whole record, passage int) (first int64) {
 	return first
 }
 
-func (t *txn) dropFile(file string, knowledge bool) int64 {
-	return t.exec(`DELETE FROM memories WHERE file != '' AND file = ? AND knowledge = ?`, file, knowledge)
+// dropFile deletes what came from the file of r. The owner's files are the
+// project's, so the owner drops that for every audience.
+func (t *txn) dropFile(r record) int64 {
+	return t.exec(`DELETE FROM memories WHERE file != '' AND file = ?1 AND knowledge = ?2 AND ?3 IN ('', audience)`, r.File, r.knowledge, r.audience)
 }
 
 // tagTerm is a term that no text gives.

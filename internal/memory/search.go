@@ -35,25 +35,29 @@ type Findings struct {
 	Untrusted string   `json:"untrusted,omitempty"`
 }
 
-func (s *Store) search(ctx context.Context, _ tool.Call, a searchArgs) (Findings, error) {
+func (s *Store) search(ctx context.Context, c tool.Call, a searchArgs) (Findings, error) {
 	limit, err := strconv.Atoi(string(cmp.Or(a.Limit, "0")))
 	if err != nil {
 		return Findings{}, badLimit(a.Limit)
 	}
-	return s.Search(ctx, a.Query, limit, a.Tags...)
+	return s.find(ctx, audienceOf(c), a.Query, limit, a.Tags)
 }
 
 func badLimit(limit any) error {
 	return tool.Failf("limit is %v; give a whole number from 1 to %d", limit, maxLimit)
 }
 
-// Search finds what is relevant to a query and has all the tags. A limit of 0 is the usual one.
-func (s *Store) Search(ctx context.Context, query string, limit int, tags ...string) (found Findings, err error) {
+// Search finds what is the owner's, is relevant to a query and has all the tags. A limit of 0 is the usual one.
+func (s *Store) Search(ctx context.Context, query string, limit int, tags ...string) (Findings, error) {
+	return s.find(ctx, audienceOf(tool.Call{}), query, limit, tags)
+}
+
+func (s *Store) find(ctx context.Context, who audience, query string, limit int, tags []string) (found Findings, err error) {
 	if limit < 0 || limit > maxLimit {
 		return found, badLimit(limit)
 	}
 	found.Results, query = []record{}, clip(strings.TrimSpace(query), queryLength)
-	if found.Notes, err = s.syncKnowledge(ctx); err != nil || query == "" || !s.exists() {
+	if found.Notes, err = s.syncKnowledge(ctx, who); err != nil || query == "" || !s.exists() {
 		return found, err
 	}
 	vector, sp, err := s.embedQuery(ctx, query)
@@ -66,12 +70,20 @@ func (s *Store) Search(ctx context.Context, query string, limit int, tags ...str
 			return errOtherSpace
 		}
 		s.sketches.refresh(t, sp)
-		allowed, clues := t.tagged(tidyTags(tags)), t.clues(query, len(s.sketches.ids))
+		visible, tagged, clues := t.visible(who), t.tagged(tidyTags(tags)), t.clues(query, len(s.sketches.ids))
+		allowed := func(id int64) bool { return tagged(id) && visible(id) }
 		ids, err := json.Marshal(append(t.matching(clues, allowed), s.sketches.nearest(vector, allowed)...))
 		ranked = s.rank(t.records(`id IN (SELECT value FROM json_each(?))`, string(ids)), clues, vector, sp)
 		return err
 	})
-	found.take(ranked, cmp.Or(limit, defaultLimit))
+	var sources []string
+	for _, r := range ranked[:min(cmp.Or(limit, defaultLimit), len(ranked))] {
+		r = s.marked(r)
+		if found.Results = append(found.Results, r); r.Untrusted != "" {
+			sources = append(sources, r.Untrusted)
+		}
+	}
+	found.Untrusted = strings.Join(distinct(sources), ", ")
 	return found, err
 }
 
@@ -87,14 +99,4 @@ func (s *Store) rank(candidates []record, clues []clue, vector []byte, sp space)
 	}
 	slices.SortFunc(relevant, func(a, b record) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.ID, a.ID)) })
 	return relevant
-}
-
-func (f *Findings) take(ranked []record, limit int) {
-	var sources []string
-	for _, r := range ranked[:min(limit, len(ranked))] {
-		if f.Results = append(f.Results, r); r.Untrusted != "" {
-			sources = append(sources, r.Untrusted)
-		}
-	}
-	f.Untrusted = strings.Join(distinct(sources), ", ")
 }

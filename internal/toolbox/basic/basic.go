@@ -6,11 +6,16 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/marks"
 )
 
-// Tools returns the tools, for one workspace folder. It opens nothing.
-func Tools(workspace string, now func() time.Time) []tool.Tool {
-	w := folder(workspace)
+// Tools returns the tools, given the owner's workspace. Each other audience has its own.
+// It opens nothing.
+func Tools(workspace string, now func() time.Time, ledger ...*marks.Ledger) []tool.Tool {
+	w := folder{dir: workspace}
+	for _, l := range ledger {
+		w.marks = l
+	}
 	return []tool.Tool{
 		tool.Local(tool.ReadOnly(tool.New("calculator", "Work out arithmetic, such as (2+3)^2/sqrt(7).", calculate))),
 		tool.ReadOnly(tool.New("clock", "Tell the date and time.", clock(now).tell)),

@@ -2,6 +2,7 @@ package basic
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/guest"
+	"github.com/myelin/myelin/internal/marks"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -22,13 +25,22 @@ const (
 var (
 	errSpecial = errors.New("it is not a plain file")
 	errFolder  = errors.New("it is a folder; give a file, as workspace.list shows them")
-	errBinary  = errors.New("it is not text")
 	errLarge   = errors.New("it is over 8 MiB; split it, or work on it with code")
 )
 
 // A folder is a workspace. Sandboxed code writes there too, at any moment, so
 // each access goes through an [os.Root], and no name is trusted to be a plain file.
-type folder string
+type folder struct {
+	dir   string
+	marks *marks.Ledger
+}
+
+// of returns the workspace that a call works in, given the owner's.
+func (w folder) of(c tool.Call) folder { return folder{guest.Workspace(w.dir, c.Audience), w.marks} }
+
+// mark names the source of the stranger's words that a file may hold. It is asked
+// after the file is read, since a mark is made before its file is written.
+func (w folder) mark(name string) string { return w.marks.Of(filepath.Join(w.dir, name)) }
 
 // inside turns a path that a model gave into a name under the root.
 func inside(given string) (string, error) {
@@ -90,9 +102,12 @@ func readText(root *os.Root, name string) (string, error) {
 		return "", errLarge
 	}
 	content, err := io.ReadAll(io.LimitReader(f, maxFile))
-	text := topology.File{Content: content}.Text()
-	if strings.ContainsRune(text, 0) {
-		return "", errBinary
+	if err != nil {
+		return "", err
+	}
+	text, err := topology.File{Content: content}.ReadText()
+	if fault, ok := errors.AsType[*topology.TextError](err); ok {
+		return "", fmt.Errorf("it is not text in UTF-8, from line %d on; save it as UTF-8, or convert it with code", fault.Line)
 	}
 	return text, err
 }

@@ -1,6 +1,7 @@
 package basic
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,10 +10,9 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/topology"
 )
 
 const (
@@ -36,9 +36,12 @@ type entry struct {
 type listing struct {
 	Files []entry `json:"files"`
 	Cut   string  `json:"cut,omitempty"`
+	// Untrusted is set if a stranger may have chosen a name.
+	Untrusted string `json:"untrusted,omitempty"`
 }
 
-func (w folder) list(ctx context.Context, _ tool.Call, args listArgs) (listing, error) {
+func (w folder) list(ctx context.Context, c tool.Call, args listArgs) (listing, error) {
+	w = w.of(c)
 	out, seen := listing{Files: []entry{}}, 0
 	all, err := w.walk(ctx, "list", args.Path, func(_ *os.Root, name string, info fs.FileInfo) bool {
 		if seen++; seen <= args.Offset {
@@ -58,7 +61,7 @@ func (w folder) list(ctx context.Context, _ tool.Call, args listArgs) (listing, 
 		default:
 			e.Kind = "special"
 		}
-		out.Files = append(out.Files, e)
+		out.Files, out.Untrusted = append(out.Files, e), cmp.Or(out.Untrusted, w.mark(name))
 		return true
 	})
 	if !all && out.Cut == "" {
@@ -71,13 +74,14 @@ func more(offset int) string { return fmt.Sprintf("for the rest, call again with
 
 // walk visits what is at or under a path, until visit returns false, and reports
 // whether it got to the end. The shallowest come first, so that one deep folder
-// does not crowd out the rest. It follows no link that it finds.
+// does not crowd out the rest. It follows no link that it finds, and leaves out
+// what a circuit ignores too.
 func (w folder) walk(ctx context.Context, verb, given string, visit func(*os.Root, string, fs.FileInfo) bool) (bool, error) {
 	top, err := inside(given)
 	if err != nil {
 		return false, err
 	}
-	root, err := os.OpenRoot(string(w))
+	root, err := os.OpenRoot(w.dir)
 	if errors.Is(err, fs.ErrNotExist) && top == "." {
 		return true, nil // nothing has been written yet
 	} else if err != nil {
@@ -101,7 +105,7 @@ func (w folder) walk(ctx context.Context, verb, given string, visit func(*os.Roo
 			}
 			name := path.Join(queue[0], base)
 			info, err := root.Lstat(name)
-			if err != nil || strings.HasPrefix(base, durable.StagePrefix) {
+			if err != nil || topology.Ignored(base) {
 				continue
 			}
 			if !visit(root, name, info) {

@@ -21,18 +21,20 @@ type readArgs struct {
 }
 
 type excerpt struct {
-	Path  string `json:"path"`
-	Text  string `json:"text"`
-	Lines int    `json:"total_lines"`
-	Cut   string `json:"cut,omitempty"`
+	Path      string `json:"path"`
+	Text      string `json:"text"`
+	Lines     int    `json:"total_lines"`
+	Cut       string `json:"cut,omitempty"`
+	Untrusted string `json:"untrusted,omitempty"`
 }
 
-func (w folder) read(_ context.Context, _ tool.Call, args readArgs) (excerpt, error) {
+func (w folder) read(_ context.Context, c tool.Call, args readArgs) (excerpt, error) {
+	w = w.of(c)
 	name, err := inside(args.Path)
 	if err != nil {
 		return excerpt{}, err
 	}
-	root, err := os.OpenRoot(string(w))
+	root, err := os.OpenRoot(w.dir)
 	if err != nil {
 		return excerpt{}, failed("read", name, err)
 	}
@@ -42,7 +44,7 @@ func (w folder) read(_ context.Context, _ tool.Call, args readArgs) (excerpt, er
 		return excerpt{}, failed("read", name, err)
 	}
 
-	out := excerpt{Path: shown(name)}
+	out := excerpt{Path: shown(name), Untrusted: w.mark(name)}
 	from := max(args.From, 1)
 	var chosen strings.Builder
 	for line := range strings.Lines(text) {

@@ -1,6 +1,7 @@
 package basic
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -33,11 +34,13 @@ type match struct {
 type matches struct {
 	Matches []match `json:"matches"`
 	// Skipped counts the files that are too large, not text or not readable.
-	Skipped int    `json:"files_skipped,omitempty"`
-	Cut     string `json:"cut,omitempty"`
+	Skipped   int    `json:"files_skipped,omitempty"`
+	Cut       string `json:"cut,omitempty"`
+	Untrusted string `json:"untrusted,omitempty"`
 }
 
-func (w folder) search(ctx context.Context, _ tool.Call, args searchArgs) (matches, error) {
+func (w folder) search(ctx context.Context, c tool.Call, args searchArgs) (matches, error) {
+	w = w.of(c)
 	if strings.TrimSpace(args.Query) == "" || strings.Contains(args.Query, "\n") {
 		return matches{}, tool.Failf("give one line of text to find as query")
 	}
@@ -69,6 +72,7 @@ func (w folder) search(ctx context.Context, _ tool.Call, args searchArgs) (match
 				return false
 			} else if seen > args.Offset {
 				out.Matches = append(out.Matches, match{shown(name), number, around(line, utf8.RuneCountInString(before))})
+				out.Untrusted = cmp.Or(out.Untrusted, w.mark(name))
 			}
 		}
 		return true

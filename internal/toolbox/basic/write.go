@@ -24,7 +24,8 @@ type written struct {
 	Bytes int    `json:"bytes"`
 }
 
-func (w folder) write(_ context.Context, _ tool.Call, args writeArgs) (written, error) {
+func (w folder) write(_ context.Context, c tool.Call, args writeArgs) (written, error) {
+	w = w.of(c)
 	name, err := inside(args.Path)
 	switch {
 	case err != nil:
@@ -34,7 +35,7 @@ func (w folder) write(_ context.Context, _ tool.Call, args writeArgs) (written, 
 	case len(args.Content) > maxFile:
 		err = errLarge
 	default:
-		err = w.put(name, args.Content)
+		err = w.marks.Write(filepath.Join(w.dir, name), []byte(args.Content), c.Untrusted, func() error { return w.put(name, args.Content) })
 	}
 	if err != nil {
 		return written{}, failed("write", name, err)
@@ -43,10 +44,10 @@ func (w folder) write(_ context.Context, _ tool.Call, args writeArgs) (written, 
 }
 
 func (w folder) put(name, content string) error {
-	if err := os.MkdirAll(string(w), 0o700); err != nil {
+	if err := durable.MkdirAll(w.dir, 0o700); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(string(w))
+	root, err := os.OpenRoot(w.dir)
 	if err != nil {
 		return err
 	}
@@ -68,7 +69,7 @@ func (w folder) put(name, content string) error {
 			return err
 		}
 	}
-	return durable.SyncDir(filepath.Dir(string(w)))
+	return durable.SyncDir(filepath.Dir(w.dir))
 }
 
 // replace is [durable.WriteFile] under a root.

@@ -1,7 +1,6 @@
 package code
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"os"
@@ -79,10 +78,12 @@ func readFile(skill agentdir.Skill, name string) (string, error) {
 		return "", tool.Failf("%q cannot be read: %v", name, err)
 	case len(content) > maxFile:
 		return "", tool.Failf("%q is over %d KB, too long to load", name, maxFile>>10)
-	case bytes.IndexByte(topology.Text(content), 0) >= 0:
-		return "", tool.Failf("%q is not text", name)
 	}
-	return topology.File{Content: content}.Text(), nil
+	text, err := topology.File{Content: content}.ReadText()
+	if err != nil {
+		return "", tool.Failf("%q is not text: %v", name, err)
+	}
+	return text, nil
 }
 
 type scriptArgs struct {
@@ -92,7 +93,7 @@ type scriptArgs struct {
 	Input  string              `json:"input,omitempty" jsonschema:"stdin"`
 }
 
-func (r runner) runScript(ctx context.Context, _ tool.Call, args scriptArgs) (result, error) {
+func (r runner) runScript(ctx context.Context, c tool.Call, args scriptArgs) (result, error) {
 	skill, all, err := r.compose(args.Skill)
 	if err != nil {
 		return result{}, err
@@ -112,9 +113,9 @@ func (r runner) runScript(ctx context.Context, _ tool.Call, args scriptArgs) (re
 	}
 	job.Env = []string{"PYTHONPATH=" + strings.Join(imports, ":"), "NODE_PATH=" + strings.Join(imports, ":")}
 	if strings.EqualFold(path.Ext(script), ".py") {
-		return r.run(ctx, sandbox.Python, job)
+		return r.run(ctx, c, sandbox.Python, job)
 	}
-	return r.run(ctx, sandbox.Node, job)
+	return r.run(ctx, c, sandbox.Node, job)
 }
 
 // mountPoint keeps skills side by side, so that ../other leads where it does outside.

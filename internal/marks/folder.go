@@ -1,0 +1,101 @@
+package marks
+
+import (
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// In names a source of the stranger's words that anything under dir may hold.
+func (l *Ledger) In(dir string) (source string) {
+	if l == nil {
+		return ""
+	}
+	walk(dir, func(file string, _ fs.FileInfo) bool {
+		source = l.Of(file)
+		return source == ""
+	})
+	return source
+}
+
+// Track is for a program that may write a stranger's words anywhere under dir.
+// All of dir is marked until done is called, and from then on what has changed.
+// With no source it does nothing.
+func (l *Ledger) Track(dir, source string) (done func() error, err error) {
+	if l == nil || source == "" {
+		return func() error { return nil }, nil
+	}
+	whole, cutOff := l.name(dir)+"/", false
+	if err := l.change(func(marks map[string]mark) {
+		_, cutOff = marks[whole]
+		marks[whole] = mark{Source: source}
+	}); err != nil {
+		return nil, err
+	}
+	before := map[string]mark{}
+	if !cutOff { // or else nobody knows what the last program changed
+		before = survey(dir, source)
+	}
+	return func() error {
+		changed := map[string]mark{}
+		for file, m := range survey(dir, source) {
+			if before[file] != m {
+				changed[l.name(file)] = m
+			}
+		}
+		return l.change(func(marks map[string]mark) {
+			delete(marks, whole)
+			maps.Copy(marks, changed)
+		})
+	}, nil
+}
+
+// survey gives the mark that each thing under dir would get. Times would not tell
+// a change, since a program can set them. A link gets none, or its target would.
+func survey(dir, source string) map[string]mark {
+	found := map[string]mark{}
+	walk(dir, func(file string, info fs.FileInfo) bool {
+		switch {
+		case info.Mode()&fs.ModeSymlink != 0:
+		case !info.Mode().IsRegular():
+			found[file] = mark{Source: source}
+		case info.Size() > mostKnown:
+			found[file] = mark{Source: source, Size: info.Size(), Hash: info.ModTime().String()}
+		default:
+			found[file] = markOf(source, contentOf(file))
+		}
+		return true
+	})
+	return found
+}
+
+// walk visits all that is under dir, until visit returns false.
+func walk(dir string, visit func(file string, info fs.FileInfo) bool) {
+	dir = Real(dir)
+	_ = filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error { // what cannot be listed is under a folder that is
+		if err != nil || file == dir {
+			return nil //nolint:nilerr // the rest is still to be visited
+		}
+		if info, err := entry.Info(); err == nil && !visit(file, info) {
+			return fs.SkipAll
+		}
+		return nil
+	})
+}
+
+// contentOf gives what can be read of a file, and never waits for a pipe that has taken its place.
+func contentOf(file string) []byte {
+	f, err := os.OpenFile(file, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	content, _ := io.ReadAll(io.LimitReader(f, mostKnown))
+	return content
+}
