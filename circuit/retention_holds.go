@@ -17,7 +17,8 @@ func (k *keeper) horizon() (journal.Horizon, error) {
 	h.From, h.To = k.span(k.now())
 	h.To += int64(k.keep()) // for what ends during the pass
 	held := holds{reads: map[int64]bool{}, listings: map[string]*listing{}}
-	h.Pinned = held.pinned
+	read := wholeReads{files: map[string]int64{}, globs: map[string]int64{}, known: map[string]int64{}}
+	h.Pinned, h.ReadUpTo = held.pinned, read.upTo
 	if folder, ok := k.tree.(*tree.Tree); ok { // asked each time, since an old write may reach the disk during the pass
 		h.Pinned = func(path string, id, next int64) bool {
 			return held.pinned(path, id, next) || folder.Compares(path, id)
@@ -39,6 +40,7 @@ func (k *keeper) horizon() (journal.Horizon, error) {
 		for _, d := range summonses {
 			h.Batches[d.Node] = min(v.FirstCollected(d), cmp.Or(h.Batches[d.Node], d.ID))
 		}
+		v.ReadWhole(read.add)
 		h.Overtaken = v.Overtaken()
 	})
 	for _, l := range held.listings {
@@ -99,4 +101,35 @@ func (h holds) pinned(path string, id, next int64) bool {
 		}
 	}
 	return h.reads[id]
+}
+
+// wholeReads hold, by path and by pattern, the newest version at which all of a file was seen.
+type wholeReads struct{ files, globs, known map[string]int64 }
+
+func (w wholeReads) add(d *journal.Delivery) {
+	if d.First == 1 {
+		w.files[d.Path] = max(w.files[d.Path], d.Version)
+	}
+	p := parsePins(d.Pins)
+	for path, id := range p.Reads {
+		w.files[path] = max(w.files[path], id)
+	}
+	for glob, asOf := range p.Globs {
+		w.globs[glob] = max(w.globs[glob], asOf)
+	}
+}
+
+// upTo goes through the patterns once for each path.
+func (w wholeReads) upTo(path string) int64 {
+	newest, known := w.known[path]
+	if !known {
+		newest = w.files[path]
+		for glob, asOf := range w.globs {
+			if pattern, err := topology.ParsePattern(glob); err == nil && pattern.Match(path) {
+				newest = max(newest, asOf)
+			}
+		}
+		w.known[path] = newest
+	}
+	return newest
 }

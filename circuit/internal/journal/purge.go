@@ -20,6 +20,8 @@ type Horizon struct {
 	// Pinned reports whether work has read the version of path with this id, or
 	// has listed the file between then and its next version.
 	Pinned func(path string, id, next int64) bool
+	// ReadUpTo returns the newest version at which such work has seen all of a file.
+	ReadUpTo func(path string) int64
 	// Batches holds, by node, the first delivery that is still to be gathered.
 	Batches map[string]int64
 	// Overtaken is the result of [View.Overtaken].
@@ -55,7 +57,8 @@ func (v *View) Purgeable(top int64, n int) (ids []int64, rest int64) {
 		current bool
 	}
 	rows := all(v, func(r *row) []any { return []any{&r.id, &r.current} }, `SELECT id,
-		kind != 'delete' AND (cause = 0 OR path NOT LIKE '/%') AND NOT EXISTS (SELECT 1 FROM versions l WHERE l.path = v.path AND l.id > v.id)
+		kind != 'delete' AND (cause = 0 OR path NOT LIKE '/%') AND NOT `+isLogLines+`
+		AND NOT EXISTS (SELECT 1 FROM versions l WHERE l.path = v.path AND l.id > v.id)
 		FROM versions v WHERE id BETWEEN 1 AND ? ORDER BY id DESC LIMIT ?`, top, n)
 	for _, r := range rows {
 		if rest = r.id - 1; !r.current {
@@ -70,7 +73,7 @@ func (v *View) Purgeable(top int64, n int) (ids []int64, rest int64) {
 func (tx *Tx) Purge(h Horizon, ids []int64, budget time.Duration) (judged, changed int) {
 	tx.SetMeta(lastVersionNote, strconv.FormatInt(tx.writer.lastVersion, 10))
 	tx.SetMeta(lastDeliveryNote, strconv.FormatInt(tx.writer.lastDelivery, 10))
-	p := purge{Tx: tx, Horizon: h, unfinished: map[int64]bool{}}
+	p := purge{Tx: tx, Horizon: h, unfinished: map[int64]bool{}, logs: map[string]bool{}}
 	for began := time.Now(); judged < len(ids) && (judged == 0 || time.Since(began) < budget); judged++ {
 		if v := tx.Version(ids[judged]); v.ID != 0 {
 			p.judge(v)
@@ -83,6 +86,7 @@ type purge struct {
 	*Tx
 	Horizon    Horizon
 	unfinished map[int64]bool // by root
+	logs       map[string]bool
 	changed    int
 }
 
@@ -92,10 +96,16 @@ func (p *purge) judge(v Version) {
 	if file.Head != v.ID {
 		next = one(&p.View, (*Version).fields, selectVersions+`WHERE path = ? AND id > ? ORDER BY id LIMIT 1`, v.Path, v.ID)
 	}
+	log := p.isLog(file)
+	if log {
+		file = asLog(file)
+	}
 	switch need := p.need(file, v, next); {
-	case need == needsAll:
+	case need == needsAll, need == needsContent && log: // its lines have no cause to let go of
 	case need == needsContent:
 		p.detach(v)
+	case next.Kind == Append && log && v.ID > p.Horizon.ReadUpTo(v.Path):
+		p.cut(v)
 	case next.Kind == Append:
 		p.fold(v, next)
 	case next.ID == 0:

@@ -62,6 +62,9 @@ func (tx *Tx) PurgeSpent(before int64) {
 	tx.exec(`DELETE FROM spent WHERE day < ?`, time.Unix(0, before).UTC().AddDate(0, 0, -1).Format(time.DateOnly))
 }
 
+// DropMeta removes a named value.
+func (tx *Tx) DropMeta(name string) { tx.exec(`DELETE FROM meta WHERE name = ?`, name) }
+
 // PurgeNotices drops the notes that a line was reported, once nobody stands in it.
 func (tx *Tx) PurgeNotices() {
 	tx.exec(`DELETE FROM meta WHERE name GLOB 'notice of *' AND name NOT IN (
