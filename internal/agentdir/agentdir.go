@@ -59,6 +59,8 @@ type Endpoint struct {
 	Description string `json:"description,omitempty"`
 	// TokenEnv names the variable that holds its bearer token.
 	TokenEnv string `json:"token_env,omitempty"`
+	// Untrusted says that its answers may hold a stranger's words, as they do if it is not given.
+	Untrusted *bool `json:"untrusted,omitempty"`
 }
 
 // MCP holds the agent's own MCP servers, by name.

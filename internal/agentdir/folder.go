@@ -146,7 +146,7 @@ func (f *folder) resolve(rel string) (string, error) {
 	}
 	inside, err := filepath.Rel(top, target)
 	first, _, _ := strings.Cut(filepath.ToSlash(inside), "/")
-	if err != nil || !filepath.IsLocal(inside) || strings.EqualFold(first, "workspace") {
+	if err != nil || !filepath.IsLocal(inside) || strings.EqualFold(first, "workspace") || strings.EqualFold(first, "guests") {
 		return "", refusal("is behind a link that leads out of the agent's folder or into its workspace; put a copy here")
 	}
 	return f.abs(inside), nil

@@ -28,7 +28,7 @@ func (b *Box) searchMounts(o Options) tool.Tool {
 		}
 		m := o.Mounts[at]
 		index := filepath.Join(o.Circuit, "index", fmt.Sprintf("%.8x-%d.db", sha256.Sum256([]byte(m.Name)), q.Passage))
-		store := b.open(m.Path, memory.Options{File: index, Knowledge: m.Path, Passage: q.Passage, Loose: true})
+		store := b.open(m.Path, memory.Options{File: index, Knowledge: m.Path, Passage: q.Passage, Loose: true, Encoding: m.Encoding})
 		found, err := store.Search(ctx, q.Query, q.Limit)
 		if m.Untrusted {
 			found.Untrusted = "the mount " + m.Name

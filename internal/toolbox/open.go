@@ -37,12 +37,12 @@ func (b *Box) open(dir string, o memory.Options) *memory.Store {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	s, ok := b.stores[o.File]
-	if ok && s.isIn(dir) {
+	if ok && s.isIn(dir) && s.Encoding() == o.Encoding {
 		return s.Store
 	} else if ok {
 		b.closeStore(o.File)
 	}
-	o.Embedder, o.Now = b.o.Embedder, b.o.Now
+	o.Embedder, o.Now, o.Marks = b.o.Embedder, b.o.Now, b.o.Marks
 	s.Store, s.dir = memory.New(o), dir
 	s.folder, _ = os.Stat(dir) // the circuit's is made when it is needed
 	if b.stores == nil {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/marks"
 	"github.com/myelin/myelin/internal/memory"
 	"github.com/myelin/myelin/internal/toolbox/basic"
 	"github.com/myelin/myelin/internal/toolbox/code"
@@ -35,6 +36,8 @@ type Options struct {
 	Mounts  []topology.Mount
 	// Embedder may be nil.
 	Embedder memory.Embedder
+	// Marks says which files may hold a stranger's words. It may be nil.
+	Marks *marks.Ledger
 
 	Env           func(string) (string, bool)
 	Environ       []string
@@ -95,13 +98,13 @@ func (b *Box) Tools(ctx context.Context, agent string, patterns ...string) (tool
 }
 
 func builtIn(o Options, a *agentdir.Agent, memories *memory.Store) []tool.Tool {
-	reaching := slices.Concat(web.Tools(o.Web), web.Endpoints(a.Config.API.Endpoints, o.Env), code.Tools(a, o.Project))
+	reaching := slices.Concat(web.Tools(o.Web), web.Endpoints(a.Config.API.Endpoints, o.Env), code.Tools(a, o.Project, o.Marks))
 	for i, t := range reaching {
 		if o.StandIn != nil && !t.Spec().Local {
 			reaching[i] = o.StandIn(t.Spec())
 		}
 	}
-	tools := slices.Concat(reaching, basic.Tools(a.Workspace(), o.Now), memories.Tools())
+	tools := slices.Concat(reaching, basic.Tools(a.Workspace(), o.Now, o.Marks), memories.Tools())
 	if a.ID == "" { // the circuit is nobody's parent
 		return tools
 	}

@@ -97,8 +97,10 @@ func isRoomier(a, b agentdir.Sandbox) bool {
 	return a.MaxMemoryMB > b.MaxMemoryMB || a.MaxDiskMB > b.MaxDiskMB || a.MaxProcesses > b.MaxProcesses || a.TimeoutSec > b.TimeoutSec
 }
 
-func within[T comparable](some, all []T) bool {
-	return !slices.ContainsFunc(some, func(one T) bool { return !slices.Contains(all, one) })
+func within[T any](some, all []T) bool {
+	return !slices.ContainsFunc(some, func(one T) bool {
+		return !slices.ContainsFunc(all, func(other T) bool { return reflect.DeepEqual(one, other) })
+	})
 }
 
 func hasOtherServer(a, b agentdir.MCP) bool {
