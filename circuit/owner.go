@@ -36,6 +36,19 @@ func (o owner) Unwanted(path string) {
 	o.log.Warn().Str("path", path).Str("nearest_pattern", nearest).Msg("no node watches this file; rename it, or add a watch")
 }
 
+// Conflict names its notice after the original, or sync tools would take the notice for a conflict copy too.
+func (o owner) Conflict(tx *journal.Tx, path, original string) {
+	notice := noticeFile{
+		Node: kernelName, Path: path, WaitsFor: string(ForPerson),
+		Reason: path + " is a sync tool's conflict copy of " + original + ", and no node gets it; merge the two and delete the copy, or rename it",
+	}
+	tx.After(func() { o.log.Warn().Str("path", path).Msg(notice.Reason) })
+	if !isReport(path) {
+		key := fmt.Sprintf("%s-%x", original, journal.Hash([]byte(path))[:4])
+		o.report(tx, reportPath(noticesFolder, kernelName, "notice", key), notice, journal.Version{Kind: journal.Write, Node: kernelName}, true)
+	}
+}
+
 func (o owner) Mounted(tx *journal.Tx, name string) {
 	for _, m := range o.wiring.Load().members {
 		o.noteOlder(tx, m, name+"/")

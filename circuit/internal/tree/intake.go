@@ -17,12 +17,14 @@ const (
 	needed                     // it is to be recorded even if no node wants it
 	unhurried                  // it is needed among many, and keeps its place in the queue
 	rested                     // it was last changed well before the start
+	counted                    // it is absent, and most of its mount is not
 )
 
 // An unsettled file has changed, and may not have finished changing.
 type unsettled struct {
 	stamp        journal.Stamp
 	first, since time.Time
+	reminded     time.Time // when the reminder for a held deletion is due
 	hint         hint
 }
 
@@ -42,13 +44,14 @@ type intake struct {
 
 	scanWake signal
 	scans    map[string]bool // folders to be scanned
+	recounts map[string]bool // mounts whose next scan is to begin with a census
 	scanning bool
 }
 
 func newIntake() intake {
 	return intake{
 		wake: newSignal(), hints: map[string]hint{}, unsettled: map[string]unsettled{},
-		scanWake: newSignal(), scans: map[string]bool{},
+		scanWake: newSignal(), scans: map[string]bool{}, recounts: map[string]bool{},
 	}
 }
 
@@ -72,7 +75,7 @@ func (in *intake) idle(patience time.Duration) bool {
 		return false
 	}
 	for _, u := range in.unsettled {
-		if time.Since(u.first) <= patience {
+		if time.Since(u.first) <= patience || u.stamp == absent {
 			return false
 		}
 	}
@@ -195,13 +198,20 @@ func (t *Tree) unsettle(path string, stamp journal.Stamp, h hint) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	now := time.Now()
-	u := unsettled{stamp: stamp, first: now, since: now, hint: h &^ rested}
+	u := unsettled{stamp: stamp, first: now, since: now, hint: h &^ (rested | counted)}
 	if before, ok := t.intake.unsettled[path]; ok {
 		u.first = before.first
 	}
 	t.intake.unsettled[path] = u
+	t.remind(path)
+}
+
+// remind has an unsettled path looked at again after the settle time. The caller holds t.mu.
+func (t *Tree) remind(path string) time.Time {
 	// The floor keeps a settle time of 0 from spinning on a file that is held open.
-	t.intake.reminders = append(t.intake.reminders, reminder{path, now.Add(max(t.settings().Settle, 5*time.Millisecond))})
+	at := time.Now().Add(max(t.settings().Settle, 5*time.Millisecond))
+	t.intake.reminders = append(t.intake.reminders, reminder{path, at})
+	return at
 }
 
 func (t *Tree) forget(path string) {

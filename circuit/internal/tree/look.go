@@ -32,7 +32,8 @@ func (t *Tree) look(path string, h hint) (*finding, error) {
 		t.forget(path)
 		return nil, nil
 	}
-	if isDir := info != nil && info.IsDir(); isDir || t.watcher.has(path) {
+	isDir, leftOut := info != nil && info.IsDir(), t.leftOut(path)
+	if isDir && !leftOut || t.watcher.has(path) {
 		t.rescan(path)
 	}
 	m := t.mountOf(path)
@@ -45,7 +46,22 @@ func (t *Tree) look(path string, h hint) (*finding, error) {
 	if err != nil {
 		return nil, err
 	}
+	if leftOut {
+		if err := t.noteConflict(path, info != nil, isDir); err != nil {
+			return nil, err
+		}
+		if !k.recorded && h&needed == 0 {
+			if t.forget(path); k.Stamp != absent {
+				t.learn(path, known{})
+			}
+			return nil, nil
+		}
+	}
+	if m != nil && stampOf(info) == absent && k.Stamp != absent && !t.believed(m, path, h) {
+		return nil, nil
+	}
 	if m != nil && m.Tail {
+		t.forget(path)
 		return nil, t.tail(path, stampOf(info), k)
 	}
 	c := Change{Path: path, Stamp: stampOf(info), Over: k.Version}
@@ -134,6 +150,9 @@ func (t *Tree) lookInside(c Change, k known, h hint) (*finding, error) {
 }
 
 func (t *Tree) take(c Change) (*finding, error) {
+	if c.Kind != journal.Delete && t.leftOut(c.Path) {
+		c.Old = true
+	}
 	// An edit that a write displaced was made before this one.
 	if err := t.reclaim(c.Path, false); err != nil {
 		return nil, err

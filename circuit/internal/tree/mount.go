@@ -11,14 +11,6 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// suspendedPoll is how often a missing mount is looked for.
-const suspendedPoll = time.Second
-
-type mountState struct {
-	suspended bool
-	scanned   time.Time
-}
-
 func (t *Tree) mountOf(path string) *topology.Mount {
 	return (&topology.Topology{Mounts: t.settings().Mounts}).MountOf(path)
 }
@@ -61,7 +53,7 @@ func (t *Tree) available(m *topology.Mount, present bool) bool {
 	t.mu.Lock()
 	state, scanned := t.mounts[m.Name]
 	t.mu.Unlock()
-	return scanned && !state.suspended && (present || rootOf(m) != nil)
+	return scanned && state.suspended == "" && (present || rootOf(m) != nil)
 }
 
 // isOwn reports whether a folder on a mount is one of the circuit's own.
@@ -73,8 +65,8 @@ func (t *Tree) isOwn(folder fs.FileInfo) bool {
 }
 
 // scanMount scans a folder of a mount. A mount that was added later starts from
-// now, and one whose folder is missing is left as it was last known.
-func (t *Tree) scanMount(m *topology.Mount, folder string, first bool) error {
+// now, and one that is suspended is left as it was last known.
+func (t *Tree) scanMount(m *topology.Mount, folder string, first bool) (err error) {
 	t.mounting.Lock()
 	defer t.mounting.Unlock()
 	if !slices.Contains(t.settings().Mounts, *m) { // a reload came between
@@ -82,30 +74,39 @@ func (t *Tree) scanMount(m *topology.Mount, folder string, first bool) error {
 	}
 	t.mu.Lock()
 	was, scanned := t.mounts[m.Name]
-	t.mu.Unlock()
-	now := mountState{suspended: rootOf(m) == nil, scanned: was.scanned}
-	if !scanned || was.suspended || now.suspended || folder == m.Name {
-		folder, now.scanned = m.Name, time.Now()
+	recount := folder == m.Name && t.intake.recounts[m.Name]
+	if recount {
+		delete(t.intake.recounts, m.Name)
 	}
-	var err error
-	switch {
-	case now.suspended && !was.suspended:
-		t.watcher.drop(m.Name)
-		t.Log.Warn().Str("mount", m.Name).Str("folder", m.Path).Msg("the mount's folder is missing, so it is suspended until that is back")
-	case !now.suspended && (!scanned || was.suspended):
+	t.mu.Unlock()
+	now, c, resumes := was, census{}, !scanned || was.suspended != ""
+	if root := rootOf(m); resumes || recount || root == nil || folderIdentity(m, root) != was.folder || was.pardoned != nil {
+		folder = m.Name
+		now, c, err = t.assess(m, was)
+	}
+	if err == nil && resumes && now.suspended == "" {
 		if err = t.recoverLate(m); err == nil {
 			err = t.seeIfNew(m)
 		}
 	}
 	if err != nil {
+		now = was // to be tried again at its next poll
+	}
+	if folder == m.Name {
+		now.scanned = time.Now()
+	}
+	if err == nil || scanned {
+		t.mu.Lock()
+		t.mounts[m.Name] = now
+		t.mu.Unlock()
+	}
+	if err != nil || now.suspended != "" {
 		return err
 	}
-	t.mu.Lock()
-	t.mounts[m.Name] = now
-	t.mu.Unlock()
-	if now.suspended {
-		return nil
+	if resumes {
+		t.retryWrites()
 	}
+	t.releaseDeletions(c)
 	return t.scanFolder(folder, first, false)
 }
 
@@ -114,9 +115,12 @@ func (t *Tree) scanMount(m *topology.Mount, folder string, first bool) error {
 func (t *Tree) duePolls() (due []string, next time.Duration) {
 	next = slowScan
 	for _, m := range t.settings().Mounts {
+		// However large the mount, counting its files takes a tenth of the time at most.
 		every, state := m.Poll, t.mounts[m.Name]
-		if state.suspended {
-			every = suspendedPoll
+		if state.suspended != "" {
+			every = max(suspendedPoll, 10*state.took)
+		} else if t.intake.recounts[m.Name] {
+			every = max(time.Millisecond, 10*state.took)
 		}
 		if left := every - time.Since(state.scanned); every > 0 && left <= 0 {
 			due = append(due, m.Name)
@@ -125,17 +129,4 @@ func (t *Tree) duePolls() (due []string, next time.Duration) {
 		}
 	}
 	return due, next
-}
-
-// Suspended says, by name, which mounts have no folder.
-func (t *Tree) Suspended() map[string]string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	suspended := map[string]string{}
-	for _, m := range t.settings().Mounts {
-		if t.mounts[m.Name].suspended {
-			suspended[m.Name] = "its folder " + m.Path + " is missing"
-		}
-	}
-	return suspended
 }

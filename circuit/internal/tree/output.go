@@ -28,7 +28,17 @@ func newOutput() output {
 	return output{wake: newSignal(), newest: map[string]journal.Version{}, failing: map[string]error{}}
 }
 
-func (o *output) idle() bool { return len(o.newest) == len(o.failing) }
+// errResuming is the failure of a write whose mount is back, and that is about to be tried again.
+var errResuming = errors.New("its mount was suspended until just now")
+
+func (o *output) idle() bool {
+	for _, err := range o.failing {
+		if errors.Is(err, errResuming) {
+			return false
+		}
+	}
+	return len(o.newest) == len(o.failing)
+}
 
 // Follow has a committed version written to the folder.
 func (t *Tree) Follow(v journal.Version) {
@@ -104,13 +114,26 @@ func (t *Tree) writeNext() bool {
 	return true
 }
 
+// retryWrites has the writes that a suspended mount held up tried again at once.
+func (t *Tree) retryWrites() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for path, err := range t.output.failing {
+		if errors.Is(err, errSuspended) {
+			t.output.failing[path] = errResuming
+		}
+	}
+	t.output.retryAt = time.Time{}
+	t.output.wake.raise()
+}
+
 func (t *Tree) postpone(path string, err error) {
 	o := &t.output
 	pause := time.Second
 	if u, ok := t.intake.unsettled[path]; errors.Is(err, errChanged) && (!ok || time.Since(u.first) < t.patience()) {
 		pause = 10 * time.Millisecond
 	} else {
-		if !outage.Report(t.Log, err) && len(o.failing) == 0 {
+		if !errors.Is(err, errSuspended) && !outage.Report(t.Log, err) && len(o.failing) == 0 {
 			t.Log.Error().Err(err).Str("path", path).
 				Msg("cannot write a file; it is safe in the journal, and is written when the cause is gone")
 		}

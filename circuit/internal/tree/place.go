@@ -25,8 +25,10 @@ func notAFile(path string) error {
 // place puts a version on disk, at a path that the caller has claimed. It
 // replaces only content that the journal holds.
 func (t *Tree) place(v journal.Version) error {
-	if m := t.mountOf(v.Path); m != nil && (!m.Writable || rootOf(m) == nil || t.isLate(m)) {
-		return fmt.Errorf("the mount %s is read-only now, or its folder %s is missing", m.Name, m.Path)
+	if m := t.mountOf(v.Path); m != nil {
+		if err := t.mayWrite(m); err != nil {
+			return err
+		}
 	}
 	// Most files are new, and need no look-up. One that has had to wait may have
 	// been overtaken by a person's.

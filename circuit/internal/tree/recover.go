@@ -18,7 +18,13 @@ func (t *Tree) recover() error {
 		return err
 	}
 	for _, m := range t.settings().Mounts {
-		t.late[m.Name] = m.Writable && rootOf(&m) == nil
+		if m.Writable {
+			lost, _, err := t.hasLost(&m)
+			if err != nil {
+				return err
+			}
+			t.late[m.Name] = lost
+		}
 	}
 	unwritten, err := t.judgeAll(func(m *topology.Mount) bool { return m == nil || !t.late[m.Name] })
 	for _, v := range unwritten {
@@ -27,7 +33,7 @@ func (t *Tree) recover() error {
 	return err
 }
 
-// recoverLate is recover for a mount that was missing then. Nothing else touches it before.
+// recoverLate is recover for a mount that was suspended then. Nothing else touches it before.
 func (t *Tree) recoverLate(late *topology.Mount) error {
 	if !t.isLate(late) {
 		return nil

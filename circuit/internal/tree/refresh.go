@@ -65,7 +65,7 @@ func (t *Tree) RefreshAll(ctx context.Context, paths []string) error {
 }
 
 func (t *Tree) fresh(path string, orAbsent bool) (bool, error) {
-	if m := t.mountOf(path); m != nil && (m.Tail || rootOf(m) == nil) {
+	if m := t.mountOf(path); m != nil && (m.Tail || rootOf(m) == nil || t.stateOf(m).suspended != "") {
 		return true, nil // the journal's copy is all that there is
 	}
 	if orAbsent {
@@ -98,7 +98,7 @@ func (t *Tree) Unrecorded(ctx context.Context, pattern *topology.Pattern) (paths
 		return nil, ctx.Err()
 	}
 	err = t.eachPresent(pattern.Prefix(), func(path string, d journal.OnDisk) {
-		if d.Version == 0 && d.Stamp.Size <= t.settings().MaxFile && pattern.Match(path) {
+		if d.Version == 0 && d.Stamp.Size <= t.settings().MaxFile && pattern.Match(path) && !t.leftOut(path) {
 			paths = append(paths, path)
 		}
 	})

@@ -31,6 +31,7 @@ func (t *Tree) noteMounts(mounts []topology.Mount) error {
 		for name := range strings.SplitSeq(tx.Meta(namesNote), "/") {
 			if name != "" && !slices.Contains(names, name) {
 				tx.SetMeta(seenNote+name, "")
+				tx.SetMeta(suspendedNote+name, "")
 				tx.SetMeta(leftNote+name, strconv.FormatInt(tx.LastVersion(), 10))
 			}
 		}

@@ -119,7 +119,7 @@ func (t *Tree) scanFolder(folder string, first, onlySee bool) error {
 			info, err = os.Stat(t.Dir)
 		}
 	}
-	if info != nil && info.IsDir() {
+	if info != nil && info.IsDir() && !t.leftOut(folder) {
 		err = s.walk(folder, info)
 	} else {
 		t.watcher.drop(folder)
@@ -178,6 +178,10 @@ func (s *scanner) walk(folder string, info fs.FileInfo) error {
 		}
 		switch info, err := entry.Info(); {
 		case err != nil: // gone already
+		case Strewn(s.abs(p)): // its known files count as missing, and so get a look
+			if originalOf(s.abs(p)) != "" {
+				s.changed = append(s.changed, changedFile{path: p})
+			}
 		case info.IsDir() && s.mount != nil && s.isOwn(info):
 		case info.IsDir():
 			if err := s.walk(p, info); err != nil {

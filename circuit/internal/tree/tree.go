@@ -40,6 +40,8 @@ type Owner interface {
 	Acts(path string) bool
 	// Unwanted is told once of each file that Wants turned down.
 	Unwanted(path string)
+	// Conflict is told once of each copy that a sync tool made of a file in a conflict.
+	Conflict(tx *journal.Tx, path, original string)
 	// Mounted is told when the files of a new mount have been seen, and not taken.
 	Mounted(tx *journal.Tx, name string)
 	// Take prepares the commit of a change. That returns the new version's id,
@@ -96,11 +98,11 @@ type Tree struct {
 
 	// mounts holds what is known of each mount that has been scanned.
 	mounts map[string]mountState
-	// late holds the writable mounts that have been missing since the start, and
+	// late holds the writable mounts that have been suspended since the start, and
 	// so are still as a crash may have left them.
 	late map[string]bool
 
-	syncing, mounting sync.Mutex
+	syncing, mounting, confirming sync.Mutex
 }
 
 // New returns a tree that does nothing until it is started.
@@ -169,7 +171,7 @@ func (t *Tree) Troubles() (unsettled, unwritten map[string]string) {
 	defer t.mu.Unlock()
 	unsettled, unwritten = map[string]string{}, map[string]string{}
 	for path, u := range t.intake.unsettled {
-		if age := time.Since(u.first); age > t.patience() {
+		if age := time.Since(u.first); age > t.patience() && u.stamp != absent {
 			unsettled[path] = "it has kept changing, or stayed open for writing, for " + age.Round(time.Second).String()
 		}
 	}
