@@ -7,8 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/outage"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -25,15 +27,13 @@ type Verification struct {
 // A Discrepancy is one thing that is not as the journal says.
 type Discrepancy struct {
 	// Kind is database, content, reference or differing for damage, and otherwise
-	// missing, edited, new, unwritten or unreadable.
+	// missing, edited, new, unwritten or unreadable. Other stores have kinds of their own.
 	Kind string `json:"kind"`
 	// Path is the file's name on disk.
 	Path    string `json:"path"`
 	Message string `json:"message"`
 	Cure    string `json:"cure,omitempty"`
 }
-
-const restoreCure = "stop Myelin, keep this folder, and `myelin restore` the last backup into a new one"
 
 // Verify checks the journal in stateDir, and the folder dir against it. It changes
 // nothing, and may run beside the circuit. Mounts are not read.
@@ -52,7 +52,7 @@ func Verify(ctx context.Context, dir, stateDir string) (Verification, error) {
 	var flaws []journal.Flaw
 	flaws, found.Contents = j.Verify(ctx)
 	for _, f := range flaws {
-		d := Discrepancy{f.Kind, filepath.Join(stateDir, filepath.FromSlash(f.File)), f.Message, restoreCure}
+		d := Discrepancy{f.Kind, filepath.Join(stateDir, filepath.FromSlash(f.File)), f.Message, outage.JournalCure}
 		if d.Path != database {
 			d.Cure = "restore a backup into another folder, and copy the blob of this name from there"
 		}
@@ -70,6 +70,19 @@ func Verify(ctx context.Context, dir, stateDir string) (Verification, error) {
 		found.findNew(ctx, v, dir)
 	})
 	return found, errors.Join(err, ctx.Err())
+}
+
+// inspect looks for the damage that a start had no time to look for, and keeps
+// what it finds among the standing outages.
+func (c *Circuit) inspect() {
+	for err := c.journal.InspectRest(c.stopping); outage.Of(err) == outage.Damaged; {
+		outage.Report(c.log, err)
+		select {
+		case <-c.stopping.Done():
+			return
+		case <-time.After(troublePause):
+		}
+	}
 }
 
 // compare has a view of its own, so that one damaged content does not hide the rest.

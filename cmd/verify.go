@@ -16,7 +16,7 @@ const maxDiscrepancies = 20
 func (c *cli) verifyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "verify",
-		Short: "Check the journal, and the files against it",
+		Short: "Check the journal and the other stores, and the files against the journal",
 		Args:  cobra.NoArgs,
 		RunE: c.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
 			v, err := p.Verify(ctx)

@@ -86,6 +86,7 @@ func TestADamagedOrNewerJournalIsRefusedAndNeverChanged(t *testing.T) {
 				assert.Equal(t, 1, run.wait())
 				assert.Equal(t, 1, strings.Count(run.stderr.String(), c.says), run.stderr.String())
 				assert.Equal(t, 1, p.spawn("verify").wait())
+				assert.Contains(t, p.diagnosis("journal"), c.says)
 				p.spawn("status").wait()
 				assert.True(t, before == p.storedJournal(), "the journal or its log was changed")
 			})
@@ -109,6 +110,25 @@ func TestABadPageInALargeJournalEndsTheWritingWhenItIsMet(t *testing.T) {
 	assert.Len(t, complaints(myelin.stderr.String()), 1)
 	assert.False(t, p.exists("out/a.txt"))
 	assert.Len(t, visible(p.path("../state/spool/in")), 1, "the event still waits")
+}
+
+func TestABadPageInALargeJournalIsFoundThoughNothingMeetsIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, oneCopy)
+	p.run("run", "--until-idle")
+	p.inJournal(`CREATE TABLE ballast AS SELECT zeroblob(9 << 20)`)
+	p.changeJournal(p.pageSpoiler("ballast"))
+	assert.Contains(t, p.diagnosis("journal"), "`myelin restore` the last backup")
+
+	backups := t.TempDir()
+	backup := p.spawn("backup", backups)
+	assert.Equal(t, 1, backup.wait())
+	assert.Contains(t, backup.stderr.String(), "journal.db is damaged")
+	assert.Empty(t, visible(backups))
+
+	myelin := p.spawn("run")
+	myelin.awaitLog("the journal is damaged")
+	myelin.kill()
 }
 
 func TestAProjectFromALaterReleaseIsRefused(t *testing.T) {

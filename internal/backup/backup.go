@@ -93,7 +93,7 @@ func taken(file string) error {
 
 func (s Source) mirror(to string) *mirror {
 	m := &mirror{
-		from: s.Dir, to: to, copied: map[string]state{}, leftOut: map[string]string{},
+		from: s.Dir, to: to, copied: map[string]state{}, leftOut: map[string]string{}, databases: map[string]bool{},
 		apart: []string{topologyFile, "data", kernel, apps, stateDir, s.Agents},
 	}
 	if _, err := os.Lstat(m.source(".env")); err == nil {
@@ -145,7 +145,7 @@ func (s Source) copy(ctx context.Context, m *mirror) (blobs []string, err error)
 		if _, err := os.Stat(m.source(stateDir + "/journal.db")); err == nil {
 			return nil, errors.New("the journal is empty, or was only just made; try again, or see `myelin verify`")
 		}
-		return nil, nil
+		return nil, m.checkCopies(ctx)
 	}
 	for range pauses {
 		err = snapshot.Take(ctx,
@@ -159,6 +159,10 @@ func (s Source) copy(ctx context.Context, m *mirror) (blobs []string, err error)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, errors.New("the apps and agents were too busy to be copied at one moment; try again later, or stop Myelin first")
 	} else if err != nil {
+		return nil, err
+	}
+	m.databases[stateDir+"/journal.db"] = true
+	if err := m.checkCopies(ctx); err != nil {
 		return nil, err
 	}
 	// A file that was only passing through the circuit's stage would look like a displaced edit.

@@ -23,6 +23,8 @@ type mirror struct {
 	apart []string
 	// copied holds what each file was when it was copied.
 	copied map[string]state
+	// databases holds the files that were copied by SQLite.
+	databases map[string]bool
 	// leftOut says, by path, why something is not in the copy.
 	leftOut map[string]string
 	// changes counts the files that were copied or dropped.
@@ -187,7 +189,7 @@ func (m *mirror) database(ctx context.Context, p string, now state) error {
 		}
 		return err
 	}
-	m.copied[p] = now
+	m.copied[p], m.databases[p] = now, true
 	return os.Chmod(m.target(p), now.file.Mode().Perm()|0o600)
 }
 

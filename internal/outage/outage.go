@@ -23,10 +23,16 @@ const (
 	ReadOnly  Cause = "the disk is read-only; mount it for writing"
 	Forbidden Cause = "a file or folder is closed to Myelin; mend its owner or its mode"
 	Database  Cause = "a database cannot be written; check the disk's room and health, and the folder's owner and mode"
-	Damaged   Cause = "the journal is damaged, and was left as it is; stop Myelin, keep this folder, and `myelin restore` the last backup into a new one"
+	Damaged   Cause = "the journal is damaged, and was left as it is; " + JournalCure
 	Watches   Cause = "the system's limit on watched folders is reached, so changes are found by scanning every few seconds; " +
 		"on Linux, raise it with `sysctl fs.inotify.max_user_watches=524288 fs.inotify.max_user_instances=1024`"
 )
+
+// JournalCure is what to do about a damaged journal. Its last resort leaves the spool,
+// which holds the events that wait and how far each app has read.
+const JournalCure = "stop Myelin, keep this folder, and `myelin restore` the last backup into a new one; " +
+	"with no backup, move journal.db* and blobs out of data/state: the files that are there then count as handled, " +
+	"and work that was waiting is not done until `myelin feed NODE` hands them over"
 
 type marked struct {
 	error

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/agentdir"
 	"github.com/myelin/myelin/internal/backup"
 	"github.com/myelin/myelin/internal/roster"
 )
@@ -34,31 +32,4 @@ func (p *Project) Backup(ctx context.Context, file string) (backup.Written, erro
 		}
 	}
 	return backup.Write(ctx, source, file)
-}
-
-// Verify checks the journal, the circuit's files and the agents' memories. Its
-// paths start at the project's folder.
-func (p *Project) Verify(ctx context.Context) (circuit.Verification, error) {
-	v, err := circuit.Verify(ctx, p.KernelDir(), p.stateDir())
-	agents, _ := os.ReadDir(p.AgentsDir()) // there may be none
-	for _, entry := range agents {
-		memory := (&agentdir.Agent{Dir: filepath.Join(p.AgentsDir(), entry.Name())}).MemoryFile()
-		if info, err := os.Stat(memory); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		if fault := backup.CheckDatabase(ctx, memory); fault != nil && ctx.Err() == nil {
-			v.Damage = append(v.Damage, circuit.Discrepancy{
-				Kind: "database", Path: memory, Message: fault.Error(),
-				Cure: "stop Myelin, restore a backup into another folder, and replace this file's folder with the one there",
-			})
-		}
-	}
-	for _, list := range [][]circuit.Discrepancy{v.Damage, v.Pending} {
-		for i := range list {
-			if rel, err := filepath.Rel(p.Dir, list[i].Path); err == nil {
-				list[i].Path = filepath.ToSlash(rel)
-			}
-		}
-	}
-	return v, err
 }

@@ -48,6 +48,7 @@ var checks = []check{
 	{name: "cluster", run: (*exam).checkCluster},
 	{name: "sandbox", run: (*exam).checkSandbox},
 	{name: "journal", run: (*exam).checkJournal},
+	{name: "stores", run: (*exam).checkStores},
 	{name: "processes", run: (*exam).checkProcesses},
 	{name: "work", run: (*exam).checkWork},
 	{name: "inotify", run: (*exam).checkInotify},

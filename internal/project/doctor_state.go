@@ -6,29 +6,38 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/topology"
+	"github.com/myelin/myelin/internal/outage"
 )
 
-func (e *exam) checkJournal(context.Context) {
-	if _, err := e.format().Check(); err != nil {
-		e.report(Broken, "", "%v", err)
-	} else if err := e.readJournal(); err != nil {
-		e.report(Broken, "check its owner, or restore data/state from a copy; moving it away starts afresh, without history or pending work", "it does not open: %v", err)
+// mostDiscrepancies is how many of one check's are reported.
+const mostDiscrepancies = 5
+
+// checkJournal reads all of it, since a bad page can be anywhere.
+func (e *exam) checkJournal(ctx context.Context) {
+	v, err := e.verifyJournal(ctx)
+	e.reportAll(Broken, v.Damage)
+	if err != nil && len(v.Damage) == 0 {
+		e.report(Broken, "", "it cannot be checked: %s", outage.Explain(err))
 	} else if !exists(e.stateDir()) {
 		e.report(Healthy, "", "there is none yet; the first run makes it")
 	}
-	e.otherwiseOK("it opens")
+	e.otherwiseOK("it opens, and has no damage")
 }
 
-// readJournal asks a question too, since opening alone reads next to nothing.
-func (e *exam) readJournal() error {
-	r, err := e.Reader()
-	if err != nil {
-		return err
+func (e *exam) checkStores(ctx context.Context) {
+	damage, rejected := e.verifyStores(ctx, e.topology)
+	e.reportAll(Broken, damage)
+	e.reportAll(Doubtful, rejected)
+	e.otherwiseOK("the memories, the spool and the apps' files have no damage")
+}
+
+func (e *exam) reportAll(status Health, all []circuit.Discrepancy) {
+	for _, d := range all[:min(len(all), mostDiscrepancies)] {
+		e.report(status, d.Cure, "%s: %s", d.Path, d.Message)
 	}
-	defer r.Close()
-	_, err = r.Status(new(topology.Topology))
-	return err
+	if more := len(all) - mostDiscrepancies; more > 0 {
+		e.report(status, "`myelin verify` lists them", "there are %d more", more)
+	}
 }
 
 func (e *exam) checkProcesses(context.Context) {

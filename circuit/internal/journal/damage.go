@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -14,8 +15,8 @@ import (
 	"github.com/myelin/myelin/internal/outage"
 )
 
-// mostInspected is the largest journal whose pages are all checked at a start. In
-// a larger one, which would take too long, the first bad page that is met ends the writing.
+// mostInspected is the largest journal whose pages are all checked before a start.
+// A larger one would hold the start up, and is left to [Journal.InspectRest].
 const mostInspected = 8 << 20
 
 var errLost = errors.New("it is missing or empty, though the project has had one")
@@ -43,13 +44,33 @@ func (j *Journal) inspect() error {
 	case found == 0:
 		return j.lostIf(made)
 	case found > len(migrations) || size > mostInspected:
+		j.uninspected = true
 		return format.Known(j.file(), found, len(migrations))
 	}
-	var verdict string
-	if err = db.QueryRowContext(context.Background(), "PRAGMA quick_check(1)").Scan(&verdict); err == nil && verdict != "ok" {
-		err = outage.Mark(fmt.Errorf("SQLite finds %q", verdict), outage.Damaged)
+	return j.cannotOpen(j.checkPages(context.Background(), db))
+}
+
+// InspectRest checks the pages of a journal that was too large for that when it was
+// opened. It may run beside the writer, which it stops if it finds damage.
+func (j *Journal) InspectRest(ctx context.Context) error {
+	if !j.uninspected {
+		return nil
 	}
-	return j.cannotOpen(err)
+	db, err := j.connectWith("mode=ro", 1)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return j.checkPages(ctx, db)
+}
+
+func (j *Journal) checkPages(ctx context.Context, db *sql.DB) error {
+	var verdict string
+	err := db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict)
+	if err == nil && verdict != "ok" {
+		return j.endWriting(fmt.Errorf("SQLite finds %q", verdict))
+	}
+	return j.noteDamage(err)
 }
 
 // wasMade goes by the blobs' folder, which is made once the journal is durable.
@@ -88,6 +109,10 @@ func (j *Journal) noteDamage(err error) error {
 	if !ok || e.Code()&0xff != codes.SQLITE_CORRUPT && e.Code()&0xff != codes.SQLITE_NOTADB {
 		return err
 	}
+	return j.endWriting(err)
+}
+
+func (j *Journal) endWriting(err error) error {
 	err = outage.Mark(err, outage.Damaged)
 	if j != nil {
 		j.damage.CompareAndSwap(nil, &err)

@@ -41,6 +41,8 @@ type Journal struct {
 	loans   *loans
 	damage  atomic.Pointer[error]
 	writer  *writer // nil when it is open only for reading
+
+	uninspected bool // it was too large to be checked as it was opened
 }
 
 // Open opens the journal in dir for writing, and makes it if there is none.
