@@ -96,7 +96,11 @@ func (e Env) Call(ctx context.Context, in *circuit.Activation, c Call) (Result, 
 	recorded, err := in.Step(ctx, circuit.Step{
 		Name: c.Step, Kind: commandStep, Request: c.Action, Effect: true, Idempotent: c.Refusal != "" || c.Tool.Spec().Idempotent,
 		Do: func(ctx context.Context, key string) (circuit.Result, error) {
-			outcome, err := e.call(ctx, c, c.request(in, key))
+			request, err := e.Request(in, c.Conversation, key)
+			if err != nil {
+				return circuit.Result{}, err
+			}
+			outcome, err := e.call(ctx, c, request)
 			if err != nil {
 				return circuit.Result{}, err
 			}

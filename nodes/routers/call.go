@@ -25,7 +25,7 @@ var callType = nodes.Type[callConfig]{
 		if env.Box == nil && env.Tools[c.Tool] == nil {
 			return nil, fmt.Errorf("tool: %w", topology.UnknownCommand(c.Tool, env.Tools.Names()))
 		}
-		env.Unattended = c.Unattended
+		env.Unattended, env.Supplied = c.Unattended, c.Args.Texts()
 		if c.Into != "" {
 			return callInto{c, env}, nil
 		}
