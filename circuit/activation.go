@@ -31,6 +31,11 @@ type Activation struct {
 // Content returns the input's bytes, which the node must not change.
 func (in *Activation) Content() []byte { return in.Input.Content }
 
+// LastAttempt reports whether a failure now would set the input aside.
+func (in *Activation) LastAttempt() bool {
+	return in.attempt == nil || in.attempt.work.Attempts >= in.Node.Retries
+}
+
 // ToEveryEmit returns the updates that write content to each of the node's emits.
 func (in *Activation) ToEveryEmit(content []byte) []Update {
 	updates := make([]Update, len(in.Node.Emit))

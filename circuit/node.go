@@ -106,6 +106,16 @@ func (permanent) Is(target error) bool { return target == ErrPermanent }
 
 func (p permanent) Unwrap() error { return p.error }
 
+// RetryAfter marks an error after which the next attempt must wait at least d.
+func RetryAfter(err error, d time.Duration) error { return retryAfter{err, d} }
+
+type retryAfter struct {
+	error
+	pause time.Duration
+}
+
+func (r retryAfter) Unwrap() error { return r.error }
+
 // FailWith is an error that has outputs, such as the result of a command that
 // failed. If its attempt is the last, they are committed as the input is set aside.
 func FailWith(err error, updates []Update) error { return &failureWithUpdates{err, updates} }

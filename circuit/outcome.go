@@ -170,6 +170,9 @@ func (a *attempt) failed(cause error, writes ...write) func(*journal.Tx) {
 		rejected, last = a.lastStep.ID, last || a.lastStep.Effect
 	}
 	pause := min(firstBackoff<<min(a.work.Attempts-1, 20), longestBackoff)
+	if asked, ok := errors.AsType[retryAfter](cause); ok {
+		pause = max(pause, asked.pause)
+	}
 	return func(tx *journal.Tx) {
 		if rejected != 0 {
 			tx.RejectStep(rejected, cause.Error())

@@ -43,6 +43,9 @@ type Result struct {
 	By string
 	// Makeshift keeps a result from being reused, as when a stand-in gave it.
 	Makeshift bool
+	// Failure, if set, says that the value tells of a failure. The step stands as any
+	// finished one does, until its input has been set aside and is retried.
+	Failure string
 }
 
 // Meters are amounts by name. They are summed for each node.
@@ -98,7 +101,7 @@ func (in home) Step(ctx context.Context, s Step) ([]byte, error) {
 	if err != nil {
 		return nil, a.stepFailed(ctx, s, record, result, err)
 	}
-	if record.State = journal.Finished; result.Makeshift {
+	if record.State, record.Error = journal.Finished, result.Failure; result.Makeshift {
 		record.Reuse = ""
 	}
 	return result.Value, a.insist(func() error { return a.save(&record, &result) })

@@ -77,12 +77,12 @@ func (tx *Tx) AddClosed(d Delivery) int64 {
 }
 
 // Reopen queues a failed delivery again, with fresh attempts, clock and reads.
-// An effect whose outcome was unknown will be made again.
+// An effect that failed, or whose outcome was unknown, will be made again.
 func (tx *Tx) Reopen(d Delivery) {
 	state, due := tx.admit(d, false)
 	tx.exec(`UPDATE deliveries SET state = ?, due = ?, attempts = 0, started = 0, ended = 0, reason = '', pins = '' WHERE id = ?`,
 		string(state), due, d.ID)
-	tx.exec(`UPDATE steps SET state = 'rejected' WHERE delivery = ? AND state = 'unknown'`, d.ID)
+	tx.exec(`UPDATE steps SET state = 'rejected' WHERE delivery = ? AND (state = 'unknown' OR state = 'finished' AND error != '')`, d.ID)
 }
 
 func (tx *Tx) admit(d Delivery, fresh bool) (State, int64) {
