@@ -13,8 +13,10 @@ type Turn struct {
 	Root topology.File
 	Time time.Time
 	// Tick is set if the circuit stirred by itself.
-	Tick    bool
-	Effects []StepRecord
+	Tick bool
+	// Untrusted names the source of a stranger's words in the root, if any.
+	Untrusted string
+	Effects   []StepRecord
 }
 
 // AwaitTurn returns a [*Wait] while an earlier root of the input's conversation
@@ -34,6 +36,15 @@ func (in *Activation) AwaitTurn() error {
 	}
 }
 
+// Root returns the file from which the input stems, and its id as in [PastTurn].
+func (in *Activation) Root() (id int64, f topology.File, err error) {
+	err = in.view(func(v *journal.View, w journal.Work) {
+		root := v.Version(w.Input.Root)
+		id, f = root.ID, topology.File{Path: root.Path, Content: v.Load(root.Content)}
+	})
+	return id, f, err
+}
+
 // Turns returns up to n earlier turns of the input's conversation, oldest first,
 // and then the turn that the input itself belongs to.
 func (in *Activation) Turns(n int) (turns []Turn, err error) {
@@ -45,7 +56,7 @@ func (in *Activation) turnsUpTo(v *journal.View, last journal.Version, earlier i
 	for _, root := range append(v.EarlierRoots(last.Thread, last.ID, earlier), last) {
 		turn := Turn{
 			Root: topology.File{Path: root.Path, Content: v.Load(root.Content)},
-			Time: time.Unix(0, root.Time).In(in.Now.Location()), Tick: root.IsTick(),
+			Time: time.Unix(0, root.Time).In(in.Now.Location()), Tick: root.IsTick(), Untrusted: root.Untrusted,
 		}
 		for _, s := range v.StepsUnder(root.ID) {
 			if s.Effect && s.State == journal.Finished && s.Delivery != in.attempt.work.ID {
