@@ -132,6 +132,7 @@ func (c *Circuit) Start() {
 		c.launch(m)
 	}
 	c.running.Go(c.retain)
+	c.running.Go(c.warnOfUnmatched)
 	now := c.now()
 	c.running.Go(func() { c.followClock(now) })
 }

@@ -60,6 +60,8 @@ func (c *Circuit) Carry(ctx context.Context, o Order) (err error) {
 		do = c.decide
 	case Feed:
 		do, err = c.prepareFeed(ctx, o)
+	case Confirm:
+		do, err = c.prepareConfirm(ctx, o)
 	case Rollback:
 		do, err = c.prepareRollback(ctx, o)
 	default:

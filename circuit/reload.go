@@ -32,6 +32,7 @@ func (c *Circuit) Reload(t *topology.Topology, changed map[string]Node) error {
 		return err
 	}
 	c.tree.Configure(treeSettings(t))
+	c.running.Go(c.warnOfUnmatched)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for id := range changed {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/circuit/internal/tree"
 	"github.com/myelin/myelin/internal/outage"
 	"github.com/myelin/myelin/topology"
 )
@@ -30,7 +31,9 @@ type Status struct {
 	TopologyError string `json:"topology_error,omitempty"`
 	// Outages say what is wrong with the machine, such as a full disk, and the cure.
 	Outages []string `json:"outages,omitempty"`
-	// Suspended mounts have no folder now.
+	// Unmatched watches match none of the files that their mounts have.
+	Unmatched []Trouble `json:"unmatched,omitempty"`
+	// Suspended mounts have lost their folder, or most of their files.
 	Suspended []Trouble `json:"suspended,omitempty"`
 	// Unsettled files are never finished, and Unwritten ones cannot be written.
 	Unsettled []Trouble `json:"unsettled,omitempty"`
@@ -127,6 +130,7 @@ func (r *Reader) status(t *topology.Topology) (Status, error) {
 		s.Nodes[i], index[n.ID] = NodeStatus{ID: n.ID, Type: n.Type, State: Idle}, i
 	}
 	err := r.read(func(v *journal.View) {
+		s.Unmatched, s.Suspended = unmatchedWatches(v, t), troubles(tree.WasSuspended(v, t.Mounts))
 		for _, tally := range v.Tallies() {
 			if _, ok := index[tally.Node]; !ok {
 				if tally.State == journal.Waiting && tally.WaitFor == string(ForClock) {

@@ -106,6 +106,9 @@ func (c *cli) statusNotes(s circuit.Status) (notes []string) {
 	for _, mount := range s.Suspended {
 		add("The mount %s is suspended: %s", mount.Path, mount.Reason)
 	}
+	for _, watch := range s.Unmatched {
+		add("%s", watch.Reason)
+	}
 	for _, file := range s.Unsettled {
 		add("%s is not taken: %s", file.Path, file.Reason)
 	}
