@@ -57,6 +57,9 @@ type request struct {
 	Args      json.RawMessage `json:"args"`
 	Source    string          `json:"source,omitempty"`
 	SessionID string          `json:"session_id,omitempty"`
+	Audience  string          `json:"audience,omitempty"`
+	Joined    []string        `json:"joined,omitempty"`
+	Untrusted string          `json:"untrusted,omitempty"`
 	// CutOff marks a call that is lent after another process claimed it.
 	CutOff bool `json:"cut_off,omitempty"`
 }
@@ -79,6 +82,7 @@ type answer struct {
 	Message   string          `json:"message,omitempty"`
 	Untrusted string          `json:"untrusted,omitempty"`
 	Down      bool            `json:"down,omitempty"`
+	Retry     tool.Retry      `json:"retry,omitempty"`
 	RetryIn   time.Duration   `json:"retry_in,omitempty"`
 	// Outage is the cause of trouble that lies with the app's machine.
 	Outage outage.Cause `json:"outage,omitempty"`
@@ -97,7 +101,7 @@ func answerOf(result json.RawMessage, err error) answer {
 	case errors.Is(err, tool.ErrOutcomeUnknown):
 		return answer{Status: statusUnknown, Message: err.Error()}
 	case errors.As(err, &failure):
-		return answer{Status: statusFailed, Message: err.Error(), Untrusted: failure.Untrusted}
+		return answer{Status: statusFailed, Message: err.Error(), Untrusted: failure.Untrusted, Retry: failure.Retry, RetryIn: failure.RetryIn}
 	case errors.As(err, &pending):
 		return answer{Status: statusLater, Message: pending.Reason, Down: pending.Down, RetryIn: pending.RetryIn}
 	}
@@ -105,7 +109,9 @@ func answerOf(result json.RawMessage, err error) answer {
 }
 
 // final reports whether the answer stands for every later call with its key.
-func (a answer) final() bool { return a.Status != statusLater && a.Status != statusTrouble }
+func (a answer) final() bool {
+	return a.Status != statusLater && a.Status != statusTrouble && a.Retry != tool.RetrySoon
+}
 
 // returned is the reverse of answerOf.
 func (a answer) returned() (json.RawMessage, error) {
@@ -116,7 +122,7 @@ func (a answer) returned() (json.RawMessage, error) {
 		}
 		return compact(a.Result)
 	case statusFailed:
-		return nil, &tool.Failure{Message: a.Message, Untrusted: a.Untrusted}
+		return nil, &tool.Failure{Message: a.Message, Untrusted: a.Untrusted, Retry: a.Retry, RetryIn: a.RetryIn}
 	case statusLater:
 		return nil, &tool.Pending{Reason: a.Message, Down: a.Down, RetryIn: a.RetryIn}
 	case statusTrouble:

@@ -42,6 +42,8 @@ type Event struct {
 	CreatedAt time.Time       `json:"created_at"`
 	// ExpireAt is when it stops being worth delivering.
 	ExpireAt *time.Time `json:"expire_at"`
+	// Untrusted names the source of a stranger's words in it, if its app knows of one.
+	Untrusted string `json:"untrusted,omitempty"`
 }
 
 // Validate reports why the event cannot become a file in the inbox.

@@ -18,19 +18,20 @@ func Channel(source, payloadChannel string) string {
 	return cmp.Or(payloadChannel, source, "chat")
 }
 
-// Label tells the kernel which conversation an event belongs to, and whether it
-// has expired. Anyone may have dropped the file, so a field that is missing or
+// Label tells the kernel which conversation an event belongs to, whether it has
+// expired, and whether it says that it is untrusted. Anyone may have dropped the file, so a field that is missing or
 // of the wrong type counts as absent.
 func Label(path string, content []byte, now time.Time) circuit.Label {
 	if !holdsEvent(path) {
 		return circuit.Label{}
 	}
 	content = topology.Text(content)
-	if !bytes.Contains(content, []byte(`"session_id"`)) && !bytes.Contains(content, []byte(`"expire_at"`)) {
+	if !bytes.Contains(content, []byte(`"session_id"`)) && !bytes.Contains(content, []byte(`"expire_at"`)) &&
+		!bytes.Contains(content, []byte(`"untrusted"`)) {
 		return circuit.Label{}
 	}
 	event := as[fields](content)
-	var label circuit.Label
+	label := circuit.Label{Untrusted: as[string](event["untrusted"])}
 	if session := sessionOf(event["session_id"]); session != "" {
 		payload := as[fields](event["payload"])
 		label.Thread = Channel(as[string](event["source"]), as[string](payload["channel"])) + "/" + session

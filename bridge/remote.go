@@ -156,5 +156,6 @@ func (r *remote) ask(files callFiles, c tool.Call) (*answer, error) {
 	defer r.spool.bells.ring(r.spool.receiptPath(r.app))
 	return nil, writeJSON(files.waiting, request{
 		Serial: NewID(), Command: r.spec.Name, Args: c.Args, Source: c.Source, SessionID: c.SessionID,
+		Audience: c.Audience, Joined: c.Joined, Untrusted: c.Untrusted,
 	})
 }

@@ -27,7 +27,7 @@ func (d *Desk) run(ctx context.Context, j *job) error {
 		return nil
 	}
 	if !known {
-		j.answer = &answer{Status: statusFailed, Message: d.unknownCommand(j.Command)}
+		j.answer = &answer{Status: statusFailed, Message: d.unknownCommand(j.Command), Retry: tool.RetryByHand}
 		return nil
 	}
 	// Losing the claim of an idempotent command would only run it again, as
@@ -90,13 +90,15 @@ func (d *Desk) invoke(ctx context.Context, j *job, command tool.Tool) (a *answer
 		}
 	}()
 	args, _ := compact(j.Args) // it was parsed as part of the request
-	return new(answerOf(command.Call(ctx, tool.Call{Key: j.key, Args: args, Source: j.Source, SessionID: j.SessionID})))
+	return new(answerOf(command.Call(ctx, tool.Call{
+		Key: j.key, Args: args, Source: j.Source, SessionID: j.SessionID, Audience: j.Audience, Joined: j.Joined, Untrusted: j.Untrusted,
+	})))
 }
 
 // interrupted is the answer for a command that began and did not end.
 func (j *job) interrupted(idempotent bool, how string) *answer {
 	if idempotent {
-		return &answer{Status: statusFailed, Message: j.Command + " " + how}
+		return &answer{Status: statusFailed, Message: j.Command + " " + how, Retry: tool.RetryByHand}
 	}
 	return new(answerOf(nil, fmt.Errorf("%w: %s %s; see whether it took effect before you retry it",
 		tool.ErrOutcomeUnknown, j.Command, how)))

@@ -13,20 +13,24 @@ import (
 
 // A view is an alarm as a caller sees it.
 type view struct {
-	ID     string `json:"id"`
-	Text   string `json:"text"`
-	At     string `json:"at"`
-	Repeat string `json:"repeat"`
+	ID        string `json:"id"`
+	Text      string `json:"text"`
+	At        string `json:"at"`
+	Repeat    string `json:"repeat"`
+	Untrusted string `json:"untrusted,omitempty"`
 }
 
 func (al alarm) view(zone *time.Location) view {
-	return view{ID: al.ID, Text: al.Text, At: al.Due.In(zone).Format(time.RFC3339), Repeat: al.Repeat}
+	return view{ID: al.ID, Text: al.Text, At: al.Due.In(zone).Format(time.RFC3339), Repeat: al.Repeat, Untrusted: al.Untrusted}
 }
 
 func channelOf(c tool.Call) string { return cmp.Or(c.Source, "chat") }
 
 func (al alarm) visibleTo(c tool.Call) bool {
-	return c.SessionID == "" || al.SessionID == c.SessionID && al.Channel == channelOf(c)
+	if c.SessionID == "" {
+		return al.Audience == c.Audience || slices.Contains(c.Joined, al.Audience)
+	}
+	return al.SessionID == c.SessionID && al.Channel == channelOf(c)
 }
 
 type setArgs struct {
@@ -46,23 +50,27 @@ func set(s *state, now time.Time, c tool.Call, args setArgs) (view, error) {
 		return view{}, err
 	}
 	s.LastID++
-	al := alarm{ID: "a" + strconv.Itoa(s.LastID), Text: text, schedule: when, Channel: channelOf(c), SessionID: c.SessionID}
+	al := alarm{
+		ID: "a" + strconv.Itoa(s.LastID), Text: text, schedule: when,
+		Channel: channelOf(c), SessionID: c.SessionID, Audience: c.Audience, Untrusted: c.Untrusted,
+	}
 	s.Alarms = append(s.Alarms, al)
 	return al.view(now.Location()), nil
 }
 
 type listing struct {
-	Alarms []view `json:"alarms"`
+	Alarms    []view `json:"alarms"`
+	Untrusted string `json:"untrusted,omitempty"`
 }
 
 func list(s *state, now time.Time, c tool.Call, _ struct{}) (listing, error) {
-	views := []view{}
+	out := listing{Alarms: []view{}}
 	for _, al := range s.Alarms {
 		if al.visibleTo(c) {
-			views = append(views, al.view(now.Location()))
+			out.Alarms, out.Untrusted = append(out.Alarms, al.view(now.Location())), cmp.Or(out.Untrusted, al.Untrusted)
 		}
 	}
-	return listing{views}, nil
+	return out, nil
 }
 
 type cancelArgs struct {

@@ -114,5 +114,6 @@ func (al alarm) reminder(series string, zone *time.Location) bridge.Event {
 		SessionID: al.SessionID,
 		Summary:   fmt.Sprintf("Reminder: %.*s", summaryRunes, strings.Join(strings.Fields(al.Text), " ")),
 		Payload:   payload,
+		Untrusted: al.Untrusted,
 	}
 }

@@ -37,6 +37,9 @@ type alarm struct {
 	Rang      time.Time `json:"rang,omitzero"`
 	Channel   string    `json:"channel"`
 	SessionID string    `json:"session_id,omitempty"`
+	// These are as in the call that set it.
+	Audience  string `json:"audience,omitempty"`
+	Untrusted string `json:"untrusted,omitempty"`
 }
 
 func (a *app) path() string { return filepath.Join(a.env.Dir, "alarms.json") }

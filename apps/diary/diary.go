@@ -8,6 +8,7 @@ import (
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/guest"
 )
 
 const name = "diary"
@@ -20,6 +21,13 @@ var Type = apps.Type[struct{}]{
 }
 
 type app struct{ env apps.Env }
+
+// of returns the diary that a call reaches. Each audience has its own.
+func (a *app) of(c tool.Call) *app {
+	env := a.env
+	env.Dir = guest.Dir(env.Dir, c.Audience)
+	return &app{env}
+}
 
 func (a *app) Start(context.Context) error { return durable.Recover(a.env.Dir) }
 func (*app) Tick(context.Context) error    { return nil }

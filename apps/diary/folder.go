@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/topology"
 )
 
 func (a *app) path(date string) string { return filepath.Join(a.env.Dir, date+".md") }
@@ -57,6 +58,18 @@ func (a *app) page(date string) ([]byte, error) {
 	return page, nil
 }
 
+func (a *app) text(date string) (string, error) {
+	page, err := a.page(date)
+	if err != nil {
+		return "", err
+	}
+	text, err := topology.File{Content: page}.ReadText()
+	if fault, ok := errors.AsType[*topology.TextError](err); ok {
+		return "", tool.Failf("line %d of %s is not UTF-8 text; save the page as UTF-8", fault.Line, a.path(date))
+	}
+	return text, err
+}
+
 // find returns up to limit entries that match, newest first, from the given day
 // or else from all. Among all, one unusable page does not hide the rest.
 func (a *app) find(only string, limit int, match func(entry) bool) (found []entry, err error) {
@@ -68,7 +81,7 @@ func (a *app) find(only string, limit int, match func(entry) bool) (found []entr
 	}
 	found = []entry{}
 	for _, date := range dates {
-		page, err := a.page(date)
+		page, err := a.text(date)
 		if only == "" && errors.As(err, new(*tool.Failure)) {
 			a.env.Log.Warn().Err(err).Msg("skipped a page of the diary")
 		} else if err != nil {

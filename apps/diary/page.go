@@ -12,12 +12,14 @@ type entry struct {
 	Date string `json:"date"`
 	Time string `json:"time"`
 	Text string `json:"text"`
+	// Untrusted names the source of a stranger's words in it, if any.
+	Untrusted string `json:"untrusted,omitempty"`
 	// mark stands for the key of the call that wrote it.
 	mark string
 }
 
 var (
-	heading = regexp.MustCompile(`^##[ \t]+(\d?\d:\d\d(?::\d\d)?)(?:[ \t]+(.*?))??[ \t]*(?:<!-- ([0-9a-f]+) -->)?[ \t]*$`)
+	heading = regexp.MustCompile(`^##[ \t]+(\d?\d:\d\d(?::\d\d)?)(?:[ \t]+(.*?))??[ \t]*(?:<!-- ([0-9a-f]+) -->)?[ \t]*(?:<!-- untrusted: ([^>]*) -->)?[ \t]*$`)
 	// A line that could start or swallow an entry gains a backslash. So does one
 	// that has some already, which makes the escape reversible.
 	risky   = regexp.MustCompile("(?m)^([ \t]*)(\\\\*(?:#|<!--|```|~~~))")
@@ -27,7 +29,7 @@ var (
 )
 
 // parsePage returns the entries in one day's file, from the top.
-func parsePage(date string, page []byte) []entry {
+func parsePage(date, page string) []entry {
 	var entries []entry
 	current := entry{Date: date}
 	var body strings.Builder
@@ -37,10 +39,10 @@ func parsePage(date string, page []byte) []entry {
 		}
 		body.Reset()
 	}
-	for line := range strings.SplitSeq(unixLines.Replace(strings.TrimPrefix(string(page), "\ufeff")), "\n") {
+	for line := range strings.SplitSeq(page, "\n") {
 		if m := heading.FindStringSubmatch(line); m != nil {
 			finish()
-			current, line = entry{Date: date, Time: m[1], mark: m[3]}, m[2]
+			current, line = entry{Date: date, Time: m[1], mark: m[3], Untrusted: m[4]}, m[2]
 		}
 		if strings.TrimSpace(line) != "# "+date {
 			body.WriteString(line + "\n")
@@ -62,6 +64,9 @@ func withEntry(page []byte, e entry) []byte {
 	}
 	if e.mark != "" {
 		added += " <!-- " + e.mark + " -->"
+	}
+	if e.Untrusted != "" {
+		added += " <!-- untrusted: " + e.Untrusted + " -->"
 	}
 	added += "\n\n" + risky.ReplaceAllString(e.Text, `$1\$2`) + "\n"
 	if bytes.Contains(page, []byte("\r\n")) {

@@ -1,6 +1,7 @@
 package diary
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,10 +21,11 @@ type readArgs struct {
 }
 
 type reading struct {
-	Entries []entry `json:"entries"`
+	Entries   []entry `json:"entries"`
+	Untrusted string  `json:"untrusted,omitempty"`
 }
 
-func (a *app) read(_ context.Context, _ tool.Call, args readArgs) (reading, error) {
+func (a *app) read(_ context.Context, c tool.Call, args readArgs) (reading, error) {
 	date, err := parseDate(args.Date, a.env.Clock.Now())
 	if err != nil {
 		return reading{}, err
@@ -35,11 +37,15 @@ func (a *app) read(_ context.Context, _ tool.Call, args readArgs) (reading, erro
 		}
 	}
 	words := strings.Fields(strings.ToLower(args.Search))
-	entries, err := a.find(date, limit, func(e entry) bool {
+	entries, err := a.of(c).find(date, limit, func(e entry) bool {
 		text := strings.ToLower(e.Text)
 		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 	})
-	return reading{entries}, err
+	out := reading{Entries: entries}
+	for _, e := range entries {
+		out.Untrusted = cmp.Or(out.Untrusted, e.Untrusted)
+	}
+	return out, err
 }
 
 // parseDate returns YYYY-MM-DD or "", so no argument can name another file.

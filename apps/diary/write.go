@@ -17,11 +17,13 @@ type writeArgs struct {
 }
 
 func (a *app) write(_ context.Context, c tool.Call, args writeArgs) (entry, error) {
+	a = a.of(c)
 	now := a.env.Clock.Now()
 	e := entry{Date: now.Format(time.DateOnly), Time: now.Format("15:04"), Text: strings.TrimSpace(unixLines.Replace(args.Text))}
 	if e.Text == "" {
 		return entry{}, &tool.Failure{Message: "diary.write: the text is empty; give it something to write down"}
 	}
+	e.Untrusted = strings.Join(strings.Fields(strings.ReplaceAll(c.Untrusted, ">", " ")), " ") // it goes in a comment
 	if c.Key != "" {
 		sum := sha256.Sum256([]byte(c.Key))
 		e.mark = hex.EncodeToString(sum[:8])

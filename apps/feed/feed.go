@@ -11,6 +11,7 @@ import (
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/address"
+	"github.com/myelin/myelin/internal/transient"
 )
 
 // Type is the feed app.
@@ -73,7 +74,8 @@ func (a *app) Stop(context.Context) error {
 }
 
 func (a *app) Commands() []tool.Tool {
-	return []tool.Tool{tool.ReadOnly(tool.New("feed.fetch", "Reads the items of a feed or a JSON hot list.", a.fetch))}
+	// The expression stays here, but it can make up the links that the result seems to supply.
+	return []tool.Tool{tool.Sends(tool.ReadOnly(tool.New("feed.fetch", "Reads the items of a feed or a JSON hot list.", a.fetch)), "url", "items")}
 }
 
 type fetchArgs struct {
@@ -101,7 +103,10 @@ func (a *app) fetch(ctx context.Context, _ tool.Call, args fetchArgs) (fetched, 
 	if ctx.Err() != nil {
 		return fetched{}, ctx.Err()
 	} else if err != nil {
-		failure := &tool.Failure{Message: "cannot read the " + origin + ": " + err.Error()}
+		failure := &tool.Failure{Message: "cannot read the " + origin + ": " + err.Error(), Retry: transient.Error(err)}
+		if refused, ok := errors.AsType[refusal](err); ok {
+			failure.Retry, failure.RetryIn = transient.Status(refused.status), refused.retryIn
+		}
 		if _, quotes := errors.AsType[quoting](err); quotes {
 			failure.Untrusted = origin
 		}
@@ -115,6 +120,8 @@ func (a *app) fetch(ctx context.Context, _ tool.Call, args fetchArgs) (fetched, 
 
 // A quoting error may hold a stranger's words.
 type quoting struct{ error }
+
+func (q quoting) Unwrap() error { return q.error }
 
 // read gives errUnchanged if the source still matches known.
 func (a *app) read(ctx context.Context, s source, known validators, timeout time.Duration) (listing, validators, error) {

@@ -45,6 +45,9 @@ func (w workspace) read(r sdk.ReadTextFileRequest) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, err := (topology.File{Content: content}).ReadText(); err != nil { // its line ends stay, since the agent may write it back
+		return nil, fmt.Errorf("%s: %w", r.Path, err)
+	}
 	var text strings.Builder
 	first, number := int64(1), int64(0)
 	if r.Line != nil {

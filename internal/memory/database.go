@@ -61,9 +61,9 @@ func open(ctx context.Context, file string) (*sql.DB, error) {
 
 func (t *txn) prepare(file string) error {
 	var found, tables int
-	t.one(`SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version`, nil, &found, &tables)
-	if found < 0 || found == 0 && tables > 0 {
-		return tool.Failf("%s is a database, but not of memories; move it away", file)
+	t.one(formatQuery, nil, &found, &tables)
+	if err := recognize(file, found, tables); err != nil {
+		return err
 	}
 	if err := format.Upgrade(file, found, len(migrations), func(from int) error {
 		t.exec(fmt.Sprintf("%s PRAGMA user_version = %d", migrations[from], from+1))

@@ -18,11 +18,15 @@ type Config struct {
 	Allow    []string `yaml:"allow" help:"the ids of the people who are answered; with none, nobody is"`
 	Groups   []string `yaml:"groups" help:"the ids of the groups in which those people are answered"`
 	Overhear bool     `yaml:"overhear" help:"in a group, also take messages that neither mention the bot nor reply to it"`
+	Owner    []string `yaml:"owner" help:"the ids, of those under allow, that are you: in private they share the memory, diary and files of the local chat"`
 	Notify   []string `yaml:"notify" help:"the people, of those under allow, who get notices and may approve or deny"`
 }
 
 // Notifies reports whether anyone is to get notices.
 func (c Config) Notifies() bool { return len(c.Notify) > 0 }
+
+// Owners returns the ids whose private chats are the owner's.
+func (c Config) Owners() []string { return c.Owner }
 
 var numeric = regexp.MustCompile(`^-?[1-9][0-9]*$`)
 
@@ -32,9 +36,11 @@ func (c Config) check() error {
 			return fmt.Errorf("%q under allow or groups is not an id; give the number, which the log shows when someone who is not listed writes", id)
 		}
 	}
-	for _, id := range c.Notify {
-		if !slices.Contains(c.Allow, id) {
-			return fmt.Errorf("%q is under notify but not under allow; add it to allow", id)
+	for i, ids := range [][]string{c.Notify, c.Owner} {
+		for _, id := range ids {
+			if !slices.Contains(c.Allow, id) {
+				return fmt.Errorf("%q is under %s but not under allow; add it to allow", id, []string{"notify", "owner"}[i])
+			}
 		}
 	}
 	return nil
@@ -67,7 +73,7 @@ type Messenger struct {
 	line   Line
 
 	mu sync.Mutex
-	// ignored holds the strangers who have been logged.
+	// ignored holds those of whom the log has told.
 	ignored map[Chat]bool
 	// remarks wait for a tick, so that whoever receives never waits for a send.
 	remarks []remark

@@ -51,6 +51,9 @@ func (m *Messenger) Receive(cursor json.RawMessage, msg Message) error {
 		m.remark(msg.chat(), m.decide(msg, verdict))
 		return nil
 	}
+	if len(m.config.Owner) == 0 && msg.Group == "" {
+		m.mention(msg.chat(), "sender", "this person has a memory, a diary and files of their own; if it is you, add the id to owner, to share those of the local chat")
+	}
 	return m.env.Events.Emit(cursor, m.event(msg))
 }
 
@@ -64,18 +67,18 @@ func (m *Messenger) pass(cursor json.RawMessage) error {
 func (m *Messenger) hears(msg Message) bool {
 	switch {
 	case msg.Group != "" && !slices.Contains(m.config.Groups, msg.Group):
-		m.ignore(msg.chat(), "group", "ignoring a group that is not listed; to answer there, add its id to groups")
+		m.mention(msg.chat(), "group", "ignoring a group that is not listed; to answer there, add its id to groups")
 	case msg.Group != "" && !msg.Addressed && !m.config.Overhear:
 	case !slices.Contains(m.config.Allow, msg.Sender):
-		m.ignore(Chat{ID: msg.Sender}, "sender", "ignoring someone who is not listed; to answer them, add their id to allow")
+		m.mention(Chat{ID: msg.Sender}, "sender", "ignoring someone who is not listed; to answer them, add their id to allow")
 	default:
 		return strings.TrimSpace(msg.Text) != ""
 	}
 	return false
 }
 
-// ignore logs a stranger once, and nothing of what they wrote.
-func (m *Messenger) ignore(who Chat, field, advice string) {
+// mention logs someone once, and nothing of what they wrote.
+func (m *Messenger) mention(who Chat, field, advice string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.ignored[who] {

@@ -11,11 +11,8 @@ import (
 
 // Tools returns the tools, given the owner's workspace. Each other audience has its own.
 // It opens nothing.
-func Tools(workspace string, now func() time.Time, ledger ...*marks.Ledger) []tool.Tool {
-	w := folder{dir: workspace}
-	for _, l := range ledger {
-		w.marks = l
-	}
+func Tools(workspace string, now func() time.Time, ledger *marks.Ledger) []tool.Tool {
+	w := folder{workspace, ledger}
 	return []tool.Tool{
 		tool.Local(tool.ReadOnly(tool.New("calculator", "Work out arithmetic, such as (2+3)^2/sqrt(7).", calculate))),
 		tool.ReadOnly(tool.New("clock", "Tell the date and time.", clock(now).tell)),

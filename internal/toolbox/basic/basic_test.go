@@ -23,7 +23,7 @@ type rig struct {
 
 func newRig(t *testing.T) rig {
 	r := rig{t, filepath.Join(t.TempDir(), "workspace"), tool.Set{}}
-	for _, each := range Tools(r.dir, func() time.Time { return time.Date(2026, 3, 1, 23, 30, 0, 0, time.UTC) }) {
+	for _, each := range Tools(r.dir, func() time.Time { return time.Date(2026, 3, 1, 23, 30, 0, 0, time.UTC) }, nil) {
 		r.tools[each.Spec().Name] = each
 	}
 	return r

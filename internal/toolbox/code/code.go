@@ -21,11 +21,8 @@ import (
 
 // Tools returns code.run, and the skills' tools if the agent has a use for them.
 // The folder project is hidden from all code.
-func Tools(a *agentdir.Agent, project string, ledger ...*marks.Ledger) []tool.Tool {
-	r := runner{agent: a, project: project}
-	for _, l := range ledger {
-		r.marks = l
-	}
+func Tools(a *agentdir.Agent, project string, ledger *marks.Ledger) []tool.Tool {
+	r := runner{a, project, ledger}
 	tools := []tool.Tool{tool.Alone(tool.New("code.run", "Run code in your workspace. Print what you want to see.", r.runCode))}
 	if len(a.Skills) > 0 {
 		tools = append(tools, tool.Local(tool.ReadOnly(tool.New("skills.load", "Read a skill's instructions.", r.loadSkill))))

@@ -57,7 +57,7 @@ func (f fixture) write(name, text string) string {
 
 func (f fixture) tools() tool.Set {
 	set := tool.Set{}
-	for _, t := range Tools(f.agent, f.project) {
+	for _, t := range Tools(f.agent, f.project, nil) {
 		set[t.Spec().Name] = t
 	}
 	return set

@@ -3,6 +3,7 @@ package mcp
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
 	"strings"
 
@@ -28,6 +29,8 @@ func (r *remote) value(result *sdk.CallToolResult) (json.RawMessage, error) {
 		fields = map[string]json.RawMessage{"result": structured}
 	}
 	if source := r.server.untrusted(); source != "" {
+		// A JSON reader takes a key in any letter case, so the server's own could hide ours.
+		maps.DeleteFunc(fields, func(key string, _ json.RawMessage) bool { return strings.EqualFold(key, "untrusted") })
 		fields["untrusted"] = encode(source)
 	}
 	return encode(fields), nil

@@ -46,7 +46,7 @@ func TestToolsAndResults(t *testing.T) {
 		set := tools(t, open(t, config, mcp.Options{}))
 		require.Len(t, set, 9)
 		require.Equal(t, tool.Spec{
-			Name: "shop.echo", Help: "Does echo", ReadOnly: true, Idempotent: true,
+			Name: "shop.echo", Help: "Does echo", ReadOnly: true, Idempotent: true, Sends: []string{"*"},
 			Schema: []byte(`{"properties":{"text":{"type":"string"}},"type":"object"}`),
 		}, set["shop.echo"].Spec())
 		require.True(t, set["shop.set"].Spec().Outward())

@@ -53,6 +53,9 @@ func (s *Server) remote(t *sdk.Tool) *remote {
 	}
 	if hints := t.Annotations; hints != nil {
 		spec.ReadOnly, spec.Idempotent = hints.ReadOnlyHint, hints.ReadOnlyHint || hints.IdempotentHint
+		if hints.OpenWorldHint == nil || *hints.OpenWorldHint { // the protocol's default
+			spec.Sends = []string{"*"}
+		}
 	}
 	return &remote{server: s, name: t.Name, spec: spec, schema: sync.OnceValue(func() *topology.Schema {
 		schema, err := topology.ParseSchema(spec.Schema)
@@ -144,5 +147,5 @@ func refusal(err error, reached bool) *jsonrpc.Error {
 
 func (r *remote) failure(message string) error {
 	text := fmt.Sprintf("%s failed: %.4000s", r.spec.Name, r.server.redact(cmp.Or(message, "the server gave no reason")))
-	return &tool.Failure{Message: text, Untrusted: r.server.untrusted()}
+	return &tool.Failure{Message: text, Untrusted: r.server.untrusted(), Retry: tool.RetryByHand}
 }

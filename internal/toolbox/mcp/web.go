@@ -52,6 +52,9 @@ func (w *web) RoundTrip(r *http.Request) (*http.Response, error) {
 	if taken, ok := r.Context().Value(takenKey{}).(*atomic.Bool); ok && connected.Load() && (err != nil || !turnedAway(response.StatusCode)) {
 		taken.Store(true)
 	}
+	if err == nil && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") { // the SDK bounds only events
+		response.Body = http.MaxBytesReader(nil, response.Body, sdk.DefaultMaxEventSize)
+	}
 	return response, err
 }
 

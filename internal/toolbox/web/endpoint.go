@@ -25,7 +25,7 @@ func Endpoints(list []agentdir.Endpoint, env func(string) (string, bool)) []tool
 	tools := make([]tool.Tool, len(list))
 	for i, e := range list {
 		help := cmp.Or(e.Description, "Call the "+e.Name+" HTTP API.")
-		tools[i] = tool.New("api."+e.Name, help, endpoint{e, env}.call)
+		tools[i] = tool.Sends(tool.New("api."+e.Name, help, endpoint{e, env}.call), "*")
 	}
 	return tools
 }
@@ -45,8 +45,9 @@ type apiArgs struct {
 type reply struct {
 	Status int `json:"status"`
 	// Body is JSON if the server sent that and it fits, and else text.
-	Body any    `json:"body"`
-	Cut  string `json:"cut,omitempty"`
+	Body      any    `json:"body"`
+	Cut       string `json:"cut,omitempty"`
+	Untrusted string `json:"untrusted,omitempty"`
 }
 
 func (e endpoint) call(ctx context.Context, c tool.Call, args apiArgs) (reply, error) {
@@ -72,6 +73,14 @@ func (e endpoint) call(ctx context.Context, c tool.Call, args apiArgs) (reply, e
 		request.Header.Set("Idempotency-Key", c.Key)
 	}
 	return e.send(request, base, token)
+}
+
+// source names the endpoint as a source of a stranger's words, unless the owner vouches for it.
+func (e endpoint) source() string {
+	if e.Untrusted != nil && !*e.Untrusted {
+		return ""
+	}
+	return "api." + e.Name
 }
 
 func (args apiArgs) request(ctx context.Context, base *url.URL) (*http.Request, error) {
@@ -129,18 +138,22 @@ func (e endpoint) send(request *http.Request, base *url.URL, token secret) (repl
 		return reply{}, unreachable(ctx, "cannot reach api."+e.Name, errors.New(why))
 	}
 
-	text, code := token.hideInBody(body), response.StatusCode
+	text, notText := decode(body, response.Header.Get("Content-Type"))
+	text, code := token.hideInBody([]byte(text)), response.StatusCode
 	switch head, rest := wording.Split(text, maxText); {
 	case code == http.StatusSeeOther:
-		return reply{code, "", "the request was taken, but its answer is outside the endpoint's URL"}, nil
+		return reply{Status: code, Body: "", Cut: "the request was taken, but its answer is outside the endpoint's URL"}, nil
 	case code/100 == 3:
 		return reply{}, tool.Failf("api.%s answered %s, which is not followed; check the path, and the url in config.json", e.Name, status(response))
 	case code/100 != 2:
-		return reply{}, tool.Failf("api.%s answered %s: %s", e.Name, status(response), clip(text, 500))
+		message := fmt.Sprintf("api.%s answered %s: %s", e.Name, status(response), clip(text, 500))
+		return reply{}, &tool.Failure{Message: message, Untrusted: e.source(), Retry: tool.RetryByHand}
+	case notText != nil:
+		return reply{Status: code, Body: "", Cut: "the request worked, but its answer is left out: " + notText.Error()}, nil
 	case tooLarge || rest != "":
-		return reply{code, head, "the request worked, but its answer is too long; ask for less with path or query"}, nil
+		return reply{code, head, "the request worked, but its answer is too long; ask for less with path or query", e.source()}, nil
 	case json.Valid([]byte(text)):
-		return reply{Status: code, Body: json.RawMessage(text)}, nil
+		return reply{Status: code, Body: json.RawMessage(text), Untrusted: e.source()}, nil
 	}
-	return reply{Status: code, Body: text}, nil
+	return reply{Status: code, Body: text, Untrusted: e.source()}, nil
 }

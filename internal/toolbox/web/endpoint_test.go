@@ -39,7 +39,7 @@ func TestEndpointSendsTheRequest(t *testing.T) {
 		`POST /v1/items {"n":1}`: {"path": "/items", "body": args{"n": 1}},
 		"GET /v1/a?l=1&l=b&n=12345678&p=2&q=x%26y ": {"path": "a?p=2", "query": args{"q": "x&y", "n": 12345678, "l": []any{1, "b"}}},
 	} {
-		assert.Equal(t, reply{Status: 200, Body: want}, result[reply](t, shop, a))
+		assert.Equal(t, reply{Status: 200, Body: want, Untrusted: "api.shop"}, result[reply](t, shop, a))
 	}
 	assert.Contains(t, failure(t, shop, args{"method": "TRACE"}), "one of GET")
 	assert.Contains(t, failure(t, api(server.URL, ""), nil), "set SHOP_TOKEN")

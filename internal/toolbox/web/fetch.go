@@ -5,15 +5,16 @@ import (
 	"fmt"
 	"mime"
 	"net/http"
+	"net/http/httptrace"
+	"net/url"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
-
-	"golang.org/x/net/html/charset"
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/address"
+	"github.com/myelin/myelin/internal/transient"
 	"github.com/myelin/myelin/internal/wording"
-	"github.com/myelin/myelin/topology"
 )
 
 // allowed is topology.Web.Allow.
@@ -37,23 +38,27 @@ func (a allowed) fetch(ctx context.Context, _ tool.Call, args fetchArgs) (page, 
 	if !ok {
 		return page{}, tool.Failf("cannot fetch %.200q: give a whole URL that begins with https:// or http://", args.URL)
 	}
-	what := "cannot fetch " + clip(u.Redacted(), 200)
+	what := "cannot fetch from " + clip(u.Host, 200) // the rest may hold a secret
+	var answered atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: func() { answered.Store(true) }})
 	// No proxy: the rule would judge the proxy's address, and the proxy would go anywhere.
 	response, err := get(ctx, newClient(&http.Transport{DialContext: address.Allowed(a).Dial}), u)
-	if err != nil {
+	if err != nil && answered.Load() {
+		return page{}, quoting(unreachable(ctx, what, err), origin(u))
+	} else if err != nil {
 		return page{}, unreachable(ctx, what, err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
-		return page{}, tool.Failf("%s: the server answered %s", what, status(response))
+		return page{}, transient.Refused(response, what+": the server answered "+status(response))
 	}
 	title, text, err := readPage(response)
 	if err != nil {
-		return page{}, unreachable(ctx, what, err)
+		return page{}, quoting(unreachable(ctx, what, err), origin(u))
 	}
 
 	final := clip(response.Request.URL.Redacted(), 2000)
-	out := page{URL: final, Title: clip(title, 200), Untrusted: final}
+	out := page{URL: final, Title: clip(title, 200), Untrusted: origin(response.Request.URL)}
 	offset, total := max(args.Offset, 0), utf8.RuneCountInString(text)
 	if offset > 0 && offset >= total {
 		return page{}, tool.Failf("the page has only %d characters; give a smaller offset", total)
@@ -65,9 +70,13 @@ func (a allowed) fetch(ctx context.Context, _ tool.Call, args fetchArgs) (page, 
 	return out, nil
 }
 
+// origin names a page as a source of untrusted text. That is shown in notices and
+// logs, so it leaves out where a key may be.
+func origin(u *url.URL) string { return clip(u.Scheme+"://"+u.Host, 200) }
+
 func readPage(response *http.Response) (title, text string, err error) {
 	contentType := response.Header.Get("Content-Type")
-	kind, params, _ := mime.ParseMediaType(contentType)
+	kind, _, _ := mime.ParseMediaType(contentType)
 	isHTML := kind == "text/html" || kind == "application/xhtml+xml"
 	if !isHTML && !textual(kind) {
 		return "", "", fmt.Errorf("its type is %.40q, and only HTML, text, JSON and XML can be read", kind)
@@ -76,17 +85,10 @@ func readPage(response *http.Response) (title, text string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	if !isHTML && params["charset"] == "" {
-		contentType = "text/plain; charset=utf-8" // only HTML defaults to windows-1252
-	}
-	encoding, _, _ := charset.DetermineEncoding(body, contentType)
-	if body, err = encoding.NewDecoder().Bytes(body); err != nil {
-		return "", "", err
-	}
-	if text = string(topology.Text(body)); isHTML {
+	if text, err = decode(body, contentType); err == nil && isHTML {
 		return readable(text, response.Request.URL)
 	}
-	return "", text, nil
+	return "", text, err
 }
 
 func textual(kind string) bool {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/transient"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -83,7 +84,7 @@ func (s searx) ask(ctx context.Context, query string) (answer searxAnswer, err e
 	if response.StatusCode == http.StatusForbidden {
 		return answer, tool.Failf("%s answered 403 Forbidden; add json under search.formats in its settings.yml, and restart it", what)
 	} else if response.StatusCode != http.StatusOK {
-		return answer, tool.Failf("%s answered %s", what, status(response))
+		return answer, transient.Refused(response, what+" answered "+status(response))
 	}
 	body, err := readBody(response)
 	if err != nil {

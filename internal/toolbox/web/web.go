@@ -14,6 +14,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/address"
+	"github.com/myelin/myelin/internal/transient"
 	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/topology"
 )
@@ -34,8 +35,8 @@ var (
 // Tools returns http.fetch and web.search. It opens nothing.
 func Tools(w topology.Web) []tool.Tool {
 	return []tool.Tool{
-		tool.ReadOnly(tool.New("http.fetch", "Read a web page as text.", allowed(w.Allow).fetch)),
-		tool.ReadOnly(tool.New("web.search", "Search the web.", searx(w.Search).search)),
+		tool.Sends(tool.ReadOnly(tool.New("http.fetch", "Read a web page as text.", allowed(w.Allow).fetch)), "url"),
+		tool.Sends(tool.ReadOnly(tool.New("web.search", "Search the web.", searx(w.Search).search)), "query"),
 	}
 }
 
@@ -43,7 +44,8 @@ func Tools(w topology.Web) []tool.Tool {
 // costs memory, and net/http sends a request again when a reused one breaks.
 func newClient(t *http.Transport) *http.Client {
 	t.DisableKeepAlives, t.ForceAttemptHTTP2, t.MaxResponseHeaderBytes = true, true, 256<<10
-	return &http.Client{Transport: t, Timeout: timeout, CheckRedirect: func(_ *http.Request, via []*http.Request) error {
+	return &http.Client{Transport: t, Timeout: timeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		next.Header.Del("Referer") // the first URL may hold a secret
 		if len(via) > maxRedirects {
 			return errRedirects
 		}
@@ -100,7 +102,15 @@ func unreachable(ctx context.Context, what string, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return tool.Failf("%s: %s", what, clip(cause(err), 250))
+	return &tool.Failure{Message: what + ": " + clip(cause(err), 250), Retry: transient.Error(err)}
+}
+
+// quoting marks a failure that may repeat what a server said.
+func quoting(err error, source string) error {
+	if failure, ok := errors.AsType[*tool.Failure](err); ok {
+		failure.Untrusted = source
+	}
+	return err
 }
 
 // clip makes text one line of at most n characters.

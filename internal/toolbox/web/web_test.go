@@ -112,7 +112,7 @@ func TestFetch(t *testing.T) {
 	})
 	fetch, u := fetcher(server), server.URL
 	assert.Equal(t, page{
-		URL: u + "/page", Title: "Tea & cake", Untrusted: u + "/page",
+		URL: u + "/page", Title: "Tea & cake", Untrusted: u,
 		Text: "# Tea\n\nSteep it for long <" + u + "/t>.\n\n- green\n- black\n\na\n  b\n\n| 1 | 2\n| 3 | 4",
 	}, result[page](t, fetch, args{"url": u + "/moved"}))
 	for path, want := range map[string]string{"/gbk": "中文", "/latin": "café", "/json": `{"a":  "<é>"}`, "/empty": ""} {
