@@ -14,11 +14,7 @@ import (
 	"github.com/myelin/myelin/nodes/model"
 )
 
-const (
-	claudeVersion = "2023-06-01"
-	// longestEvent bounds one line of the stream, which is a few tokens.
-	longestEvent = 8 << 20
-)
+const claudeVersion = "2023-06-01"
 
 // claude speaks Anthropic's Messages protocol. It uses no SDK, because that would
 // add a quarter to the memory of every idle circuit for the sake of one route.
@@ -106,7 +102,7 @@ type claudeEvent struct {
 // readClaude reads server-sent events, each of which has its type in its one line of data.
 func readClaude(stream io.Reader, r *reply) error {
 	lines := bufio.NewScanner(stream)
-	lines.Buffer(nil, longestEvent)
+	lines.Buffer(nil, longestLine)
 	places := map[int]int{}
 	for lines.Scan() {
 		data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:"))
@@ -130,11 +126,14 @@ func readClaude(stream io.Reader, r *reply) error {
 		case "content_block_delta":
 			r.write(event.Delta.Text, event.Delta.Thinking)
 			if at, ok := places[event.Index]; ok {
-				r.toolCalls[at].Args = append(r.toolCalls[at].Args, event.Delta.PartialJSON...)
+				r.addArguments(at, event.Delta.PartialJSON)
 			}
 		case "message_delta":
 			event.Usage.note(r)
 			r.ending = claudeEnding(event.Delta.StopReason)
+		}
+		if err := r.tooLong(); err != nil {
+			return err
 		}
 	}
 	return lines.Err()

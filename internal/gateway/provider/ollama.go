@@ -40,7 +40,8 @@ func (o *ollama) chat(ctx context.Context, c *call, r *reply) error {
 			if err != nil {
 				return err
 			}
-			r.toolCalls = append(r.toolCalls, model.ToolCall{ID: call.ID, Name: call.Function.Name, Args: args})
+			r.toolCalls = append(r.toolCalls, model.ToolCall{ID: call.ID, Name: call.Function.Name})
+			r.addArguments(len(r.toolCalls)-1, string(args))
 		}
 		if piece.Done {
 			r.ending, r.input, r.output = complete, int64(piece.PromptEvalCount), int64(piece.EvalCount)
@@ -48,7 +49,7 @@ func (o *ollama) chat(ctx context.Context, c *call, r *reply) error {
 				r.ending = cutOff
 			}
 		}
-		return nil
+		return r.tooLong()
 	})
 }
 

@@ -98,6 +98,9 @@ func (o *openAI) chat(ctx context.Context, c *call, r *reply) error {
 		for _, choice := range chunk.Choices {
 			readOpenAIChoice(choice, r, places)
 		}
+		if err := r.tooLong(); err != nil {
+			return err
+		}
 	}
 }
 
@@ -118,7 +121,7 @@ func readOpenAIChoice(choice openai.ChatCompletionStreamChoice, r *reply, places
 		if part.Function.Name != "" {
 			r.toolCalls[at].Name = part.Function.Name
 		}
-		r.toolCalls[at].Args = append(r.toolCalls[at].Args, part.Function.Arguments...)
+		r.addArguments(at, part.Function.Arguments)
 	}
 	switch reason := choice.FinishReason; {
 	case r.ending == declined, choice.Delta.Refusal != "", reason == openai.FinishReasonContentFilter:

@@ -19,6 +19,14 @@ const (
 	declined
 )
 
+const (
+	// longestAnswer is about a million tokens, which no model writes at once.
+	longestAnswer = 4 << 20
+	mostToolCalls = 4096
+)
+
+var errLongAnswer = fmt.Errorf("the answer went on past %d MiB or %d tool calls, and was cut off", longestAnswer>>20, mostToolCalls)
+
 // A reply gathers what a server sends.
 type reply struct {
 	content, thinking strings.Builder
@@ -27,8 +35,23 @@ type reply struct {
 	// input and output are 0 unless the server counted.
 	input, output int64
 	pieces        int64
+	argBytes      int
 	fromOllama    bool
 	stream        *stream
+}
+
+// tooLong reports an answer that is not going to end.
+func (r *reply) tooLong() error {
+	if r.content.Len()+r.thinking.Len()+r.argBytes > longestAnswer || len(r.toolCalls) > mostToolCalls {
+		return errLongAnswer
+	}
+	return nil
+}
+
+// addArguments goes on with the arguments of a tool call.
+func (r *reply) addArguments(call int, piece string) {
+	r.toolCalls[call].Args = append(r.toolCalls[call].Args, piece...)
+	r.argBytes += len(piece)
 }
 
 func (r *reply) write(content, thinking string) {

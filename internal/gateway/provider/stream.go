@@ -13,11 +13,13 @@ import (
 type stream struct {
 	to       func(piece string)
 	hasTools bool
-	// start is where the answer begins in the content, once that is known.
-	start   int
-	started bool
-	held    bool
-	sent    strings.Builder
+	// start is the earliest place in the content at which the answer can begin,
+	// and seen how much of the content has been offered.
+	start, seen int
+	// reasoned is set once the reasoning has closed, and started once the answer has begun.
+	reasoned, started bool
+	held              bool
+	sent              strings.Builder
 }
 
 func newStream(req model.Request) *stream {
@@ -26,30 +28,34 @@ func newStream(req model.Request) *stream {
 
 func (s *stream) holdAll() { s.held = true }
 
-// offer takes all the content so far.
+// offer takes all the content so far. It looks at little but what is new, or a
+// long answer would take the square of its length.
 func (s *stream) offer(content string) {
-	if s.held || (!s.started && !s.findStart(content)) {
+	defer func() { s.seen = len(content) }()
+	if s.held || strings.TrimSpace(content[s.seen:]) == "" || (!s.started && !s.findStart(content)) {
 		return
 	}
 	s.send(strings.TrimRightFunc(content[s.start+s.sent.Len():], unicode.IsSpace))
 }
 
 func (s *stream) findStart(content string) bool {
-	text := strings.TrimLeftFunc(content, unicode.IsSpace)
-	if strings.HasPrefix(thinkOpen, text) {
+	text := strings.TrimLeftFunc(content[s.start:], unicode.IsSpace)
+	s.start = len(content) - len(text)
+	if text == "" || !s.reasoned && strings.HasPrefix(thinkOpen, text) {
 		return false
 	}
-	if strings.HasPrefix(text, thinkOpen) {
-		_, text, _ = strings.Cut(text, thinkClose)
-		if text = strings.TrimLeftFunc(text, unicode.IsSpace); text == "" {
-			return false
+	if !s.reasoned && strings.HasPrefix(text, thinkOpen) {
+		_, text, s.reasoned = strings.Cut(content[max(s.start, s.seen-len(thinkClose)):], thinkClose)
+		if s.reasoned {
+			s.start = len(content) - len(text)
 		}
+		return s.reasoned && s.findStart(content)
 	}
 	if s.hasTools && strings.ContainsAny(text[:1], "{[<`") {
 		s.held = true
 		return false
 	}
-	s.start, s.started = len(content)-len(text), true
+	s.started = true
 	return true
 }
 

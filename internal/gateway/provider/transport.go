@@ -4,13 +4,27 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"math"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 )
 
-const connectTimeout = 5 * time.Second
+const (
+	connectTimeout = 5 * time.Second
+	// A line holds a few tokens, or all of a batch's vectors. A stream's framing
+	// takes some 300 bytes for each token.
+	longestLine  = 16 << 20
+	longestReply = 64 << 20
+)
+
+var (
+	errLongLine  = fmt.Errorf("the server sent a line of over %d MiB, and was cut off", longestLine>>20)
+	errLongReply = fmt.Errorf("the server sent a reply of over %d MiB, and was cut off", longestReply>>20)
+)
 
 // newHTTPClient limits only the connecting, since an answer can take minutes.
 // A connection costs nothing beside a model call, and one that is not kept can
@@ -45,7 +59,11 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, &linkError{err}
 	}
 	if resp.StatusCode < http.StatusBadRequest && !leadsAway(req, resp) {
-		resp.Body = &wholeLines{Closer: resp.Body, from: bufio.NewReader(resp.Body), dataOnly: t.provider == OpenAI}
+		body := &wholeLines{Closer: resp.Body, from: bufio.NewReader(resp.Body), room: longestReply, dataOnly: t.provider == OpenAI}
+		if strings.HasSuffix(req.URL.Path, "/api/pull") { // its progress may go on for hours, and is not kept
+			body.room = math.MaxInt64
+		}
+		resp.Body = body
 		return resp, nil
 	}
 	defer func() { _ = resp.Body.Close() }()
@@ -68,11 +86,14 @@ type linkError struct{ cause error }
 func (e *linkError) Error() string { return e.cause.Error() }
 func (e *linkError) Unwrap() error { return e.cause }
 
-// wholeLines withholds the part of a line that came before a break.
+// wholeLines withholds the part of a line that came before a break, and bounds a reply.
 type wholeLines struct {
 	io.Closer
 	from *bufio.Reader
 	line []byte
+	room int64
+	// fault stays, since a client may read on after it.
+	fault error
 	// dataOnly drops an event stream's comments and names, after which go-openai
 	// cannot read an error.
 	dataOnly bool
@@ -80,12 +101,12 @@ type wholeLines struct {
 
 func (w *wholeLines) Read(p []byte) (int, error) {
 	for len(w.line) == 0 {
-		line, err := w.from.ReadBytes('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
-			return 0, &linkError{err}
+		if w.fault != nil {
+			return 0, w.fault
 		}
-		if len(line) == 0 {
-			return 0, io.EOF
+		var line []byte
+		if line, w.fault = w.next(); len(line) == 0 {
+			continue
 		}
 		if !w.dataOnly || (line[0] != ':' && !bytes.HasPrefix(line, []byte("event:"))) {
 			w.line = line
@@ -94,4 +115,21 @@ func (w *wholeLines) Read(p []byte) (int, error) {
 	n := copy(p, w.line)
 	w.line = w.line[n:]
 	return n, nil
+}
+
+func (w *wholeLines) next() (line []byte, err error) {
+	for {
+		piece, err := w.from.ReadSlice('\n')
+		switch w.room -= int64(len(piece)); {
+		case w.room < 0:
+			return nil, errLongReply
+		case len(line)+len(piece) > longestLine:
+			return nil, errLongLine
+		case err == nil, errors.Is(err, io.EOF):
+			return append(line, piece...), err
+		case !errors.Is(err, bufio.ErrBufferFull):
+			return nil, &linkError{err}
+		}
+		line = append(line, piece...)
+	}
 }
