@@ -94,10 +94,13 @@ func (e *execNode) Activate(ctx context.Context, in *circuit.Activation) ([]circ
 		Name: programStep, Kind: programStep, Effect: true, Idempotent: e.Idempotent,
 		Request: map[string]any{"command": args, "input": fmt.Sprintf("sha256:%x", sha256.Sum256(in.Content()))},
 		Identity: func(context.Context) (string, error) {
-			if e.env.Programs != nil {
-				return "", nil
+			switch {
+			case e.env.Programs != nil:
+				return in.Input.Key, nil
+			case e.Persistent:
+				return e.worker.Identity(in.Input)
 			}
-			return e.host.Identity(args)
+			return e.host.Identity(args, in.Input)
 		},
 		Do: func(_ context.Context, key string) (circuit.Result, error) {
 			output, err := e.run(ctx, in, args, program.Request{ID: key, Input: in.Input})

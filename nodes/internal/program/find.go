@@ -66,19 +66,3 @@ func (h Host) Check(args []string) error {
 	_, err := h.find(args)
 	return err
 }
-
-// Identity changes when the program does, or a file that one of its arguments
-// names, such as a script.
-func (h Host) Identity(args []string) (string, error) {
-	program, err := h.find(args)
-	var identity []any
-	for _, name := range append([]string{program}, args[1:]...) {
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(h.Dir, name)
-		}
-		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
-			identity = append(identity, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	return fmt.Sprint(identity), err
-}

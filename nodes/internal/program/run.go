@@ -35,7 +35,7 @@ func (h Host) Run(ctx context.Context, args []string, r Request) ([]byte, error)
 		read: func(stdout io.Reader) error {
 			output, _ = io.ReadAll(io.LimitReader(stdout, h.MaxOutput)) // it fails only when the pipe is given up on
 			if more, _ := stdout.Read(make([]byte, 1)); more > 0 {
-				return h.tooLarge(args[0])
+				return fmt.Errorf("%s was stopped: %w", args[0], h.tooLarge(args[0]))
 			}
 			return nil
 		},
@@ -47,7 +47,7 @@ func (h Host) Run(ctx context.Context, args []string, r Request) ([]byte, error)
 	<-p.done
 	switch {
 	case p.fault != nil:
-		return nil, cutOff(p.withStderr(p.fault))
+		return nil, p.withStderr(p.fault)
 	case p.exit != nil && p.killedFor != nil:
 		return nil, cutOff(p.withStderr(p.killedFor))
 	case p.exit != nil:

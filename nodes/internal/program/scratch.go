@@ -49,9 +49,13 @@ var plainExtension = regexp.MustCompile(`(?i:\.tar)?\.[\pL\pN_+-]{1,32}$`)
 // saveInput keeps the extension, by which many programs choose a format, and
 // nothing else of the name, so that even a careless script can use the path.
 func saveInput(dir string, input topology.File) (string, error) {
-	file := filepath.Join(dir, "input"+plainExtension.FindString(path.Base(input.Path)))
+	file := filepath.Join(dir, inputName(input))
 	if err := os.WriteFile(file, input.Content, 0o600); err != nil {
 		return "", fmt.Errorf("cannot save the program's input: %w; check the disk and its permissions", err)
 	}
 	return file, nil
+}
+
+func inputName(input topology.File) string {
+	return "input" + plainExtension.FindString(path.Base(input.Path))
 }

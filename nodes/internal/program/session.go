@@ -88,7 +88,7 @@ func (s *session) read(stdout io.Reader) error {
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf(`the worker wrote a line of over %d bytes; make it reply with a "file", within max_file under limits`, s.maxLine)
+		return lasting(fmt.Errorf(`the worker was stopped, as it wrote a line of over %d bytes; make it reply with a "file", within max_file under limits`, s.maxLine))
 	}
 	close(s.mute)
 	return nil
@@ -177,7 +177,7 @@ func (s *session) exchange(ctx context.Context, id string, line []byte) (reply, 
 		return reply{}, cutOff(p.withStderr(reason))
 	case p.fault == nil && p.killedFor != nil:
 		return reply{}, cutOff(p.withStderr(fmt.Errorf("its worker was ended before it replied: %w", p.killedFor)))
-	case p.fault != nil, s.unanswered() > 1: // of several requests, it failed on one at most
+	case p.fault != nil && !errors.Is(p.fault, ErrLasting), s.unanswered() > 1: // of several requests, it failed on one at most
 		return reply{}, cutOff(s.failure("before it replied"))
 	}
 	return reply{}, s.failure("before it replied")

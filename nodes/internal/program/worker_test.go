@@ -88,7 +88,7 @@ func TestAWorkerThatBreaksIsExplainedAndRestarted(t *testing.T) {
 		{asked + `echo '{"id": "1", "txet": "x"}'; cat`, `unknown field "txet"`, true},
 		{asked + `echo '{"id": "1", "text": {}}'; cat`, `"text" cannot be a JSON object`, true},
 		{asked + `printf '{"id": "1", "text": "\377"}\n'; cat`, "it is not UTF-8", true},
-		{asked + "cat /dev/zero", "a line of over", true},
+		{asked + "cat /dev/zero", "a line of over", false},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			w := newWorker(t, newHost(t), secondLife+c.script)
