@@ -148,7 +148,7 @@ func TestTheNewsroomGivesOnePaperWhateverFails(t *testing.T) {
 	t.Cleanup(down.Close)
 	p := newsroom(t)
 	p.rewrite("feed: {}", "feed: {allow: [127.0.0.1/32]}")
-	p.setDesk("feeds", []string{"samples/town.xml", strings.Replace(down.URL, "//", "//me:hush@", 1) + "/feed?key=hush", "samples/wire.json"})
+	p.setDesk("feeds", []string{"samples/town.xml", strings.Replace(down.URL, "//", "//me:hush@", 1) + "/hush/feed?key=hush", "samples/wire.json"})
 	var calls atomic.Int32
 	killed := make(chan struct{})
 	const amidWriting = 12
@@ -172,7 +172,8 @@ func TestTheNewsroomGivesOnePaperWhateverFails(t *testing.T) {
 	assert.Equal(t, "written", paper.Edition)
 	assert.Len(t, paper.stories(), 3)
 	require.Len(t, paper.LeftOut, 4)
-	assert.Equal(t, down.URL+"/feed", paper.LeftOut[0].Title)
+	assert.Equal(t, "Feed 2", paper.LeftOut[0].Title)
+	assert.Contains(t, paper.LeftOut[0].Reason, down.URL+": the server answered 404")
 	assert.Contains(t, paper.LeftOut[0].Reason, "404")
 	assert.Contains(t, paper.LeftOut[3].Title, "Bakery")
 	assert.Contains(t, paper.LeftOut[3].Reason, "its title failed three attempts")

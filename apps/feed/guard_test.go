@@ -56,7 +56,7 @@ func TestFetchReachesOnlyThePrivateHostsThatAreNamed(t *testing.T) {
 
 	for _, config := range []string{"sources: ['" + private + "/other']", "allow: ['" + strings.TrimPrefix(private, "http://") + "']"} {
 		require.NoError(t, r.build(config))
-		assert.Equal(t, "feed "+private+"/news", r.fetch(args{"url": private + "/news?key=hunter2"}).Untrusted)
+		assert.Equal(t, "feed "+private, r.fetch(args{"url": private + "/news?key=hunter2"}).Untrusted)
 	}
 	assert.True(t, r.app.Commands()[0].Spec().ReadOnly)
 }

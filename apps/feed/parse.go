@@ -106,6 +106,9 @@ func (l listing) settled(s source, base *url.URL) listing {
 			it.ID = whole
 		}
 		taken[it.ID], taken[whole] = true, true
+		if s.web != nil && leadsNowhere(it.Link) { // it would be the feed's own URL, which may be a secret
+			it.Link = ""
+		}
 		it.Link = absolute(base, it.Link)
 		items = append(items, it)
 	}
@@ -119,6 +122,11 @@ func (it item) identity() string {
 		return cmp.Or(it.ID, it.Link+it.Text)
 	}
 	return cmp.Or(it.ID, it.Title+"\n"+cmp.Or(it.Link, it.Published))
+}
+
+func leadsNowhere(link string) bool {
+	u, err := url.Parse(strings.TrimSpace(link))
+	return err == nil && u.Host == "" && u.Path == "" && u.RawQuery == ""
 }
 
 func absolute(base *url.URL, link string) string {

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -51,6 +52,9 @@ func (c config) sources() (all []source, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("source %d: %w", i+1, err)
 		}
+		if s.name == s.shown() && slices.ContainsFunc(all, func(other source) bool { return other.name == s.name }) {
+			s.name = fmt.Sprintf("%s (source %d)", s.name, i+1)
+		}
 		all = append(all, s)
 	}
 	return all, nil
@@ -86,12 +90,19 @@ func (c config) source(entry any) (source, error) {
 	return s, nil
 }
 
-// shown leaves out the parts of a URL in which private feeds keep their secret.
+// unschemed is an address that lacks its https://, and so is taken for a path.
+var unschemed = regexp.MustCompile(`^(?:[^/]*@)?((?:[\w-]+\.)+[\w-]+(?::\d+)?|localhost(?::\d+)?)[/?]`)
+
+// shown is only the host of a URL, since a private feed's secret may be in any other part.
 func (s source) shown() string {
-	if s.web == nil {
-		return clip(s.url, 300)
+	if s.web != nil {
+		return clip(s.web.Scheme+"://"+s.web.Host, 300)
 	}
-	return clip(s.web.Scheme+"://"+s.web.Host+s.web.EscapedPath(), 300)
+	if m := unschemed.FindStringSubmatch(s.url); m != nil {
+		return m[1] + "/…"
+	}
+	path, _, _ := strings.Cut(s.url, "?")
+	return clip(path, 300)
 }
 
 func onWeb(u *url.URL) bool {

@@ -76,14 +76,12 @@ nodes:
                 rank: #index, title: .title != "" ? .title : .text != "" ? excerpt(.text, 80) : "An empty item",
                 link: .link, domain: domain(.link), text: excerpt(.text, 1500)})))
             | flatten() | groupBy(.rank) | values() | sortBy(#[0].rank) | flatten()
-          # A feed's address may hold a key, so its query and password are not printed.
+          # Any part of a feed's address but its host may hold a key, so a feed goes by its place in the list.
           left_out: |
             doc.desk.feeds
-            | map(let url = #; {url: url, feed: find(doc.items, .doc.url == url).doc.feed})
+            | map(let url = #; {place: #index + 1, feed: find(doc.items, .doc.url == url).doc.feed})
             | filter(.feed.status != "done")
-            | map(let query = findAll(.url, `\?.*`)[0] ?? ""; let login = findAll(.url, `[^/]*@`)[0] ?? ""; {
-                title: .url | replace(query, "") | replace(login, ""), stage: "Collect",
-                reason: (.feed.error ?? "it could not be fetched") | replace(query, "") | replace(login, "")})
+            | map(({title: "Feed " + string(.place), stage: "Collect", reason: .feed.error ?? "it could not be fetched"}))
         - groups: alike(map(doc.found, .title), doc.desk.same_topic)
         - stories: |
             take(doc.groups, min(50, doc.desk.max_topics))
