@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -54,11 +55,11 @@ func (c *cli) runCommand() *cobra.Command {
 			if withChat {
 				return c.chat(ctx, p, sendFlags{}, zerolog.InfoLevel, func(log zerolog.Logger) (*project.Session, error) {
 					o.Log = log
-					return start(p, o, served, c.note) // what a chat prints is its replies
+					return c.start(p, o, served, c.errOut) // what a chat prints is its replies
 				}, watchers...)
 			}
 			o.Log = c.runLogger(p, c.errOut, zerolog.InfoLevel, watchers...)
-			s, err := start(p, o, served, c.say)
+			s, err := c.start(p, o, served, c.out)
 			if err != nil {
 				return err
 			}
@@ -94,8 +95,9 @@ func listenFor(ctx context.Context, p *project.Project, o project.Options, flag 
 	return console.Listen(ctx, console.Options{Address: address, Hosts: hosts, Version: version()})
 }
 
-// start gives the console's link to tell, and never to the log, since it holds the token.
-func start(p *project.Project, o project.Options, served *console.Console, tell func(string, ...any)) (*project.Session, error) {
+// start writes the console's address to out. The link holds the token, so it
+// goes only to a terminal: anything else may be a service's log.
+func (c *cli) start(p *project.Project, o project.Options, served *console.Console, out io.Writer) (*project.Session, error) {
 	s, err := p.Start(o)
 	if err != nil {
 		return nil, err
@@ -106,7 +108,10 @@ func start(p *project.Project, o project.Options, served *console.Console, tell 
 		if err != nil {
 			return nil, errors.Join(err, s.Stop())
 		}
-		tell("The console is at %s", link)
+		if !isTerminal(out) {
+			link = served.URL() + "; for a link that signs you in, run " + c.typed("console")
+		}
+		_, _ = fmt.Fprintln(out, "The console is at", link) // the log has the address too
 		log = log.With().Str("console", served.URL()).Logger()
 	}
 	log.Info().Str("project", p.Dir).Stringer("mode", o.Mode).Int("nodes", len(s.Topology().Nodes)).Msg("running")

@@ -15,13 +15,20 @@ import (
 
 const servedCopier = `nodes: [{id: copy, type: fanout, watch: "inbox/*", emit: out/}]`
 
-// startServing returns what the printed link holds.
+// startServing returns what the link holds. A run that has no terminal does not print it.
 func (p *project) startServing() (run *process, address, token string) {
 	p.setenv("MYELIN_LISTEN", "127.0.0.1:0")
 	run = p.start()
-	p.eventually("the link is printed", func() bool { return strings.HasSuffix(run.stdout.String(), "\n") })
-	link := regexp.MustCompile(`^The console is at http://(\S+)/login#(\S+)\n$`).FindStringSubmatch(run.stdout.String())
-	require.NotNil(p.t, link, run.stdout.String())
+	var link []string
+	p.eventually("the link is given", func() bool {
+		asked := p.spawn("console")
+		asked.wait()
+		link = regexp.MustCompile(`^http://(\S+)/login#(\S+)\n$`).FindStringSubmatch(asked.stdout.String())
+		return link != nil
+	})
+	p.eventually("the address is printed", func() bool { return strings.HasSuffix(run.stdout.String(), "\n") })
+	require.Contains(p.t, run.stdout.String(), "The console is at http://"+link[1])
+	require.NotContains(p.t, run.stdout.String(), link[2])
 	return run, link[1], link[2]
 }
 

@@ -99,8 +99,11 @@ func (c *Console) Serve(s *project.Session, logger zerolog.Logger) (link string,
 	a := &api{session: s, guard: newGuard(token, c.host()+","+c.opts.Hosts), version: c.opts.Version, stall: c.stall, started: time.Now()}
 	c.session.Store(s)
 	s.Serve(c.URL(), func(ctx context.Context) { c.serve(ctx, a.handler(), logger) })
-	return c.URL() + "/login#" + url.PathEscape(token), nil
+	return Link(c.URL(), token), nil
 }
+
+// Link returns the link that signs a browser in at a console's address.
+func Link(address, token string) string { return address + "/login#" + url.PathEscape(token) }
 
 // serve returns when no handler runs any more, since the circuit is closed next.
 func (c *Console) serve(ctx context.Context, handler http.Handler, logger zerolog.Logger) {

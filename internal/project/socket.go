@@ -41,6 +41,8 @@ type question struct {
 	Watch bool `json:"watch,omitempty"`
 	// Console asks for the console's address.
 	Console bool `json:"console,omitempty"`
+	// Token asks for the console's token, which may be only in that process's environment.
+	Token bool `json:"token,omitempty"`
 }
 
 // The kinds of live event. A draft holds a [nodes.Draft], and a reload nothing.
@@ -93,6 +95,12 @@ func (s *Session) answer(ctx context.Context, conn net.Conn) {
 	out := json.NewEncoder(conn)
 	if q.Console {
 		_ = out.Encode(s.console.Load())
+		return
+	}
+	if q.Token {
+		if token, err := s.Token(); err == nil {
+			_ = out.Encode(token)
+		}
 		return
 	}
 	if !q.Watch {
@@ -176,6 +184,12 @@ func (p *Project) liveStatus(ctx context.Context) (s circuit.Status, err error) 
 func (p *Project) ConsoleURL(ctx context.Context) (url string) {
 	_ = p.inquire(ctx, question{Console: true}, &url)
 	return url
+}
+
+// ConsoleToken returns the token of the console that the running circuit serves.
+func (p *Project) ConsoleToken(ctx context.Context) (token string, err error) {
+	err = p.inquire(ctx, question{Token: true}, &token)
+	return token, err
 }
 
 func (p *Project) inquire(ctx context.Context, q question, answer any) error {
