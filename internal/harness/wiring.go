@@ -2,7 +2,6 @@ package harness
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,12 +9,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/joho/godotenv"
 	"github.com/rs/zerolog"
 
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/dotenv"
 	"github.com/myelin/myelin/internal/project"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
@@ -45,8 +44,8 @@ func (r *run) start(kinds project.Kinds, env map[string]string) error {
 	if err := r.folder.fill(); err != nil {
 		return err
 	}
-	dotenv, err := godotenv.Marshal(env)
-	if err = errors.Join(err, os.WriteFile(filepath.Join(r.folder.project(), ".env"), []byte(dotenv), 0o600)); err != nil {
+	err := os.WriteFile(filepath.Join(r.folder.project(), ".env"), []byte(dotenv.Format(env)), 0o600)
+	if err != nil {
 		return err
 	}
 	if r.tools, err = r.standIns(kinds.Apps); err != nil {
