@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -86,6 +87,17 @@ type Env struct {
 	Log     zerolog.Logger
 	Events  Emitter
 	Decide  Decider
+
+	checkSize func(bridge.Event) error
+}
+
+// CheckSize reports an event that the circuit would refuse for its size, with an
+// error that wraps [bridge.ErrTooLarge]. It is for an app that can tell the sender.
+func (e Env) CheckSize(event bridge.Event) error {
+	if e.checkSize == nil {
+		return nil
+	}
+	return e.checkSize(event)
 }
 
 // A Decider passes on a person's answer to an approval, and returns its question
@@ -111,13 +123,25 @@ type emitter struct {
 func (e emitter) Emit(cursor json.RawMessage, events ...bridge.Event) error {
 	filled := make([]bridge.Event, len(events))
 	for i, event := range events {
-		if event.Source == "" {
-			event.Source = e.app
-		}
-		if event.CreatedAt.IsZero() {
-			event.CreatedAt = e.clock.Now().UTC()
-		}
-		filled[i] = event
+		filled[i] = e.filled(event)
 	}
 	return e.Outbox.Emit(cursor, filled...)
+}
+
+func (e emitter) filled(event bridge.Event) bridge.Event {
+	if event.Source == "" {
+		event.Source = e.app
+	}
+	if event.CreatedAt.IsZero() {
+		event.CreatedAt = e.clock.Now().UTC()
+	}
+	return event
+}
+
+// checkSize allows for the longest time, since the clock is read again at the emit.
+func (e emitter) checkSize(spool *bridge.Spool, event bridge.Event) error {
+	if event.CreatedAt.IsZero() {
+		event.CreatedAt = e.clock.Now().UTC().Truncate(time.Second).Add(time.Nanosecond)
+	}
+	return spool.CheckSize(e.filled(event))
 }

@@ -79,8 +79,10 @@ func (h *Host) Add(kind Kind, config any) error {
 		done:   make(chan struct{}),
 	}
 	var err error
+	events := emitter{r.outbox, name, o.Clock}
 	r.app, err = kind.Build(config, Env{
-		Dir: r.dir, Project: o.Project, Clock: o.Clock, Log: r.log, Events: emitter{r.outbox, name, o.Clock}, Decide: o.Decide,
+		Dir: r.dir, Project: o.Project, Clock: o.Clock, Log: r.log, Events: events, Decide: o.Decide,
+		checkSize: func(e bridge.Event) error { return events.checkSize(o.Spool, e) },
 	})
 	if err != nil {
 		return fmt.Errorf("app %s: %w", name, err)

@@ -29,6 +29,9 @@ const (
 // may use a [Bridge] or [Spool.Remote], and only that of the app lock a [Desk]
 // or an [Outbox].
 type Spool struct {
+	// MaxFile, if set before the spool is used, returns the core's present limit.
+	MaxFile func() int64
+
 	root  string
 	bells bells
 	// asked holds, for each call that this process is dealing with, a channel

@@ -78,6 +78,9 @@ func (rc *receiver) take(w http.ResponseWriter, r *http.Request, route string) (
 		return "", refused
 	}
 	event := bridge.Event{ID: eventID(route, p.delivery(r.Header)), Type: name + "." + route, Summary: "Webhook: " + route, Payload: payload}
+	if err := rc.env.CheckSize(event); err != nil {
+		return "", &refusal{http.StatusRequestEntityTooLarge, err.Error()}
+	}
 	if err := rc.env.Events.Emit(nil, event); err != nil {
 		rc.env.Log.Error().Err(err).Str("route", route).Msg("cannot store a webhook; its sender is told to try again")
 		w.Header().Set("Retry-After", "30")

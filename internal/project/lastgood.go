@@ -36,6 +36,15 @@ func (p *Project) loadForStart(o Options) (t *topology.Topology, fault, err erro
 	return t, fault, p.welcome(t, o)
 }
 
+// likelyToRun returns the saved topology, or if that has errors the last that ran, or nil.
+func (p *Project) likelyToRun() *topology.Topology {
+	t, _ := p.Load()
+	if source, err := os.ReadFile(p.lastGoodFile()); t == nil && err == nil {
+		t, _ = p.parse(source)
+	}
+	return t
+}
+
 // welcome says what is doubtful in the topology that is to start, and makes a place for agents.
 func (p *Project) welcome(t *topology.Topology, o Options) error {
 	logWarnings(o, t.Warnings, nil)

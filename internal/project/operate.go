@@ -2,7 +2,6 @@ package project
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -15,7 +14,7 @@ import (
 )
 
 // ErrTooLarge marks the error for an input that is over limits.max_file.
-var ErrTooLarge = errors.New("raise limits.max_file in " + TopologyFile)
+var ErrTooLarge = bridge.ErrTooLarge
 
 // A refusal is an error in its own words, of a kind that package fs names.
 type refusal struct {
@@ -53,8 +52,8 @@ func (s *Session) Send(ctx context.Context, event bridge.Event) (path string, er
 		return "", err
 	}
 	s.reloadIfSaved()
-	if size, limit := int64(len(content)), s.Topology().Limits.MaxFile; size > limit {
-		return "", fmt.Errorf("the event has %d bytes, and the limit is %d; send less, or %w", size, limit, ErrTooLarge)
+	if err := event.CheckSize(s.Topology().Limits.MaxFile); err != nil {
+		return "", err
 	}
 	if err := (routed{s.Circuit, s.Topology}).Put(ctx, circuit.Input{Path: event.Path(), Content: content, Identity: event.Identity()}); err != nil {
 		return "", err

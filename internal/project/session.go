@@ -104,6 +104,7 @@ func (s *Session) start(t *topology.Topology) (err error) {
 		return err
 	}
 	s.current.Store(a)
+	s.spool.MaxFile = func() int64 { return s.Topology().Limits.MaxFile }
 	if err := s.relay(); err != nil {
 		return err
 	}

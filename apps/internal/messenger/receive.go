@@ -54,7 +54,11 @@ func (m *Messenger) Receive(cursor json.RawMessage, msg Message) error {
 	if len(m.config.Owner) == 0 && msg.Group == "" {
 		m.mention(msg.chat(), "sender", "this person has a memory, a diary and files of their own; if it is you, add the id to owner, to share those of the local chat")
 	}
-	return m.env.Events.Emit(cursor, m.event(msg))
+	event := m.event(msg)
+	if tooLarge := m.env.CheckSize(event); tooLarge != nil { // the circuit reports it too
+		m.remark(msg.chat(), "Your message was not taken: "+tooLarge.Error())
+	}
+	return m.env.Events.Emit(cursor, event)
 }
 
 func (m *Messenger) pass(cursor json.RawMessage) error {

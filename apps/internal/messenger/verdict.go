@@ -67,7 +67,7 @@ func (m *Messenger) remark(to Chat, text string) {
 	}
 }
 
-// Tick sends the replies to /approve and /deny.
+// Tick sends the app's own replies, as to /approve and /deny.
 func (m *Messenger) Tick(ctx context.Context) error {
 	m.mu.Lock()
 	waiting := slices.Clone(m.remarks)
@@ -77,7 +77,7 @@ func (m *Messenger) Tick(ctx context.Context) error {
 		if worthRepeating(err) {
 			return err
 		} else if err != nil {
-			m.env.Log.Warn().Err(err).Str("session_id", m.session(r.to)).Msg("the reply to /approve or /deny may not have arrived")
+			m.env.Log.Warn().Err(err).Str("session_id", m.session(r.to)).Msg("the app's own reply may not have arrived")
 		}
 		m.mu.Lock()
 		m.remarks = m.remarks[1:]
