@@ -2,6 +2,7 @@ package nodes
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/myelin/myelin/circuit"
@@ -32,6 +33,10 @@ type Outcome struct {
 	Error  string          `json:"error,omitempty"`
 	// Untrusted names the source of a stranger's words in either, if any.
 	Untrusted string `json:"untrusted,omitempty"`
+	// SetAside marks a failure for which the input is set aside, until a person retries it.
+	SetAside bool `json:"set_aside,omitempty"`
+	// NoReply marks a command that is named like a reply, and is none.
+	NoReply bool `json:"no_reply,omitempty"`
 }
 
 // A Result is an action and its outcome: the content of results/result_*.json.
@@ -50,14 +55,37 @@ func ResultOf(step circuit.StepRecord) (r Result, ok bool) {
 // Said returns what a result's command said in a conversation, if it did.
 func (r Result) Said() (text string, ok bool) {
 	text = TextField(r.Kwargs, "text")
-	return text, r.Status == Done && IsReply(r.Command) && text != ""
+	return text, r.Status == Done && r.IsReply() && text != ""
+}
+
+// IsReply reports whether a result's command spoke to a person, or tried to.
+func (r Result) IsReply() bool {
+	args, _ := r.Kwargs.(map[string]any)
+	for name := range args { // in a record that has no marks, they tell most other commands apart
+		if name != "text" && name != "session_id" {
+			return false
+		}
+	}
+	return IsReply(r.Command) && !r.NoReply
+}
+
+// Err returns the error that sets the input aside, if the outcome calls for that.
+// A node passes it to [circuit.FailWith], with the updates that hold the result.
+func (r Result) Err() error {
+	switch {
+	case !r.SetAside:
+		return nil
+	case r.Untrusted != "":
+		return circuit.Permanent(fmt.Errorf("%s failed; its result, which `myelin why` shows, gives the reason in the words of %s", r.Command, r.Untrusted))
+	}
+	return circuit.Permanent(fmt.Errorf("%s failed: %s", r.Command, r.Error))
 }
 
 // AgentSend is the tool with which one agent writes to another.
 const AgentSend = "agent.send"
 
-// IsReply reports whether a command speaks to a person.
+// IsReply reports whether a command is named like a reply. [tool.Set.Replies] says whether it is one.
 func IsReply(command string) bool { return strings.HasSuffix(command, ".send") && command != AgentSend }
 
-// IsNotice reports whether a command speaks for the circuit itself, so that no model may have it.
+// IsNotice reports whether a command is named like a notice. [tool.Set.Notifies] says whether it is one.
 func IsNotice(command string) bool { return strings.HasSuffix(command, ".notify") }

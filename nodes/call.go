@@ -1,6 +1,7 @@
 package nodes
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,12 +26,22 @@ type Call struct {
 	Tool tool.Tool
 	// Refusal, if set, is its outcome, and the tool is not called.
 	Refusal string
+
+	// unheard is set where no model is waiting to hear of a failure, and to try again.
+	unheard  bool
+	failures Failures
 }
 
 // Run runs an action's command, once, with a person's approval if untrusted text
 // may be behind it. A command that fails, is denied or does not exist gives a
-// result too, so that the circuit can respond to it.
+// result too, so that the circuit can respond to it; see [Result.Err]. A failure
+// that may pass is first an error, while the node has attempts left.
 func (e Env) Run(ctx context.Context, in *circuit.Activation, a Action) (Result, error) {
+	return e.RunCounting(ctx, in, a, CountUndelivered)
+}
+
+// RunCounting is [Env.Run] for a node that says which failures count.
+func (e Env) RunCounting(ctx context.Context, in *circuit.Activation, a Action, failures Failures) (Result, error) {
 	c, err := e.Prepare(ctx, in, a.Command, a)
 	if err == nil {
 		err = e.Permit(ctx, in, &c, false)
@@ -38,6 +49,7 @@ func (e Env) Run(ctx context.Context, in *circuit.Activation, a Action) (Result,
 	if err != nil {
 		return Result{}, err
 	}
+	c.unheard, c.failures = true, failures
 	result, err := e.Call(ctx, in, c)
 	if err == nil && result.Status == Done && a.Confirm != "" {
 		_, err = e.Say(ctx, in, "confirm", a.Conversation, a.Confirm)
@@ -45,13 +57,15 @@ func (e Env) Run(ctx context.Context, in *circuit.Activation, a Action) (Result,
 	return result, err
 }
 
-// Say speaks in a conversation, as a step of this name.
+// Say speaks in a conversation, as a step of this name. If the text cannot be
+// delivered, the result comes with its [Result.Err].
 func (e Env) Say(ctx context.Context, in *circuit.Activation, step string, to Conversation, text string) (Result, error) {
-	c := Call{Action: to.Reply(e.Tools, text), Step: step}
+	c := Call{Action: to.Reply(e.Tools, text), Step: step, unheard: true}
 	if c.Tool = e.Tools[c.Command]; c.Tool == nil {
 		c.Refusal = topology.UnknownCommand(c.Command, e.Tools.Names()).Error()
 	}
-	return e.Call(ctx, in, c)
+	result, err := e.Call(ctx, in, c)
+	return result, cmp.Or(err, result.Err())
 }
 
 // Find returns the tools that match a pattern and that the activation's node may
@@ -100,7 +114,7 @@ func (e Env) Call(ctx context.Context, in *circuit.Activation, c Call) (Result, 
 			if err != nil {
 				return circuit.Result{}, err
 			}
-			outcome, err := e.call(ctx, c, request)
+			outcome, err := e.call(ctx, in, c, request)
 			if err != nil {
 				return circuit.Result{}, err
 			}
@@ -112,6 +126,10 @@ func (e Env) Call(ctx context.Context, in *circuit.Activation, c Call) (Result, 
 				result.Meters[MeterToolFailures] = 1
 				e.Log.Warn().Str("command", c.Command).Str("error", outcome.Error).Msg("command failed")
 			}
+			if outcome.SetAside {
+				result.Failure = outcome.Error
+			}
+			outcome.NoReply = IsReply(c.Command) && c.Tool != nil && !e.Tools.Replies(c.Command)
 			result.Value, err = json.Marshal(outcome)
 			return result, err
 		},
@@ -125,16 +143,22 @@ func (e Env) Call(ctx context.Context, in *circuit.Activation, c Call) (Result, 
 	return result, err
 }
 
-func (e Env) call(ctx context.Context, c Call, request tool.Call) (_ Outcome, err error) {
-	if c.Refusal != "" {
-		return Outcome{Status: Failed, Error: c.Refusal}, nil
+func (e Env) call(ctx context.Context, in *circuit.Activation, c Call, request tool.Call) (_ Outcome, err error) {
+	if c.Refusal != "" { // with a tool, it is a decision and no fault
+		missing := c.Tool == nil && c.unheard && c.failures.count(tool.Spec{}, &tool.Failure{})
+		return Outcome{Status: Failed, Error: c.Refusal, SetAside: missing}, nil
 	}
 	if request.Args, err = c.arguments(); err != nil {
 		return Outcome{}, err
 	}
 	value, err := c.Tool.Call(ctx, request)
 	if failure, ok := errors.AsType[*tool.Failure](err); ok {
-		return Outcome{Status: Failed, Error: failure.Message, Untrusted: failure.Untrusted}, nil
+		outcome := Outcome{Status: Failed, Error: failure.Message, Untrusted: failure.Untrusted}
+		if !c.unheard {
+			return outcome, nil
+		}
+		outcome.SetAside = c.failures.count(c.Tool.Spec(), failure)
+		return outcome, c.again(in, failure)
 	}
 	if errors.Is(err, tool.ErrOutcomeUnknown) {
 		return Outcome{}, unknownOutcome{err}

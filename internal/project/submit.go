@@ -38,11 +38,14 @@ func (p *Project) Send(event bridge.Event) (Receipt, error) {
 		return Receipt{}, err
 	}
 	limit, receipt := topology.DefaultLimits().MaxFile, Receipt{Path: event.Path()}
-	if t, _ := p.Load(); t != nil { // a broken topology is no reason to turn an event away
+	if t := p.likelyToRun(); t != nil { // a broken topology is no reason to turn an event away
 		limit, receipt.Path = t.Limits.MaxFile, event.Routed(t.Channels).Path()
 	}
-	if size := int64(len(event.Payload)); size > limit {
-		return Receipt{}, fmt.Errorf("the payload has %d bytes, and the limit is %d; send less, or raise limits.max_file in %s", size, limit, TopologyFile)
+	if event.CreatedAt.IsZero() { // so that what is measured is what is sent
+		event.CreatedAt = time.Now().UTC().Truncate(time.Millisecond)
+	}
+	if err := event.CheckSize(limit); err != nil {
+		return Receipt{}, err
 	}
 	if r, err := p.Reader(); err == nil { // nor is a journal that cannot be read
 		if progress, _ := r.Progress(event.Identity()); progress.Path != "" {
@@ -103,7 +106,7 @@ func Replies(effects []circuit.StepRecord) (texts []string, failures []circuit.H
 		result, _ := nodes.ResultOf(step)
 		if text, said := result.Said(); said {
 			texts, failures = append(texts, text), nil
-		} else if result.Status == nodes.Failed {
+		} else if result.Status == nodes.Failed && !result.SetAside { // that is among the root's failures already
 			failures = append(failures, circuit.Holdup{Node: result.Command, Reason: result.Error})
 		}
 	}

@@ -44,13 +44,17 @@ func (o *oracle) answer(ctx context.Context, q circuit.Question) ([]byte, error)
 	}
 	// History and memories come from the record whatever the message, and a reply
 	// is taken to go through whatever it says.
-	action, _ := q.Request.(nodes.Action)
-	if earlier := twin(q, q.Name); earlier != nil && (q.Kind == "recall" || nodes.IsReply(action.Command)) {
+	if earlier := twin(q, q.Name); earlier != nil && (q.Kind == "recall" || replied(*earlier)) {
 		return []byte(earlier.Result), nil
 	} else if q.Kind == "recall" {
 		return []byte("{}"), nil
 	}
 	return nil, circuit.ErrUnanswered
+}
+
+func replied(step circuit.StepRecord) bool {
+	r, _ := nodes.ResultOf(step)
+	return r.IsReply()
 }
 
 const memorySearch = "memory.search"

@@ -98,7 +98,7 @@ func (e expander) question(ctx context.Context, s situation, from nodes.Conversa
 	if err != nil {
 		return q, err
 	}
-	offered := all.without(circling(s.present))
+	offered := all.without(circling(s.present), reply)
 	if round >= e.LastRound && all[0].Name == reply {
 		offered = all[:1]
 	}
@@ -110,7 +110,7 @@ func (e expander) question(ctx context.Context, s situation, from nodes.Conversa
 	if s.present.Root.Path == s.in.Input.Path || nodes.TextField(plan, "goal") == "" { // a plan that no planner made
 		lines = []string{describe(s.in.Input)}
 	}
-	if last := lastResult(s.present, 1); last.Status == nodes.Done && !nodes.IsReply(last.Command) {
+	if last := lastResult(s.present, 1); last.Status == nodes.Done && !last.IsReply() {
 		lines = append(lines, fmt.Sprintf("%s is done. If nothing else was asked for, tell the user exactly what it gave, with %s.", last.Command, reply))
 	}
 	q.user = s.tell(lines...)
@@ -143,7 +143,7 @@ func lastResult(turn circuit.Turn, n int) (r nodes.Result) {
 func (e expander) arrange(chosen []nodes.Action, from nodes.Conversation, s situation) (actions []nodes.Action) {
 	spoke, needsResult := false, false
 	for _, a := range chosen {
-		if nodes.IsReply(a.Command) {
+		if e.model.Tools.Replies(a.Command) {
 			if needsResult { // it was written before the result that it needs
 				continue
 			}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -28,7 +27,7 @@ func newMenu(tools tool.Set, reply string) (m menu) {
 		m = menu{{Name: reply, Help: "Says something to the user.", Schema: json.RawMessage(replyArguments)}}
 	}
 	for _, name := range tools.Names() {
-		if !nodes.IsReply(name) && !nodes.IsNotice(name) {
+		if !tools.Replies(name) && !tools.Notifies(name) {
 			m = append(m, tools[name].Spec())
 		}
 	}
@@ -36,8 +35,8 @@ func newMenu(tools tool.Set, reply string) (m menu) {
 }
 
 // without leaves a command out, unless it is the reply or the only one.
-func (m menu) without(command string) menu {
-	if len(m) == 1 || nodes.IsReply(command) {
+func (m menu) without(command, reply string) menu {
+	if len(m) == 1 || command == reply {
 		return m
 	}
 	return slices.DeleteFunc(slices.Clone(m), func(spec tool.Spec) bool { return spec.Name == command })

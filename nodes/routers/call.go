@@ -14,6 +14,7 @@ type callConfig struct {
 	Args       topology.Values `yaml:"args" help:"its arguments; each string is a template"`
 	Unattended bool            `yaml:"unattended" help:"ask for no approval, even if untrusted text is behind the call"`
 	Into       string          `yaml:"into" help:"forward the input object, with the result as this field"`
+	Optional   bool            `yaml:"optional" help:"a failure is only a result for later nodes, and does not set the input aside"`
 }
 
 var callType = nodes.Type[callConfig]{
@@ -29,8 +30,18 @@ var callType = nodes.Type[callConfig]{
 		if c.Into != "" {
 			return callInto{c, env}, nil
 		}
-		return caller{env, c.action}, nil
+		return caller{env, c.action, c.failures()}, nil
 	},
+}
+
+func (c callConfig) failures() nodes.Failures {
+	switch {
+	case c.Optional:
+		return nodes.CountNone
+	case c.Into != "": // the input goes on, and says what could not be looked up for it
+		return nodes.CountEffects
+	}
+	return nodes.CountAll
 }
 
 func (c callConfig) action(in *circuit.Activation) (action nodes.Action, err error) {
@@ -56,8 +67,10 @@ func (c callInto) Activate(ctx context.Context, in *circuit.Activation) ([]circu
 	if err != nil {
 		return nil, err
 	}
-	if doc[c.Into], err = c.env.Run(ctx, in, action); err != nil {
+	result, err := c.env.RunCounting(ctx, in, action, c.failures())
+	if err != nil {
 		return nil, err
 	}
-	return in.JSONToEveryEmit(doc)
+	doc[c.Into] = result
+	return withOutcome(in, doc, result)
 }

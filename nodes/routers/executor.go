@@ -16,14 +16,15 @@ var executorType = nodes.Type[struct{}]{
 	Emit:  []string{"results/result_*.json"},
 	Wire:  neverCached[struct{}],
 	New: func(_ struct{}, env nodes.Env) (circuit.Node, error) {
-		return caller{env, readAction}, nil
+		return caller{env, readAction, nodes.CountUndelivered}, nil
 	},
 }
 
 // A caller runs the action that it makes of its input.
 type caller struct {
-	env    nodes.Env
-	action func(*circuit.Activation) (nodes.Action, error)
+	env      nodes.Env
+	action   func(*circuit.Activation) (nodes.Action, error)
+	failures nodes.Failures
 }
 
 func (c caller) Activate(ctx context.Context, in *circuit.Activation) ([]circuit.Update, error) {
@@ -31,11 +32,20 @@ func (c caller) Activate(ctx context.Context, in *circuit.Activation) ([]circuit
 	if err != nil {
 		return nil, err
 	}
-	result, err := c.env.Run(ctx, in, action)
+	result, err := c.env.RunCounting(ctx, in, action, c.failures)
 	if err != nil {
 		return nil, err
 	}
-	return in.JSONToEveryEmit(result)
+	return withOutcome(in, result, result)
+}
+
+// withOutcome writes doc, whether or not the result then sets the input aside.
+func withOutcome(in *circuit.Activation, doc any, result nodes.Result) ([]circuit.Update, error) {
+	updates, err := in.JSONToEveryEmit(doc)
+	if failure := result.Err(); err == nil && failure != nil {
+		return nil, circuit.FailWith(failure, updates)
+	}
+	return updates, err
 }
 
 func readAction(in *circuit.Activation) (nodes.Action, error) {

@@ -141,6 +141,7 @@ nodes:
     emit: "work/run/*.json"
     config:
       tool: code.run
+      optional: true # the report says so if it cannot run
       args:
         code: |
           import collections, csv, json, re, statistics, sys

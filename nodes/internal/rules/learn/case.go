@@ -5,7 +5,6 @@ package learn
 
 import (
 	"encoding/json"
-	"strings"
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/nodes"
@@ -44,7 +43,7 @@ func CaseOf(turn circuit.PastTurn) Case {
 // procedure reports whether a rule could have done all that the model did.
 func (c Case) procedure() bool {
 	return c.LongWay && c.Text != "" && len(c.Commands) == 1 && c.Commands[0].Status == nodes.Done &&
-		!strings.HasSuffix(c.Commands[0].Command, ".send")
+		!c.Commands[0].IsReply() && c.Commands[0].Command != nodes.AgentSend
 }
 
 func (c Case) scope() *topology.Scope { return &topology.Scope{File: c.Event} }
