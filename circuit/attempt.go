@@ -145,12 +145,12 @@ func (a *attempt) activate() (writes []write, err error) {
 			err = fmt.Errorf("panic: %v", p)
 		}
 	}()
-	if a.isSweep() {
-		return a.sweep()
-	}
 	in, err := a.activation()
 	if err != nil {
 		return nil, err
+	}
+	if a.isSweep() {
+		return a.sweep(in)
 	}
 	if !in.Deleted && a.node.Gathering == topology.OneByOne {
 		err = a.admits(in.Scope())
@@ -167,7 +167,7 @@ func (a *attempt) activate() (writes []write, err error) {
 	if err != nil && !errors.Is(err, errSkipped) {
 		return nil, err
 	}
-	stale, staleErr := a.leftovers(writes)
+	stale, staleErr := a.leftovers(in, writes, err != nil)
 	return append(writes, stale...), cmp.Or(staleErr, err)
 }
 

@@ -68,7 +68,7 @@ func (c *Circuit) route(tx *journal.Tx, w watcher, v journal.Version, fresh, has
 	if d.Key, starred = w.pattern.Key(v.Path); !starred {
 		d.Key = strconv.FormatInt(v.Number, 10)
 	}
-	if _, overtakes := w.quietFor(v); (overtakes || w.Mirror) && !fresh {
+	if _, overtakes := w.quietFor(v); (overtakes || w.tidies()) && !fresh {
 		tx.WakeWaiting(w.ID, v.Path)
 	}
 	if v.Kind == journal.Delete {

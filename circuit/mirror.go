@@ -1,8 +1,9 @@
 package circuit
 
 import (
+	"bytes"
 	"errors"
-	"slices"
+	"strconv"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
 	"github.com/myelin/myelin/topology"
@@ -14,27 +15,34 @@ import (
 
 var errSwept = errors.New("it only deleted outputs that were left over")
 
-// leftovers returns, for a node that mirrors, the deletions of what it made from
-// earlier versions of its input and does not make now.
-func (a *attempt) leftovers(kept []write) ([]write, error) {
-	if !a.node.Mirror || a.work.Input.Kind == journal.Append {
+// leftovers returns the deletions of what the node made from earlier versions of
+// its input and does not make now: all of it if it mirrors, and else its surplus parts.
+func (a *attempt) leftovers(in *Activation, kept []write, skipped bool) ([]write, error) {
+	switch input := a.work.Input; {
+	case !a.node.tidies(), input.Kind == journal.Append, skipped && !a.node.Mirror, a.within != nil && input.First:
 		return nil, nil
+	case a.within != nil:
+		return nil, errNoHaste
 	}
-	stale, _, err := a.stale(func(out journal.Version) bool {
-		return slices.ContainsFunc(kept, func(w write) bool { return w.path == out.Path || w.spare == out.Path })
-	})
+	written := map[string]bool{}
+	for _, w := range kept {
+		written[w.path], written[w.spare] = true, true
+	}
+	stale, _, err := a.stale(in, func(out journal.Version) bool { return written[out.Path] })
 	return stale, err
 }
 
 // stale returns the deletions of the input's outputs that are not to be kept, and
 // the wait for one that other work needs. A file that anyone else has written
-// since is spared.
-func (a *attempt) stale(keep func(journal.Version) bool) (stale []write, needed *Wait, err error) {
+// since is spared, and so is one that another input gave too.
+func (a *attempt) stale(in *Activation, keep func(journal.Version) bool) (stale []write, needed *Wait, err error) {
 	var free []journal.Version
 	if err := a.runner.journal.Read(func(v *journal.View) {
-		for _, out := range v.StillMadeFrom(a.work.Delivery) {
-			if isProduct(out) && !keep(out) && !errors.As(awaitRelease(v, out.Path), &needed) {
-				free = append(free, out)
+		for _, out := range v.StillMadeFrom(a.work.Delivery, !a.node.Mirror) {
+			head := v.Version(v.File(out.Path).Head)
+			if isProduct(out) && !keep(out) && (a.node.Mirror || in.isPart(out.Path)) && head.Node == out.Node && bytes.Equal(head.Hash, out.Hash) &&
+				!v.SharedWithAnother(out.Path, a.work.Path) && !errors.As(awaitRelease(v, out.Path, (*journal.View).Needing), &needed) {
+				free = append(free, head)
 			}
 		}
 	}); err != nil {
@@ -51,6 +59,22 @@ func (a *attempt) stale(keep func(journal.Version) bool) (stale []write, needed 
 	return stale, needed, nil
 }
 
+// isPart reports whether this input could give a part with that path. One that a
+// field of the emit has put elsewhere, such as yesterday's, is not replaced and not surplus.
+func (in *Activation) isPart(path string) bool {
+	for _, number := range digits.FindAllString(path, -1) {
+		part, _ := strconv.Atoi(number) // one that is too long gives another path
+		for _, to := range in.Node.Emit {
+			for _, clash := range []string{"", in.Input.Path} {
+				if p, err := to.Path(in.target(Update{To: to, Part: part}, clash)); err == nil && p == path {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 func (a *attempt) isSweep() bool {
 	return a.work.Pattern == "" && a.node.Gathering == topology.OneByOne
 }
@@ -63,7 +87,7 @@ func (a *attempt) nextSweep(tx *journal.Tx) {
 }
 
 // sweep deletes what has come free. It waits for the rest, but holds up no later version.
-func (a *attempt) sweep() ([]write, error) {
+func (a *attempt) sweep(in *Activation) ([]write, error) {
 	var activation int64
 	var followed bool
 	if err := a.runner.journal.Read(func(v *journal.View) {
@@ -76,10 +100,10 @@ func (a *attempt) sweep() ([]write, error) {
 	}); err != nil {
 		return nil, err
 	}
-	if followed || !a.node.Mirror {
+	if followed || !a.node.tidies() {
 		return nil, errSwept
 	}
-	stale, needed, err := a.stale(func(out journal.Version) bool { return out.Cause == activation })
+	stale, needed, err := a.stale(in, func(out journal.Version) bool { return out.Cause == activation })
 	if err != nil {
 		return nil, err
 	}

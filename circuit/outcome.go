@@ -100,22 +100,6 @@ func (a *attempt) outdated(tx *journal.Tx, writes []write) bool {
 	return false
 }
 
-// destination returns the file to write. Where two inputs of one pattern would
-// share it, it stays with the one that came first. It is not wanted if it was
-// made from a newer version of the same input, which a retry can bring about.
-func (a *attempt) destination(tx *journal.Tx, w write) (file journal.File, wanted bool) {
-	if file = tx.File(w.path); w.spare == "" || file.Head == 0 && !tx.File(w.spare).Live {
-		return file, true
-	}
-	from := tx.MadeFrom(a.work.Node, w.path)
-	purged := from.ID == 0 && tx.File(w.spare).Live // the one that came first is forgotten
-	if purged || from.Pattern == a.work.Pattern && from.Path != a.work.Path {
-		file, from = tx.File(w.spare), tx.MadeFrom(a.work.Node, w.spare)
-	}
-	replaces := w.kind == journal.Write && a.work.Input.Kind == journal.Write
-	return file, !replaces || from.Path != a.work.Path || from.Version <= a.work.Version
-}
-
 // overtaken skips a version, and leaves what it had appended to the next.
 func (a *attempt) overtaken() func(*journal.Tx) {
 	skip := a.finished(journal.Skipped, "a newer version came", nil)

@@ -16,6 +16,7 @@ type write struct {
 	path string
 	// spare is the path to use if another input's output already has the first.
 	spare   string
+	keyed   bool // its name holds the input's key
 	kind    journal.Kind
 	content journal.Content
 	tick    bool
@@ -61,7 +62,7 @@ func (a *attempt) resolveOne(in *Activation, u Update) (w write, err error) {
 	if err := a.runner.wiring.Load().writable(w.path); err != nil {
 		return w, Permanent(err)
 	}
-	if u.To.Keyed() && u.Key == "" {
+	if w.keyed = u.To.Keyed(); w.keyed && u.Key == "" || !w.keyed && !u.To.Fixed() && !in.shares(u) {
 		if w.spare, err = u.To.Path(in.target(u, in.Input.Path)); err != nil {
 			return w, err
 		}
@@ -78,7 +79,7 @@ func (a *attempt) resolveOne(in *Activation, u Update) (w write, err error) {
 	// An edit that is already there came first, and takes its place in the history
 	// first. If it cannot be taken now, the folder still does not overwrite it.
 	if a.within == nil {
-		_ = a.runner.tree.Refresh(a.ctx, w.path, !u.Append)
+		_ = a.runner.tree.Refresh(a.ctx, w.path, !u.Append && w.path != in.Input.Path)
 	} else if u.Append || !(journal.Content{Size: int64(len(u.Content))}).IsInline() || !a.runner.tree.Vacant(w.path) {
 		return w, errNoHaste
 	}
@@ -103,5 +104,9 @@ func (in *Activation) PathOf(u Update) (string, error) {
 func (in *Activation) target(u Update, clash string) topology.Target {
 	return topology.Target{
 		Key: cmp.Or(u.Key, in.Input.Key), Name: cmp.Or(u.Name, path.Base(in.Input.Path)), Part: u.Part, Scope: in.Scope(), Clash: clash,
+		Exact: !u.To.Keyed() && in.shares(u),
 	}
 }
+
+// shares reports whether the inputs that give one path are meant to write one file.
+func (in *Activation) shares(u Update) bool { return u.Append || in.Node.Replace }

@@ -45,6 +45,9 @@ func (m *member) takesDeletions() bool {
 	return (m.Mirror || m.SeesDeletions) && m.Gathering == topology.OneByOne && !m.Spec.Ticks
 }
 
+// tidies reports whether the node deletes outputs that an input no longer gives.
+func (m *member) tidies() bool { return m.Mirror || m.Splits }
+
 // watched yields the row of each file that the node watches.
 func (m *member) watched(v *journal.View) iter.Seq[journal.File] {
 	return func(yield func(journal.File) bool) {
@@ -76,10 +79,12 @@ type wiring struct {
 	lengths  []int
 	// gatherers holds, for each node, those that gather by root and have it upstream.
 	gatherers map[string][]*member
+	// gathering holds the nodes' ids by the way in which they are given their files.
+	gathering map[topology.Gathering][]string
 }
 
 func wire(t *topology.Topology, impls map[string]Node) *wiring {
-	w := &wiring{Topology: t, byPrefix: map[string][]int{}, gatherers: map[string][]*member{}}
+	w := &wiring{Topology: t, byPrefix: map[string][]int{}, gatherers: map[string][]*member{}, gathering: map[topology.Gathering][]string{}}
 	edges := t.Edges()
 	loops := mayLoop(t, edges)
 	for i, n := range t.Nodes {
@@ -93,7 +98,7 @@ func wire(t *topology.Topology, impls map[string]Node) *wiring {
 		}
 	}
 	for _, m := range w.members {
-		if m.Gathering == topology.ByRoot {
+		if w.gathering[m.Gathering] = append(w.gathering[m.Gathering], m.ID); m.Gathering == topology.ByRoot {
 			m.upstream = upstream(m.ID, edges)
 		}
 		for id := range m.upstream {

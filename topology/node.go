@@ -29,6 +29,7 @@ type nodeKeys struct {
 	Retries      int            `yaml:"retries" default:"2" min:"0" help:"further attempts after a failure"`
 	Quiet        *time.Duration `yaml:"quiet" help:"take only a file's newest version, once it has rested this long"`
 	Mirror       bool           `yaml:"mirror" help:"when an input is deleted or renamed, delete what the node made from it"`
+	Replace      bool           `yaml:"replace" help:"let a result replace that of another input with the same path, where both would be kept"`
 	Cache        *Cache         `yaml:"cache" help:"reuse a result when all that it depended on is unchanged: true, false or {ttl: 1h}; on by default for model calls"`
 	TokensPerDay int64          `yaml:"tokens_per_day" min:"0" help:"the node's own budget; 0 is none"`
 	RunsOn       string         `yaml:"runs_on" help:"the label of the workers that run the node; concurrency is then 32 unless given"`
@@ -75,7 +76,7 @@ func (d *decoder) node(src *yaml.Node) (n *Node, enabled bool) {
 	n = &Node{
 		ID: k.ID, Type: k.Type, Watch: k.Watch, Emit: k.Emit, When: k.When,
 		Concurrency: k.Concurrency, Priority: k.Priority, Retries: k.Retries, Timeout: k.Timeout, Quiet: k.Quiet,
-		InputSchema: k.InputSchema, OutputSchema: k.OutputSchema, Mirror: k.Mirror,
+		InputSchema: k.InputSchema, OutputSchema: k.OutputSchema, Mirror: k.Mirror, Replace: k.Replace,
 		Cache: k.Cache, TokensPerDay: k.TokensPerDay, RunsOn: k.RunsOn,
 		source: src, places: d.places,
 	}

@@ -27,6 +27,9 @@ type Target struct {
 	// Clash, if not empty, adds a stable short hash of itself to the name. A
 	// path with no star and no field is shared on purpose, and stays as it is.
 	Clash string
+	// Exact adds such a hash to each field that could not be used as it is, so that
+	// a:b and a_b give two names.
+	Exact bool
 }
 
 // A filling is the text for one hole. Only its stem is ever cut.
@@ -94,7 +97,10 @@ func (e *Emit) fillings(segments []segment, t Target, suffix string) (out []segm
 				if text, err = fields[0].Render(t.Scope); err != nil {
 					return nil, nil, fmt.Errorf("emit %q: %w", e.text, err)
 				}
-				text, fields = oneSegment(portable(text)), fields[1:]
+				value := strings.TrimSpace(text)
+				if text, fields = oneSegment(portable(value)), fields[1:]; t.Exact && text != value {
+					text += "-" + shortHash(value, hashDigits)
+				}
 				if !e.keyed {
 					marked = len(fillings)
 				}
@@ -140,7 +146,7 @@ func portable(s string) string {
 			return '_'
 		}
 		return r
-	}, strings.TrimSpace(s))
+	}, s)
 }
 
 // joinsPrevious reports whether folding could merge the start of s into the text before it.

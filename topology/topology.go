@@ -94,7 +94,7 @@ type Node struct {
 	Quiet                          *time.Duration // nil when not given
 
 	InputSchema, OutputSchema *Schema
-	Mirror                    bool
+	Mirror, Replace           bool
 	Cache                     *Cache // nil when not given
 	TokensPerDay              int64
 	RunsOn                    string // a worker's label; empty at home
@@ -103,6 +103,10 @@ type Node struct {
 	// the node is also woken when a file that it watches is deleted.
 	Gathering     Gathering
 	SeesDeletions bool
+
+	// Splits is for Wire too. The node's numbered parts stand for one version of
+	// their input, so those that the next version lacks are deleted.
+	Splits bool
 
 	// Backlog is for Wire too. It has the node given the files that were there before it.
 	Backlog bool

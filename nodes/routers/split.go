@@ -26,7 +26,7 @@ var splitType = nodes.Type[split]{
 	Portable: true,
 	Pure:     true,
 	Wire: func(s *split, n *topology.Node) error {
-		n.SeesDeletions = s.Deletions
+		n.SeesDeletions, n.Splits = s.Deletions, true
 		if (s.Items == nil) == (s.Chunk == 0) {
 			return topology.KeyError("config", "a split needs either items or chunk under config:")
 		}
@@ -66,10 +66,11 @@ func (s split) Activate(_ context.Context, in *circuit.Activation) ([]circuit.Up
 
 func (s split) parts(in *circuit.Activation) (parts []any, err error) {
 	if s.Items == nil {
-		if isBinary(in.Input) {
-			return nil, circuit.Permanent(fmt.Errorf("%s is not text; turn it into text first, with an exec node", in.Input.Path))
+		text, err := in.Input.ReadText()
+		if err != nil {
+			return nil, circuit.Permanent(fmt.Errorf("%s: %w; turn any other kind of file into text first, with an exec node", in.Input.Path, err))
 		}
-		for _, chunk := range chunks(in.Input.Text(), s.Chunk) {
+		for _, chunk := range chunks(text, s.Chunk) {
 			parts = append(parts, chunk)
 		}
 		return parts, nil

@@ -31,6 +31,7 @@ func (s survey) byKey() bool { return s.By == "key" }
 func (s survey) wire(n *topology.Node, key string, results ...*topology.Emit) error {
 	// Side by side, an older look could be committed after a newer one.
 	n.SeesDeletions, n.Concurrency = true, 1
+	n.Replace = true // the result is of all the files, whichever of them woke the node
 	for _, to := range results {
 		switch {
 		case s.byKey() && !strings.Contains(to.String(), "*"):

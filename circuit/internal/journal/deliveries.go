@@ -91,12 +91,6 @@ func (v *View) Repeats(root int64) int {
 	return value[int](v, `SELECT count(*) FROM deliveries WHERE root = ? AND root != 0 AND repeats`, root)
 }
 
-// MadeFrom returns the delivery from which node last wrote path.
-func (v *View) MadeFrom(node, path string) Delivery {
-	return one(v, (*Delivery).fields, selectDeliveries+
-		`WHERE id = (SELECT cause FROM versions WHERE path = ? AND node = ? ORDER BY id DESC LIMIT 1)`, path, node)
-}
-
 // LastTaken returns the version of d's file that d's node finished before it.
 func (v *View) LastTaken(d Delivery) Version {
 	return one(v, (*Version).fields, selectVersions+`CROSS JOIN deliveries d INDEXED BY deliveries_by_version ON d.version = v.id
@@ -125,13 +119,6 @@ func (v *View) WasGiven(node string, version int64) bool {
 	return value[bool](v, `SELECT 1 FROM deliveries INDEXED BY deliveries_by_version WHERE version = ? AND version != 0 AND node = ?`, version, node)
 }
 
-// Needing returns the root of some work, open or set aside, whose input is a
-// version of path. It returns 0 if there is none.
-func (v *View) Needing(path string) int64 {
-	return value[int64](v, `SELECT d.root FROM versions v CROSS JOIN deliveries d INDEXED BY deliveries_by_version ON d.version = v.id
-		WHERE v.path = ? AND d.root != 0 AND (d.due IS NOT NULL OR d.state = 'failed') ORDER BY v.id DESC LIMIT 1`, path)
-}
-
 // BusyBeside reports whether there is open work under any root but this one.
 func (v *View) BusyBeside(root int64) bool {
 	return value[bool](v, `SELECT 1 FROM deliveries INDEXED BY open_by_due WHERE due IS NOT NULL AND root NOT IN (0, ?) LIMIT 1`, root)
@@ -143,14 +130,4 @@ func (v *View) CollectedSince(summons Delivery) []Delivery {
 	return all(v, (*Delivery).fields, selectDeliveries+`NOT INDEXED WHERE node = ?1 AND pattern != '' AND id >= (
 		SELECT max(id) FROM deliveries WHERE version = ?2 AND node = ?1 AND pattern != '' AND id < ?3) ORDER BY id`,
 		summons.Node, summons.Version, summons.ID)
-}
-
-// StillMadeFrom returns the whole files that d's node made from earlier versions
-// of d's file, and that nobody has changed since.
-func (v *View) StillMadeFrom(d Delivery) []Version {
-	return all(v, (*Version).fields, `SELECT `+versionColumns+` FROM versions i
-		CROSS JOIN deliveries d INDEXED BY deliveries_by_version ON d.version = i.id
-		CROSS JOIN versions v ON v.cause = d.id AND v.cause != 0
-		WHERE i.path = ? AND i.id <= ? AND d.node = ? AND v.kind = 'write'
-		AND NOT EXISTS (SELECT 1 FROM versions later WHERE later.path = v.path AND later.id > v.id)`, d.Path, d.Version, d.Node)
 }
