@@ -24,7 +24,7 @@ func (t *turn) loop(ctx context.Context, messages []model.Message) error {
 	for step := 1; step <= t.agent.Config.MaxSteps; step++ {
 		thought, err := t.think(ctx, step, t.fit(messages))
 		if err != nil || len(thought.ToolCalls) == 0 {
-			if t.reply.Text = thought.Text; thought.Text == "" {
+			if t.reply.Text = t.settle(thought.Text); thought.Text == "" {
 				t.stop("empty answer", "I made my tool calls, and had nothing to add.")
 			}
 			return err
