@@ -60,6 +60,10 @@ func (d *decoder) checkCommand(n *yaml.Node, means func(command string) bool) {
 		d.fail(n, "%q is a tool of the server %s, which is disabled; enable it under mcpServers", n.Value, server)
 	case declared && tool == "":
 		d.fail(n, "%q is a server; name one of its tools, as in %s.TOOL", server, server)
+	case declared && strings.Contains(tool, "*") && !means(server+"."+strings.ReplaceAll(tool, "*", "")):
+		d.fail(n, "%q is a pattern; name one tool", n.Value)
+	case slices.Contains(d.catalog.AgentTools, n.Value):
+		d.fail(n, "only an agent can use %q; give that tool to an agent, and emit to its mail/ID/", n.Value)
 	case !declared && !slices.ContainsFunc(d.commands, means):
 		d.report(n, UnknownCommand(n.Value, d.commands))
 	}

@@ -56,6 +56,8 @@ type Pace struct {
 // An Inspection is what a type's Inspect may know of a project.
 type Inspection struct {
 	Commands []string // as in [Topology]
+	// CheckCall, if set, says why the circuit could never make this call.
+	CheckCall func(command string, args Values) error
 	// Read returns one of the circuit's files, and its name in the project.
 	Read func(path string) (content []byte, name string, err error)
 	// ReadProject returns a file that the config names.
@@ -72,6 +74,8 @@ type Catalog struct {
 	Commands func([]App) ([]string, error)
 	// Tools are the commands that need no app.
 	Tools []string
+	// AgentTools are those among Tools that act for an agent, which no node of topology.yaml can call.
+	AgentTools []string
 	// Additions, if set, is given the project's folder and its topology so far.
 	Additions func(dir string, t *Topology) Additions
 	// MayBeEmpty lets a file pass that has no nodes key, and no pieces either.

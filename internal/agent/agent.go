@@ -5,6 +5,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -58,6 +59,14 @@ type node struct {
 const mendPause = 2 * time.Second
 
 func (n node) Activate(ctx context.Context, in *circuit.Activation) ([]circuit.Update, error) {
+	// The box refuses an agent whose folder has a fault. It is asked first, so that
+	// a folder that is mended just now is not pinned as it was before.
+	if _, err := n.env.Find(ctx, in); err != nil {
+		if wait, ok := errors.AsType[*circuit.Wait](err); ok {
+			wait.For, wait.Line = circuit.ForPerson, "folder"
+		}
+		return nil, err
+	}
 	a, err := agentdir.Load(n.env.Agents, n.Agent, n.pinned(in))
 	if err == nil && n.env.Models[a.Config.Model] == nil && len(a.Config.Kernel.ACP) == 0 {
 		err = fmt.Errorf("its config.json names the model %q; add that under models in topology.yaml, or name one of %v",

@@ -44,7 +44,7 @@ func (t *turn) beat(ctx context.Context, name string) ([]circuit.Update, error) 
 	}
 	t.message = message{
 		Conversation: checkConversation, key: fmt.Sprint(name, "_", t.in.Version),
-		text: fmt.Sprintf(heartbeatPrompt, "- "+strings.Join(t.agent.Checklist[i].Items, "\n- ")),
+		text: fmt.Sprintf(heartbeatPrompt, listOf(t.agent.Checklist[i])),
 	}
 	updates, err := t.take(ctx)
 	if err != nil {
@@ -58,6 +58,14 @@ func (t *turn) beat(ctx context.Context, name string) ([]circuit.Update, error) 
 	}
 	note, err := t.in.Remember("quiet "+name, state)
 	return append(updates, note), err
+}
+
+func listOf(check agentdir.Check) string {
+	list := "- " + strings.Join(check.Items, "\n- ")
+	if len(check.Notes) > 0 {
+		list += "\n\nKeep in mind:\n" + strings.Join(check.Notes, "\n")
+	}
+	return list
 }
 
 // state changes with the agent's files, and with each turn that was not quiet,

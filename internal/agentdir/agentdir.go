@@ -16,11 +16,15 @@ type Agent struct {
 	// Sections are the parts of the system prompt, in order. Absent files have none.
 	Sections []Section
 	// Listed are the tools that config.json and agent.md name, as patterns.
-	Listed    []string
+	Listed []string
+	// Mentions are all the places where its files name a tool.
+	Mentions  []Mention
 	Skills    []Skill
 	Checklist []Check
 	// Warnings say what is odd in the folder, and does not stop the agent.
 	Warnings []string
+	// Untimed say which parts of the checklist never run, because their time is not understood.
+	Untimed []string
 }
 
 // Config is config.json, with defaults.
@@ -40,6 +44,8 @@ type Config struct {
 	MCP          MCP      `json:"mcp,omitzero"`
 	Sandbox      Sandbox  `json:"sandbox,omitzero"`
 	Kernel       Kernel   `json:"kernel,omitzero"`
+
+	broken bool // set only in a [Family]
 }
 
 // Gateway names the chat apps whose messages go to the agent.
@@ -110,5 +116,9 @@ type Check struct {
 	// Either Every or Cron is set.
 	Every time.Duration
 	Cron  string
+	// Zone is that of Cron, or empty for the local one.
+	Zone  string
 	Items []string
+	// Notes say how to go through the items, and are no tasks themselves.
+	Notes []string
 }

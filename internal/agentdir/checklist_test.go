@@ -2,6 +2,7 @@ package agentdir_test
 
 import (
 	"cmp"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,7 +38,9 @@ func TestHeadings(t *testing.T) {
 		}
 	}
 	for _, heading := range []string{"Every 0 minutes", "Every blue moon", "Daily at 25:00", "每逢佳节", "Every 99999 weeks", "Twice a day", "Daily at 8:00 and 20:00"} {
-		assert.Contains(t, warned(load(t, files{"heartbeat.md": "\n## " + heading + "\n- look"})), "heartbeat.md:2: the time", heading)
+		a := load(t, files{"heartbeat.md": "\n## " + heading + "\n- look"})
+		assert.Contains(t, fmt.Sprint(a.Untimed), "heartbeat.md:2: the time", heading)
+		assert.Empty(t, a.Checklist, heading)
 	}
 }
 
@@ -66,7 +69,7 @@ prose
 - three`})
 	assert.Equal(t, []agentdir.Check{
 		{Name: "every-30m", Heading: "Every 30 minutes", Cron: "*/30 * * * *", Items: []string{"loose", "also loose"}},
-		{Name: "every-1h", Heading: "Hourly", Cron: "0 * * * *", Items: []string{"one goes on\n  - part", "two", "three"}},
+		{Name: "every-1h", Heading: "Hourly", Cron: "0 * * * *", Items: []string{"prose", "one goes on\n  - part", "two", "three"}},
 		{Name: "monday-1800", Heading: "18:00", Cron: "0 18 * * 1", Items: []string{"late"}},
 	}, a.Checklist)
 }

@@ -22,17 +22,24 @@ type written struct {
 }
 
 func (f *folder) config() (Config, error) {
+	var text string
 	file := f.find(configFile)
-	if file == "" {
-		return Config{}.withDefaults(), nil
+	if file != "" {
+		var err error
+		if text, err = f.text(file); err != nil {
+			return Config{}, err
+		}
 	}
-	text, err := f.text(file)
-	if err != nil {
-		return Config{}, err
+	// A new folder has a config.json that says nothing, beside which an editor may have saved the real one.
+	if strings.Trim(text, "{} \t\n") == "" {
+		if other := f.misnamed(configFile); other != "" {
+			return Config{}, fmt.Errorf("%s: settings are read only from %s; give this file that name and write JSON in it, or remove it", f.abs(other), configFile)
+		}
 	}
 	return f.parseConfig(file, text)
 }
 
+// parseConfig is strict, since a key that is passed over may be a guard.
 func (f *folder) parseConfig(file, text string) (Config, error) {
 	var w written
 	if strings.TrimSpace(text) == "" {
@@ -46,13 +53,24 @@ func (f *folder) parseConfig(file, text string) (Config, error) {
 	if err == nil {
 		err = w.check()
 	}
-	if err != nil {
-		return Config{}, fmt.Errorf("%s:%s", f.abs(file), doc.explain(err))
+	if err == nil && w.TokensPerDay == 0 && doc.keys["tokens_per_day"] > 0 {
+		err = badKey{"tokens_per_day", "gives no budget, so it would bound nothing; give a number above 0, or leave it out"}
 	}
-	for _, warning := range doc.warnings {
-		f.warn("%s:%s", file, warning)
+	switch {
+	case err != nil:
+		return w.Config, fmt.Errorf("%s:%s", f.abs(file), doc.explain(err))
+	case doc.fault != "":
+		return w.Config, fmt.Errorf("%s:%s", f.abs(file), doc.fault)
 	}
+	f.mention(file+":"+doc.place(doc.keys["tools"]), Granted, w.Tools)
+	f.mention(file+":"+doc.place(doc.keys["confirm"]), Guarded, w.Confirm)
 	return w.withDefaults(), nil
+}
+
+func (f *folder) mention(place string, use Use, names []string) {
+	for _, name := range names {
+		f.mentions = append(f.mentions, Mention{Name: name, Place: place, Use: use})
+	}
 }
 
 // A badKey is a mistake in the value of a key, such as sandbox.maxDiskMB.

@@ -2,6 +2,7 @@ package agentdir_test
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -46,16 +47,53 @@ func TestConfigErrors(t *testing.T) {
 	}
 }
 
-func TestUnknownKeysWarn(t *testing.T) {
-	a := load(t, files{"config.json": `{"max_step": 3, "Model": "a", "model": "b",
-"sandbox": {"netwrk": true}, "mcp": {"servers": [{"name": "a", "command": "x", "arg": [], "env": {"A": "b"}}]}}`})
-	assert.Equal(t, []string{
-		`config.json:1:2: unknown key "max_step" is ignored; did you mean "max_steps"?`,
-		`config.json:1:31: key "model" is given twice; keep one`,
-		`config.json:2:13: unknown key "sandbox.netwrk" is ignored; did you mean "network"?`,
-		`config.json:2:80: unknown key "mcp.servers.arg" is ignored; did you mean "args"?`,
-	}, a.Warnings)
-	assert.Equal(t, 10, a.Config.MaxSteps)
+func TestAMistypedGuardIsAnError(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"confrim": ["diary.write"]}`:                                     `config.json:1:2: unknown key "confrim"; did you mean "confirm"?`,
+		`{"require_approval": ["diary.write"]}`:                            `config.json:1:2: unknown key "require_approval"; the keys here are active_hours, `,
+		`{"confirm ": ["diary.write"]}`:                                    `unknown key "confirm "; did you mean "confirm"?`,
+		`{"confirm": ["diary.write"], "Confirm": []}`:                      `config.json:1:30: key "confirm" is given twice; keep one`,
+		`{"confirm": "diary.write"}`:                                       `confirm has a JSON string; give a list`,
+		`{"confirm": true}`:                                                `confirm has a JSON bool; give a list`,
+		`{"token_per_day": 5}`:                                             `did you mean "tokens_per_day"?`,
+		`{"tokens_per_day": "5000"}`:                                       `tokens_per_day has a JSON string; give a whole number`,
+		`{"tokens_per_day": 0}`:                                            `config.json:1:2: tokens_per_day gives no budget`,
+		`{"parentId": "boss"}`:                                             `did you mean "parent_id"?`,
+		`{"sandbox": {"maxMemory": 64}}`:                                   `config.json:1:14: unknown key "sandbox.maxMemory"; did you mean "maxMemoryMB"?`,
+		`{"sandbox": {"confirm": ["code.run"]}}`:                           `unknown key "sandbox.confirm"`,
+		`{"active_hours": "9-5"}`:                                          `active_hours may mean the morning or the afternoon`,
+		`{"active_hours": "1-5pm"}`:                                        `active_hours may mean the morning or the afternoon`,
+		`{"mcpServers": {"a": {"command": "x", "untrustd": true}}}`:        `did you mean "untrusted"?`,
+		`{"mcp": {"servers": [{"name": "a", "command": "x", "arg": []}]}}`: `unknown key "mcp.servers.arg"; did you mean "args"?`,
+	} {
+		_, err := agentdir.Load(folder(t, files{"config.json": text}), "ada", nil)
+		assert.ErrorContains(t, err, want, text)
+	}
+	a := load(t, files{"config.json": `{"$schema": "x", "_why": 1, "//": "a", "description": "b", "Max_Steps": 3, "active_hours": "9-5pm"}`})
+	assert.Equal(t, []any{3, "09:00-17:00"}, []any{a.Config.MaxSteps, a.Config.ActiveHours.String()})
+}
+
+func TestAFileWithANearNameIsNotPassedOver(t *testing.T) {
+	const guard = `{"confirm": ["diary.write"]}`
+	for _, name := range []string{"config.json.txt", "Config.JSON.json", "config.yaml", "config.jsonc", "confg.json", "config.jsno", "config", "config .json"} {
+		for _, beside := range []files{{}, {"config.json": "{}\n"}} {
+			beside[name] = guard
+			_, err := agentdir.Load(folder(t, beside), "ada", nil)
+			assert.ErrorContains(t, err, name+": settings are read only from config.json")
+		}
+		assert.Contains(t, warned(load(t, files{name: guard, "config.json": `{"max_steps": 3}`})), name+": this file is not read")
+	}
+	for _, name := range []string{"heartbeat.md.txt", "hearbeat.md", "soul.txt", "pipeline.yml", "memory/memory.markdown"} {
+		assert.Contains(t, warned(load(t, files{name: "x"})), name+": this file is not read")
+	}
+	assert.Empty(t, load(t, files{"config.json.bak": guard, "README.md": "x", "BOOT.md": "x", "skills/@eaDir/x": "", "skills/Thumbs.db": ""}).Warnings)
+}
+
+func TestTextThatIsNotUTF8IsRefused(t *testing.T) {
+	for _, name := range []string{"agent.md", "soul.md", "heartbeat.md", "config.json", "skills/a/SKILL.md"} {
+		_, err := agentdir.Load(folder(t, files{name: "\ncaf\xe9"}), "ada", nil)
+		assert.ErrorContains(t, err, filepath.FromSlash(name)+":2:4: this is not UTF-8 text; save the file as UTF-8")
+	}
 }
 
 func TestHours(t *testing.T) {
@@ -103,7 +141,7 @@ func TestFamily(t *testing.T) {
 		"lost/config.json": `{"parent_id": "tpo", "gateway": {"channels": ["web", "feishu"]}}`,
 	})
 	f := agentdir.ReadFamily(root)
-	assert.Zero(t, f["top"])
+	assert.Empty(t, f["top"].ParentID)
 	assert.Equal(t, []string{"mid", "top"}, f.Ancestors("low"))
 	assert.Equal(t, []string{"x", "y"}, f.Ancestors("z"))
 	assert.Equal(t, []string{"y", "z"}, f.Children("x"))

@@ -13,18 +13,19 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// maxOdd bounds the warnings about one file, since each may cost a pass over it.
-const maxOdd = 20
+// noteKey matches the keys under which people leave notes in JSON, which has no comments.
+var noteKey = lazily(`(?i)^(?:[_$#/]|(?:name|description|comments?|notes?|version)$)`)
 
 // A document is JSON text that knows where its keys are, so that messages can point at them.
 type document struct {
 	text string
 	// keys holds the offset of each dotted key, in lower case.
-	keys     map[string]int
-	warnings []string
+	keys map[string]int
+	// fault is about the first key that is unknown or repeated.
+	fault string
 }
 
-// scan notes the keys of valid JSON, and warns of those that t lacks.
+// scan notes the keys of valid JSON, and looks for those that t lacks.
 func (d *document) scan(t reflect.Type) {
 	d.keys = map[string]int{}
 	d.value(json.NewDecoder(strings.NewReader(d.text)), t, "")
@@ -73,13 +74,13 @@ func (d *document) object(dec *json.Decoder, t reflect.Type, prefix string) {
 			}
 		}
 		switch {
-		case len(d.warnings) >= maxOdd:
+		case d.fault != "", inner == nil && noteKey().MatchString(key):
 		case seen[key]:
-			d.warnings = append(d.warnings, fmt.Sprintf("%s: key %.60q is given twice; keep one", d.place(at), prefix+key))
+			d.fault = fmt.Sprintf("%s: key %.60q is given twice; keep one", d.place(at), prefix+key)
 		case inner == nil && fields != nil:
 			known := slices.Sorted(maps.Keys(fields))
-			d.warnings = append(d.warnings, fmt.Sprintf("%s: unknown key %.60q is ignored; %s",
-				d.place(at), prefix+key, suggest(key, known, "the keys here are "+strings.Join(known, ", "))))
+			d.fault = fmt.Sprintf("%s: unknown key %.60q; %s",
+				d.place(at), prefix+key, suggest(key, known, "the keys here are "+strings.Join(known, ", ")+", and a note's key begins with _"))
 		}
 		seen[key] = true
 		d.value(dec, inner, prefix+key+".")

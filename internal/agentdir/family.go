@@ -7,16 +7,62 @@ import (
 	"strings"
 )
 
-// A Family is the configs of all agents, by id.
+// A Family is the configs of agents, by id.
 type Family map[string]Config
 
-// ReadFamily reads every config in root. A broken folder gets the zero Config.
+// ReadFamily reads every config in root. A broken one gives what could be read of it.
 func ReadFamily(root string) Family {
 	family := Family{}
 	for _, id := range IDs(root) {
-		family[id], _ = LoadConfig(root, id) // Load reports what is broken
+		family.read(root, id)
 	}
 	return family
+}
+
+// ReadLine reads as much of the family as bears on one agent: itself and those above it.
+func ReadLine(root, id string) Family {
+	family, ids := Family{}, IDs(root)
+	for ; id != "" && !family.has(id); id = family[id].ParentID {
+		if !slices.Contains(ids, id) {
+			return ReadFamily(root) // any other may be the parent that was meant
+		}
+		family.read(root, id)
+	}
+	return family
+}
+
+func (f Family) read(root, id string) {
+	config, err := LoadConfig(root, id) // Load reports what is broken
+	config.broken = err != nil
+	f[id] = config
+}
+
+// Faults say why id must not work: it might escape a budget of those above it.
+func (f Family) Faults(id string) (faults []string) {
+	above := f.Ancestors(id)
+	for _, other := range above {
+		if f[other].broken {
+			faults = append(faults, fmt.Sprintf("%s: it works under %s, whose %[1]s has an error, so its budget is not known; mend that", configFile, other))
+		}
+	}
+	top := append([]string{id}, above...)[len(above)]
+	if parent := f[top].ParentID; parent != "" && !f.has(parent) {
+		if meant := slipOf(parent, f.bounded(top)); meant != "" {
+			faults = append(faults, fmt.Sprintf("%s: the parent_id of %s, %q, names no agent, so no budget above it holds; did you mean %q?", configFile, top, parent, meant))
+		}
+	}
+	return faults
+}
+
+// bounded lists the agents that have a budget or are under one, and that could be above id.
+func (f Family) bounded(id string) (ids []string) {
+	for _, other := range slices.Sorted(maps.Keys(f)) {
+		line := append(f.Ancestors(other), other)
+		if !slices.Contains(line, id) && slices.ContainsFunc(line, func(at string) bool { return f[at].TokensPerDay > 0 }) {
+			ids = append(ids, other)
+		}
+	}
+	return ids
 }
 
 // Ancestors lists the agents above id, nearest first. It never holds id itself.
@@ -53,7 +99,7 @@ func (f Family) has(id string) bool {
 // Warnings say what id's config names that is not there. The channels are those that exist.
 func (f Family) Warnings(id string, channels []string) []string {
 	var warnings []string
-	if parent := f[id].ParentID; parent != "" && !f.has(parent) {
+	if parent := f[id].ParentID; parent != "" && !f.has(parent) && slipOf(parent, f.bounded(id)) == "" {
 		others := slices.DeleteFunc(slices.Sorted(maps.Keys(f)), func(other string) bool { return other == id })
 		warnings = append(warnings, fmt.Sprintf("%s: parent %q does not exist; %s",
 			configFile, parent, suggest(parent, others, "create that agent, or remove parent_id")))

@@ -21,6 +21,7 @@ const (
 	rulesAlias    = "agents.md"
 	configFile    = "config.json"
 	heartbeatFile = "heartbeat.md"
+	pipelineFile  = "pipeline.yaml"
 	memoryFile    = "memory/memory.md"
 	memoryAlias   = "memory.md"
 )
@@ -77,6 +78,8 @@ type folder struct {
 	dir      string
 	read     Reader
 	warnings []string
+	untimed  []string
+	mentions []Mention
 }
 
 func (f *folder) abs(rel string) string { return filepath.Join(f.dir, filepath.FromSlash(rel)) }
@@ -108,6 +111,37 @@ func (f *folder) find(names ...string) string {
 		found = append(found, f.matches(name)...)
 	}
 	return f.choose(found)
+}
+
+// misnamed gives a file that was surely meant to be name, such as config.json.txt or
+// confg.json, or "".
+func (f *folder) misnamed(name string) string {
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	endings := map[string][]string{".json": {".jsonc", ".json5", ".yaml", ".yml", ".toml"}, ".md": {".markdown"}, ".yaml": {".yml", ".json"}}[path.Ext(name)]
+	forms := []string{name + ".txt", name + ".rtf", name + path.Ext(name), stem, stem + ".txt", stem + ".rtf"}
+	for _, ending := range endings {
+		forms = append(forms, stem+ending)
+	}
+	for _, entry := range list(f.abs(path.Dir(name))) {
+		other := path.Join(path.Dir(name), entry.Name())
+		lower := strings.ToLower(other)
+		ext := path.Ext(lower)
+		typo := ext == path.Ext(name) && slipOf(strings.TrimSuffix(lower, ext), []string{stem}) != "" ||
+			lower == stem+ext && slipOf(ext, []string{path.Ext(name)}) != ""
+		if lower != name && lower != rulesAlias && !entry.IsDir() && (typo || slices.Contains(forms, lower)) {
+			return other
+		}
+	}
+	return ""
+}
+
+// noteMisnamed warns of the files that are not read only because of a slip in their names.
+func (f *folder) noteMisnamed() {
+	for _, name := range slices.Concat([]string{rulesFile, configFile, heartbeatFile, pipelineFile}, afterRules) {
+		if other := f.misnamed(name); other != "" {
+			f.warn("%s: this file is not read; if it is meant as %s, give it that name", other, name)
+		}
+	}
 }
 
 func (f *folder) choose(found []string) string {
@@ -158,7 +192,15 @@ func (f *folder) text(rel string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", f.abs(rel), err)
 	}
-	return topology.File{Content: content}.Text(), nil
+	return f.decode(rel, content)
+}
+
+func (f *folder) decode(rel string, content []byte) (string, error) {
+	text, err := topology.File{Content: content}.ReadText()
+	if at, ok := errors.AsType[*topology.TextError](err); ok {
+		err = fmt.Errorf("%s:%d:%d: this is not UTF-8 text; save the file as UTF-8", f.abs(rel), at.Line, at.Column)
+	}
+	return text, err
 }
 
 // optional reads a file that the agent can do without, so a refusal only warns.

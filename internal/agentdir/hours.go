@@ -60,8 +60,20 @@ func (h *Hours) UnmarshalJSON(data []byte) error {
 	if !fromOK || !toOK {
 		return badKey{"active_hours", `is not understood; write "09:00-18:00", or only "start" and "end", in local time`}
 	}
+	if unclear(plain(ends.Start), plain(ends.End), from, to) {
+		return badKey{"active_hours", `may mean the morning or the afternoon; write both times on the 24-hour clock, as in "09:00-17:00"`}
+	}
 	*h = Hours{From: from % day, To: to}
 	return nil
+}
+
+var bareClock = lazily(`^(?:[1-9]|1[0-2])(?:[:.]\d\d)?$`)
+
+// unclear reports whether hours such as 9-5 or 1-5pm may be on the 12-hour clock.
+func unclear(start, end string, from, to time.Duration) bool {
+	const half = day / 2
+	return bareClock().MatchString(end) && to <= from && from < to+half && from <= half ||
+		bareClock().MatchString(start) && strings.Contains(end, "p") && from+half < to
 }
 
 // plain gives text in lower case, with narrow digits and colons, and single spaces.

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/myelin/myelin/topology"
 )
 
@@ -40,7 +42,7 @@ func IDs(root string) []string {
 	return ids
 }
 
-func hidden(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
+func hidden(name string) bool { return topology.Ignored(name) || name == "__MACOSX" }
 
 func isFolder(dir string, entry fs.DirEntry) bool {
 	if entry.Type()&fs.ModeSymlink == 0 {
@@ -68,7 +70,13 @@ func Load(root, id string, read Reader) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.Listed = unique(slices.Concat(a.Config.Tools, listedTools(rules.Text)))
+	a.Mentions = append(f.mentions, listedTools(rules)...)
+	for _, m := range a.Mentions {
+		if m.Use == Granted || m.Use == MaybeGranted {
+			a.Listed = append(a.Listed, m.Name)
+		}
+	}
+	a.Listed, rules.Text = unique(a.Listed), strings.TrimSpace(rules.Text)
 	if a.Sections, err = f.sections(rules); err != nil {
 		return nil, err
 	}
@@ -78,11 +86,13 @@ func Load(root, id string, read Reader) (*Agent, error) {
 	if a.Checklist, err = f.checklist(a.Config.ActiveHours); err != nil {
 		return nil, err
 	}
-	a.Warnings = f.warnings
+	f.noteMisnamed()
+	a.Warnings, a.Untimed = f.warnings, f.untimed
 	return a, nil
 }
 
 // LoadConfig reads only config.json. A folder without one has the defaults.
+// With an error comes as much of it as could be read.
 func LoadConfig(root, id string) (Config, error) {
 	f, err := open(root, id)
 	if err != nil {
@@ -114,6 +124,20 @@ func open(root, id string) (*folder, error) {
 	return &folder{dir: dir}, nil
 }
 
+// slipOf gives the known word from which word differs by one slip of the fingers, or "".
+func slipOf(word string, known []string) string {
+	const long = 8 // from here on, two edits are still a slip
+	near := topology.Nearest(word, known)
+	a, b := []rune(topology.Fold(word)), []rune(topology.Fold(near))
+	distance := levenshtein.ComputeDistance(string(a), string(b))
+	slices.Sort(a)
+	slices.Sort(b)
+	if distance <= 1 || distance == 2 && (len(a) >= long || slices.Equal(a, b)) {
+		return near
+	}
+	return ""
+}
+
 // suggest offers the known name nearest to word, or else the other cure.
 func suggest(word string, known []string, cure string) string {
 	if near := topology.Nearest(word, known); near != "" {
@@ -128,7 +152,7 @@ func (f *folder) rules() (Section, error) {
 		return Section{}, fmt.Errorf("%s has no agent.md or AGENTS.md; write the agent's rules in one", f.dir)
 	}
 	text, err := f.text(file)
-	return Section{File: file, Text: strings.TrimSpace(text)}, err
+	return Section{File: file, Text: text}, err
 }
 
 // afterRules are the other files of the prompt, in its order.

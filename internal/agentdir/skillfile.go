@@ -122,7 +122,10 @@ func nameList(value any) []string {
 // firstLine stands in for a description: the start of the first prose, or else the title.
 func firstLine(body string) string {
 	var title string
-	for b := range blocks(body) {
+	for _, b := range blocks(body) {
+		if b.code || b.text == "" {
+			continue
+		}
 		if b.level == 0 {
 			return fmt.Sprintf("%.200s", b.text)
 		}

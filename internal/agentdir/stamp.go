@@ -6,24 +6,38 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
 // Stamp changes when an agent comes or goes, or when a file changes that
-// shapes the circuit. It reads no file.
+// [Load] reads, since a fault in any takes nodes out of the circuit. It reads no file.
 func Stamp(root string) string {
 	sum := fnv.New128a()
 	for _, id := range IDs(root) {
 		_, _ = fmt.Fprintf(sum, "%s/\x00", id)
 		dir := filepath.Join(root, id)
 		for _, entry := range list(dir) {
-			switch strings.ToLower(entry.Name()) {
-			case rulesFile, rulesAlias, configFile, heartbeatFile, "pipeline.yaml":
+			if !entry.IsDir() && !hidden(entry.Name()) {
 				info, _ := os.Stat(filepath.Join(dir, entry.Name()))
 				note(sum, entry.Name(), info)
 			}
+		}
+		f := folder{dir: dir}
+		deeper := f.matches(memoryFile)
+		for _, top := range f.matches("skills") {
+			for _, entry := range list(f.abs(top)) {
+				deeper = append(deeper, path.Join(top, entry.Name()))
+				for _, name := range spellings(f.abs(path.Join(top, entry.Name())), "SKILL.md") {
+					deeper = append(deeper, path.Join(top, entry.Name(), name))
+				}
+			}
+		}
+		for _, rel := range deeper {
+			info, _ := os.Stat(f.abs(rel))
+			note(sum, rel, info)
 		}
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))

@@ -127,7 +127,11 @@ func (f *folder) vet(files map[string][]byte) error {
 		case limited && len(files[name]) > maxFile:
 			return fmt.Errorf("%s: %w", f.abs(name), tooLarge)
 		case key == configFile:
-			if _, err := f.parseConfig(name, topology.File{Content: files[name]}.Text()); err != nil {
+			text, err := f.decode(name, files[name])
+			if err == nil {
+				_, err = f.parseConfig(name, text)
+			}
+			if err != nil {
 				return err
 			}
 		}

@@ -81,7 +81,7 @@ func TestWhatTheFingerprintsNotice(t *testing.T) {
 	a := reload(t, root)
 	for name, want := range map[string][2]bool{ // Stamp, Fingerprint
 		"agent.md": {true, true}, "Config.json": {true, true}, "HEARTBEAT.md": {true, true}, "pipeline.yaml": {true, false},
-		"../bob/x": {true, false}, "soul.md": {false, true}, "memory/MEMORY.md": {false, true}, "skills/a/run.py": {false, true},
+		"../bob/x": {true, false}, "soul.md": {true, true}, "memory/MEMORY.md": {true, true}, "skills/a/SKILL.md": {true, true},
 		"Knowledge/a/b.txt": {false, true}, "workspace/x": {false, true},
 		"logs/a.jsonl": {}, "memory/daily/today.md": {}, "../.archive/old/agent.md": {},
 	} {

@@ -29,7 +29,7 @@ func (p *Project) CheckPipeline(agent string, source []byte) error {
 	}
 	catalog := p.kinds.Catalog(p.Env)
 	catalog.Additions = func(dir string, t *topology.Topology) topology.Additions {
-		return roster.Read(dir, t, &roster.Proposal{Agent: agent, Source: source})
+		return roster.Read(dir, t, p.kinds.tools(t), &roster.Proposal{Agent: agent, Source: source})
 	}
 	t, findings := topology.Load(p.Dir, catalog)
 	if t == nil { // what runs is then the last that worked

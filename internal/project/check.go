@@ -11,8 +11,10 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/myelin/myelin/apps"
+	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/lint"
+	"github.com/myelin/myelin/internal/toolbox"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -25,8 +27,10 @@ func (p *Project) Check() (*topology.Topology, topology.Findings) {
 		return nil, findings
 	}
 	findings = append(findings, lint.Warnings(t)...)
+	tools := p.kinds.tools(t)
 	in := topology.Inspection{
 		Commands:    t.Commands,
+		CheckCall:   func(command string, args topology.Values) error { return tools.CheckCall(nil, command, args) },
 		Read:        func(file string) ([]byte, string, error) { return p.readInCircuit(t, file) },
 		ReadProject: func(name topology.ProjectFile) ([]byte, error) { return p.readRegular(string(name)) },
 	}
@@ -60,9 +64,9 @@ func (p *Project) readRegular(name string) ([]byte, error) {
 	return os.ReadFile(full)
 }
 
-// commands builds the apps only to ask them, which opens nothing.
-func (k Kinds) commands(configured []topology.App) ([]string, error) {
-	names := []string{}
+// appTools builds the apps only to ask them, which opens nothing.
+func (k Kinds) appTools(configured []topology.App) (tool.Set, error) {
+	tools := tool.Set{}
 	for _, entry := range configured {
 		kind := k.Apps[slices.IndexFunc(k.Apps, func(kind apps.Kind) bool { return kind.Spec().Name == entry.Name })]
 		app, err := kind.Build(entry.Config, apps.Env{Clock: circuit.SystemClock{}, Log: zerolog.Nop()})
@@ -70,9 +74,22 @@ func (k Kinds) commands(configured []topology.App) ([]string, error) {
 			return nil, fmt.Errorf("app %s: %w", entry.Name, err)
 		}
 		for _, command := range app.Commands() {
-			names = append(names, command.Spec().Name)
+			tools[command.Spec().Name] = command
 		}
 	}
-	slices.Sort(names)
-	return names, nil
+	return tools, nil
+}
+
+func (k Kinds) commands(configured []topology.App) ([]string, error) {
+	tools, err := k.appTools(configured)
+	return tools.Names(), err
+}
+
+// tools gives nil if the apps have an error of their own.
+func (k Kinds) tools(t *topology.Topology) *toolbox.Catalog {
+	if t.Commands == nil {
+		return nil
+	}
+	tools, _ := k.appTools(t.Apps) // they were built once for t.Commands
+	return &toolbox.Catalog{Apps: tools, Servers: t.MCPServers, Mounts: t.Mounts}
 }

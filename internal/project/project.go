@@ -55,8 +55,8 @@ func BuiltIn() Kinds {
 // Catalog describes the kinds to the topology.
 func (k Kinds) Catalog(env func(string) (string, bool)) topology.Catalog {
 	c := topology.Catalog{Nodes: k.Nodes.Specs(), DefaultApps: []string{"chat", "alarm"}, Env: env, Commands: k.commands}
-	c.Tools = toolbox.Names()
-	c.Additions = func(dir string, t *topology.Topology) topology.Additions { return roster.Read(dir, t, nil) }
+	c.Tools, c.AgentTools = toolbox.Names(), toolbox.AgentsOnly()
+	c.Additions = func(dir string, t *topology.Topology) topology.Additions { return roster.Read(dir, t, k.tools(t), nil) }
 	c.CheckModel = func(m topology.Model) error { return modelConfig(m).Check(env) }
 	for _, app := range k.Apps {
 		c.Apps = append(c.Apps, app.Spec())

@@ -2,40 +2,40 @@ package roster
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/toolbox"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
 )
 
-// doubt records what is odd in a folder, and does not stop its agent.
-func (r *roster) doubt(a *agentdir.Agent) {
+// judge records what is wrong or odd in a folder, and reports whether its agent may work.
+func (r *roster) judge(a *agentdir.Agent) bool {
 	var channels []string
 	for _, app := range r.topology.Apps {
 		channels = append(channels, app.Name)
 	}
-	doubts := slices.Concat(a.Warnings, r.family.Warnings(a.ID, channels))
-	for _, name := range a.Listed {
-		if err := r.toolExists(a, name); err != nil && slices.Contains(a.Config.Tools, name) {
-			doubts = append(doubts, "config.json: "+err.Error())
-		} else if err != nil {
-			doubts = append(doubts, a.Sections[0].File+": "+err.Error())
-		}
-	}
+	faults, doubts := r.tools.Judge(a, r.family)
+	r.report(a.ID, slices.Concat(faults, a.Untimed), slices.Concat(a.Warnings, doubts, r.family.Warnings(a.ID, channels)))
 	_, known := r.topology.Models[a.Config.Model]
 	if !known && len(a.Config.Kernel.ACP) == 0 && (len(r.topology.Models) > 0 || a.Config.Model != model.Default) {
-		doubts = append(doubts, fmt.Sprintf("config.json: unknown model %q, so the agent's work waits; %s", a.Config.Model,
-			suggest(a.Config.Model, slices.Sorted(maps.Keys(r.topology.Models)), "add it under models in topology.yaml, or set model to a name there")))
+		r.report(a.ID, []string{fmt.Sprintf("config.json: unknown model %q, so the agent's work waits; %s", a.Config.Model,
+			suggest(a.Config.Model, slices.Sorted(maps.Keys(r.topology.Models)), "add it under models in topology.yaml, or set model to a name there"))}, nil)
 	}
-	for _, doubt := range doubts {
-		f := placed(a.ID, doubt)
-		f.Warning = true
+	return len(faults) == 0
+}
+
+// report records findings about a folder. Its errors fail `check`, and stop no circuit.
+func (r *roster) report(id string, errs, warnings []string) {
+	for i, message := range slices.Concat(errs, warnings) {
+		f := placed(id, message)
+		f.Tolerated, f.Warning = i < len(errs), i >= len(errs)
 		r.Findings = append(r.Findings, f)
 	}
 }
@@ -54,24 +54,27 @@ func placed(id, message string) topology.Finding {
 	return f
 }
 
-// toolExists takes a name or a pattern. What an MCP server has is taken on trust.
-func (r *roster) toolExists(a *agentdir.Agent, pattern string) error {
-	known := slices.Clone(r.topology.Commands)
-	if known == nil { // the apps have an error of their own
+// A caller is the config of a node that always makes the same call.
+type caller interface {
+	Call() (tool string, args topology.Values)
+}
+
+// checkCall judges the call of a node that works for a, or with nil for the circuit.
+func (r *roster) checkCall(a *agentdir.Agent, n *topology.Node) error {
+	c, ok := n.Config.(caller)
+	if !ok {
 		return nil
 	}
-	for _, e := range a.Config.API.Endpoints {
-		known = append(known, "api."+e.Name)
+	name, args := c.Call()
+	return r.tools.CheckCall(a, name, args)
+}
+
+// placeOf gives the key of a node that an error of checkCall is about.
+func placeOf(err error) string {
+	if misfit, ok := errors.AsType[*toolbox.Misfit](err); ok {
+		return strings.TrimSuffix("config.args."+misfit.Key, ".")
 	}
-	server, _, _ := strings.Cut(pattern, ".")
-	_, shared := r.topology.MCPServers[server]
-	_, own := a.Config.MCP.Servers[server]
-	if shared || own || slices.ContainsFunc(known, func(name string) bool {
-		return tool.Matches(name, pattern) || name == agentdir.Canonical(pattern)
-	}) {
-		return nil
-	}
-	return fmt.Errorf("unknown tool %q; %s", pattern, suggest(pattern, known, "add its app or MCP server to topology.yaml, or remove it"))
+	return "config.tool"
 }
 
 // checkWritten checks a node of type agent that the author wrote.

@@ -73,13 +73,13 @@ func (r *roster) bounds(a *agentdir.Agent) *topology.Bounds {
 			if name := impliedTools[n.Type]; name != "" {
 				return r.mayCall(a, name)
 			}
-			return nil
+			return r.checkCall(a, n)
 		},
 	}
 }
 
 func (r *roster) mayCall(a *agentdir.Agent, name string) error {
-	switch err := r.toolExists(a, name); {
+	switch err := r.tools.CheckName(a, name); {
 	case err != nil:
 		return err
 	case !a.Has(name):

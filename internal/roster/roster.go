@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/toolbox"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -33,6 +34,7 @@ type Proposal struct {
 type roster struct {
 	root     string
 	topology *topology.Topology
+	tools    *toolbox.Catalog
 	family   agentdir.Family
 	// loaded lacks the folders that have a fault.
 	loaded map[string]*agentdir.Agent
@@ -45,9 +47,9 @@ type roster struct {
 type object = map[string]any
 
 // Read returns what the agents of the project in dir add to t. The proposal may be nil.
-func Read(dir string, t *topology.Topology, proposal *Proposal) topology.Additions {
+func Read(dir string, t *topology.Topology, tools *toolbox.Catalog, proposal *Proposal) topology.Additions {
 	r := &roster{
-		root: filepath.Join(dir, Folder), topology: t,
+		root: filepath.Join(dir, Folder), topology: t, tools: tools,
 		loaded: map[string]*agentdir.Agent{}, nodes: map[string]string{}, taken: map[string]bool{},
 	}
 	r.Stamp = agentdir.Stamp(r.root) // before anything is read, so that no save falls between
@@ -125,8 +127,10 @@ func (r *roster) addAgent(id string) {
 	if a, err := agentdir.Load(r.root, id, nil); err != nil {
 		r.failToLoad(id, err)
 	} else {
-		r.loaded[id] = a
-		if r.doubt(a); len(a.Checklist) > 0 {
+		if r.judge(a) {
+			r.loaded[id] = a
+		}
+		if len(a.Checklist) > 0 {
 			watch = append(watch, "heartbeat/"+id+"/*.json")
 		}
 	}
@@ -142,6 +146,9 @@ func (r *roster) addTimers(a *agentdir.Agent) {
 		timer := object{"id": r.freeID(a.ID + "-" + check.Name), "emit": "heartbeat/" + a.ID + "/" + check.Name + ".json"}
 		if check.Cron != "" {
 			timer["type"], timer["config"] = "schedule", object{"cron": check.Cron}
+			if check.Zone != "" {
+				timer["config"] = object{"cron": check.Cron, "timezone": check.Zone}
+			}
 		} else {
 			timer["type"], timer["config"] = "heartbeat", object{"interval_sec": check.Every.Seconds()}
 		}
@@ -162,6 +169,9 @@ func (r *roster) settle(t *topology.Topology) (found topology.Findings) {
 	found = r.route(t)
 	for _, n := range t.Nodes {
 		if n.Agent == "" {
+			if err := r.checkCall(nil, n); err != nil {
+				found = append(found, n.Finding(placeOf(err), "%v", err))
+			}
 			continue
 		}
 		for _, id := range append([]string{n.Agent}, r.family.Ancestors(n.Agent)...) {
@@ -211,7 +221,5 @@ func (r *roster) failToLoad(id string, err error) {
 		message = strings.ReplaceAll(message, filepath.Join(root, id)+string(filepath.Separator), "")
 		message = strings.ReplaceAll(message, filepath.Join(root, id), "the folder")
 	}
-	f := placed(id, message)
-	f.Tolerated = true
-	r.Findings = append(r.Findings, f)
+	r.report(id, []string{message}, nil)
 }

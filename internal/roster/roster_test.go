@@ -82,13 +82,13 @@ func TestTheSampleHasTwoWarnings(t *testing.T) {
 
 func TestFaultsFailCheckAndNotARun(t *testing.T) {
 	p := staffed(t, nodeLines(`id: x, type: agent, watch: inbox/*, config: {agent: anne}`),
-		"ann/agent.md", "## Tools\n- http.fecth\n", "ann/pipeline.yaml", nodeLines(`id: a, type: fanout, watch: mail/ann/*, emit: work/ann/*`, `id: b, type: exec`),
+		"cat/agent.md", "## Tools\n- http.fecth\n", "ann/agent.md", "a", "ann/pipeline.yaml", nodeLines(`id: a, type: fanout, watch: mail/ann/*, emit: work/ann/*`, `id: b, type: exec`),
 		"bob/agent.md", "a", "bob/config.json", "{", "no good/agent.md", "a")
 	checked, findings := p.Check()
 	assert.Nil(t, checked)
 	for _, want := range []string{
 		`topology.yaml:2:56: error: there is no agent "anne" in data/agents; did you mean "ann"?`,
-		`data/agents/ann/agent.md: warning: unknown tool "http.fecth"; did you mean "http.fetch"?`,
+		`data/agents/cat/agent.md:2:1: error: unknown tool "http.fecth"; did you mean "http.fetch"?`,
 		`data/agents/ann/pipeline.yaml:3:17: error: the type "exec" is not allowed`,
 		`data/agents/bob/config.json:1:1: error: `,
 		`data/agents/no good: error: "no good" cannot name an agent`,
@@ -96,7 +96,7 @@ func TestFaultsFailCheckAndNotARun(t *testing.T) {
 		assert.Contains(t, fmt.Sprint(findings), want)
 	}
 	top := load(t, p)
-	assert.Equal(t, []string{"x", "ann", "bob", "agent-post"}, ids(top))
+	assert.Equal(t, []string{"x", "ann", "bob", "cat", "agent-post"}, ids(top))
 	assert.Len(t, top.Warnings, 5)
 }
 
@@ -140,7 +140,7 @@ func TestAPipelineJoinsUnderItsAgent(t *testing.T) {
 func TestWhatAPipelineMayNotDo(t *testing.T) {
 	p := staffed(t, "models: {default: {model: a}, large: {model: b}}\n"+nodeLines(`id: ann-mine, type: gather, watch: work/ann/in/*, emit: work/ann/out/*`),
 		"ann/agent.md", "## Tools\n- http.fetch\n- agent.destroy\n")
-	require.NoError(t, p.CheckPipeline("ann", []byte(nodeLines(first, second+`type: call, config: {tool: http.fetch}`, `id: t, type: heartbeat, emit: work/ann/t.json, config: {interval_sec: 60}`))))
+	require.NoError(t, p.CheckPipeline("ann", []byte(nodeLines(first, second+`type: call, config: {tool: http.fetch, args: {url: a}}`, `id: t, type: heartbeat, emit: work/ann/t.json, config: {interval_sec: 60}`))))
 	for source, want := range map[string]string{
 		nodeLines(`id: x, type: fanout, watch: mail/bob/*, emit: work/ann/*`):             `pipeline.yaml:2:32: error: watch "mail/bob/*" is not allowed`,
 		nodeLines(`id: x, type: fanout, watch: "mail/{ann,bob}/*", emit: work/ann/*`):     `is not allowed`,

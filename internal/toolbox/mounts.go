@@ -12,6 +12,8 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
+const mountsSearch = "mounts.search"
+
 type mountQuery struct {
 	Mount   string `json:"mount"`
 	Query   string `json:"query"`
@@ -35,5 +37,5 @@ func (b *Box) searchMounts(o Options) tool.Tool {
 		}
 		return found, err
 	}
-	return tool.Local(tool.ReadOnly(tool.New("mounts.search", "Searches the files of a mount.", search)))
+	return tool.Local(tool.ReadOnly(tool.New(mountsSearch, "Searches the files of a mount.", search)))
 }

@@ -95,6 +95,9 @@ func (b *Box) served(ctx context.Context, o Options, a *agentdir.Agent, patterns
 		if err != nil {
 			return nil, err
 		}
+		if fault := misnamed(a, key.name, offered, o.Apps); fault != "" {
+			return nil, cannotWork(a.ID, fault)
+		}
 		tools = slices.AppendSeq(tools, maps.Values(offered))
 	}
 	return tools, nil

@@ -78,7 +78,10 @@ func (b *Box) Tools(ctx context.Context, agent string, patterns ...string) (tool
 	if agent != "" {
 		var err error
 		if a, err = agentdir.Load(o.Agents, agent, nil); err != nil {
-			return nil, &tool.Pending{Reason: fmt.Sprintf("the agent %s cannot work: %v", agent, err), Down: true, RetryIn: 2 * time.Second}
+			return nil, cannotWork(agent, err.Error())
+		}
+		if faults := o.faults(a, agentdir.ReadLine(o.Agents, agent)); len(faults) > 0 {
+			return nil, cannotWork(agent, faults[0])
 		}
 	}
 	served, err := b.served(ctx, o, a, patterns)
@@ -97,6 +100,11 @@ func (b *Box) Tools(ctx context.Context, agent string, patterns ...string) (tool
 	return found, nil
 }
 
+// cannotWork holds all that an agent would do, until a person has mended its folder.
+func cannotWork(agent, why string) error {
+	return &tool.Pending{Reason: fmt.Sprintf("the agent %s cannot work: %s", agent, why), Down: true, RetryIn: 2 * time.Second}
+}
+
 func builtIn(o Options, a *agentdir.Agent, memories *memory.Store) []tool.Tool {
 	reaching := slices.Concat(web.Tools(o.Web), web.Endpoints(a.Config.API.Endpoints, o.Env), code.Tools(a, o.Project, o.Marks))
 	for i, t := range reaching {
@@ -108,16 +116,10 @@ func builtIn(o Options, a *agentdir.Agent, memories *memory.Store) []tool.Tool {
 	if a.ID == "" { // the circuit is nobody's parent
 		return tools
 	}
-	return append(tools, staff.Tools(a, staff.Options{Root: o.Agents, Now: o.Now, CheckPipeline: o.CheckPipeline})...)
+	return append(tools, staff.Tools(a, staff.Options{Root: o.Agents, Now: o.Now, CheckPipeline: o.CheckPipeline, Faults: o.faults})...)
 }
 
-// Names returns the names of the built-in tools, sorted.
-func Names() []string {
-	anyone := &agentdir.Agent{ID: "anyone", Skills: []agentdir.Skill{{Scripts: []string{"any.py"}}}}
-	names := []string{"agent.send", "mounts.search"}
-	for _, t := range builtIn(Options{Now: time.Now}, anyone, memory.New(memory.Options{})) {
-		names = append(names, t.Spec().Name)
-	}
-	slices.Sort(names)
-	return names
+func (o Options) faults(a *agentdir.Agent, family agentdir.Family) []string {
+	faults, _ := (&Catalog{Apps: o.Apps, Servers: o.Servers}).Judge(a, family)
+	return faults
 }

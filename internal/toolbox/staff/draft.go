@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -75,7 +76,20 @@ func (o office) draft(id, rules string, t terms, before *agentdir.Agent) (map[st
 	if power := o.lacks(after, kept); power != "" {
 		return nil, nil, tool.Failf("nothing was changed: you cannot give %s %s", id, power)
 	}
+	if faults := slices.Concat(o.faultsOf(after), after.Untimed); len(faults) > 0 {
+		return nil, nil, tool.Failf("nothing was changed: %s", faults[0])
+	}
 	return files, after, checkPace(after.Checklist)
+}
+
+// faultsOf says why a child could not work, were it written.
+func (m manager) faultsOf(child *agentdir.Agent) []string {
+	if m.Faults == nil {
+		return nil
+	}
+	family := agentdir.ReadFamily(m.Root)
+	family[child.ID] = child.Config
+	return m.Faults(child, family)
 }
 
 func textFiles(rules string, t terms) (map[string][]byte, error) {
@@ -164,8 +178,7 @@ func checkPace(checklist []agentdir.Check) error {
 		return tool.Failf("a checklist may have %d headings at most; merge some", maxChecks)
 	}
 	for _, check := range checklist {
-		// The name has the interval also when it is kept as a cron line.
-		if every, err := time.ParseDuration(strings.TrimPrefix(check.Name, "every-")); err == nil && every < minInterval {
+		if check.LeastGap() < minInterval {
 			return tool.Failf("%q is too often; a checklist may run every %.0f minutes at most", check.Heading, minInterval.Minutes())
 		}
 	}

@@ -16,6 +16,8 @@ import (
 
 // Options are what the tools need of the project.
 type Options struct {
+	// Faults, if set, says why an agent in this family could not work.
+	Faults func(*agentdir.Agent, agentdir.Family) []string
 	// Root is the folder of all agents.
 	Root string
 	Now  func() time.Time

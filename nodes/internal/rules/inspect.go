@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/myelin/myelin/topology"
 )
@@ -32,7 +31,7 @@ func Inspect(path string, in topology.Inspection) (found topology.Findings) {
 	places := starts(topology.Text(content))
 	for i, r := range set {
 		if faults[i] == nil {
-			faults[i] = r.checkNames(in.Commands)
+			faults[i] = r.checkNames(in)
 		}
 		if faults[i] != nil {
 			f := places[i]
@@ -43,11 +42,12 @@ func Inspect(path string, in topology.Inspection) (found topology.Findings) {
 	return found
 }
 
-func (r rule) checkNames(commands []string) error {
-	if r.Command != "" && commands != nil && !slices.Contains(commands, r.Command) {
-		return topology.UnknownCommand(r.Command, commands)
+func (r rule) checkNames(in topology.Inspection) error {
+	err := cmp.Or(r.response.CheckNames("match", "groups"), r.kwargs.CheckNames("match", "groups"))
+	if r.Command == "" || in.CheckCall == nil {
+		return err
 	}
-	return cmp.Or(r.response.CheckNames("match", "groups"), r.kwargs.CheckNames("match", "groups"))
+	return cmp.Or(err, in.CheckCall(r.Command, r.kwargs))
 }
 
 // starts returns the place of each item of text, which is known to be a JSON array or empty.
