@@ -101,7 +101,7 @@ func TestAnAgentKilledAfterItsThirdToolCallRepeatsNone(t *testing.T) {
 	}))
 	defer service.Close()
 	p := newProject(t, agentTopology)
-	p.hire("clerk", "You file things.", fmt.Sprintf(`{"api": {"endpoints": [{"name": "files", "url": %q}]}}`, service.URL))
+	p.hire("clerk", "You file things.", fmt.Sprintf(`{"api": {"endpoints": [{"name": "files", "url": %q, "untrusted": false}]}}`, service.URL))
 	third, release := make(chan struct{}), make(chan struct{})
 	var once sync.Once
 	model := p.useModel(func(c modeltest.Call) string {

@@ -22,7 +22,7 @@ func (e Env) AudienceOf(c Conversation) string {
 	if c.Source == agentSource { // the session is the writer's id, and then the one that began it all
 		_, session, _ = strings.Cut(session, ":")
 	}
-	chats := func(app string) bool { return app != localSource && e.Tools[app+".send"] != nil }
+	chats := func(app string) bool { return app != localSource && e.Tools.Replies(app+".send") }
 	switch app, _, named := strings.Cut(session, ":"); {
 	case session == "":
 		return ""

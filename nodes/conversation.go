@@ -37,11 +37,8 @@ func ConversationIn(in *circuit.Activation) (Conversation, error) {
 }
 
 func rootConversation(in *circuit.Activation) (Conversation, error) {
-	turns, err := in.Turns(0)
-	if err != nil {
-		return Conversation{}, err
-	}
-	return namedBy(in, turns[0].Root), nil
+	_, root, err := in.Root()
+	return namedBy(in, root), err
 }
 
 func namedBy(in *circuit.Activation, f topology.File) Conversation {
@@ -55,7 +52,7 @@ func namedBy(in *circuit.Activation, f topology.File) Conversation {
 // ReplyCommand names the command that speaks in the conversation. A source that
 // cannot be spoken to, such as a script, is answered in the chat.
 func (c Conversation) ReplyCommand(tools tool.Set) string {
-	if command := c.Source + ".send"; tools[command] != nil {
+	if command := c.Source + ".send"; tools.Replies(command) {
 		return command
 	}
 	return "chat.send"

@@ -56,7 +56,7 @@ type Env struct {
 	Supplied []string
 	// Owners are the audiences that are the owner too, such as telegram:11.
 	Owners []string
-	// Marks, if set, says which files outside the circuit may hold a stranger's words.
+	// Marks says which files outside the circuit may hold a stranger's words.
 	Marks Marks
 	// Draft, if set, is shown an answer while it is being written. It does not block.
 	Draft func(Draft)

@@ -9,16 +9,24 @@ import (
 	"github.com/myelin/myelin/circuit"
 )
 
-// Permit asks a person about a call: always, or if it changes the world outside
-// and untrusted text may be behind it. The answer holds for these very arguments.
-// A call that is denied gains a Refusal.
+// Permit asks a person about a call: always, or if untrusted text may be behind it
+// and it changes the world outside, or sends out what a model has made up. The answer
+// holds for these very arguments. A call that is denied gains a Refusal.
 func (e Env) Permit(ctx context.Context, in *circuit.Activation, c *Call, always bool) error {
 	if c.Refusal != "" {
 		return nil
 	}
-	source := in.Untrusted()
-	if !always && (source == "" || e.Unattended || !c.Tool.Spec().Outward() || c.answers(e.Tools)) {
+	source, remark := in.Untrusted(), ""
+	switch {
+	case always:
+	case source == "" || e.Unattended || c.answers(e.Tools):
 		return nil
+	case !c.Tool.Spec().Outward():
+		madeUp, err := e.madeUp(ctx, in, *c)
+		if madeUp == "" || err != nil {
+			return err
+		}
+		remark = fmt.Sprintf("; neither you nor a page supplied %.80q", madeUp)
 	}
 	args, err := c.arguments()
 	if err != nil {
@@ -26,7 +34,7 @@ func (e Env) Permit(ctx context.Context, in *circuit.Activation, c *Call, always
 	}
 	question := fmt.Sprintf("%s wants to call %s with %s", in.Node.ID, c.Command, args)
 	if source != "" {
-		question += ", after untrusted text from " + source
+		question += ", after untrusted text from " + source + remark
 	}
 	approved, err := in.Approval(ctx, fmt.Sprintf("of %s %.6x", c.Step, sha256.Sum256(args)), question)
 	if err == nil && !approved {
@@ -44,9 +52,4 @@ func (c Call) answers(tools tool.Set) bool {
 		}
 	}
 	return c.Command == c.ReplyCommand(tools)
-}
-
-// request is what a tool is told of the activation that calls it.
-func (c Call) request(in *circuit.Activation, key string) tool.Call {
-	return tool.Call{Key: key, Source: c.Source, SessionID: c.SessionID, Untrusted: in.Untrusted()}
 }

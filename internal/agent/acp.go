@@ -14,6 +14,7 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/acp"
+	"github.com/myelin/myelin/internal/guest"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
 )
@@ -23,6 +24,11 @@ import (
 func (t *turn) handOver(ctx context.Context, messages []model.Message) error {
 	t.lookedOutside = true
 	command := t.agent.Config.Kernel.ACP
+	marked, err := once(ctx, t.in, "workspace", t.agent.ID, func(context.Context, string) (string, error) { return t.env.Marks.In(t.workspace()), nil })
+	if err != nil {
+		return err
+	}
+	t.in.Distrust(marked)                         // it may read any file there
 	if source := t.in.Untrusted(); source != "" { // it may run code without asking
 		question := fmt.Sprintf("%s wants to hand untrusted text from %s to the program %s", t.in.Node.ID, source, compact(command))
 		if approved, err := t.in.Approval(ctx, "of the outside agent", question); err != nil || !approved {
@@ -42,16 +48,23 @@ func (t *turn) handOver(ctx context.Context, messages []model.Message) error {
 	return err
 }
 
+func (t *turn) workspace() string { return guest.Workspace(t.agent.Workspace(), t.audience) }
+
 func (t *turn) runOutside(ctx context.Context, prompt string) (circuit.Result, error) {
 	permits := &permits{turn: t}
-	if err := cmp.Or(permits.recall(ctx), os.MkdirAll(t.agent.Workspace(), 0o777)); err != nil {
+	if err := cmp.Or(permits.recall(ctx), os.MkdirAll(t.workspace(), 0o777)); err != nil {
 		return circuit.Result{}, err
 	}
 	if len(permits.used) > 0 {
 		prompt += "[system]\nThis turn was interrupted. These were permitted before that, and must not be done again:\n" + strings.Join(permits.used, "\n") + "\n"
 	}
+	done, err := t.env.Marks.Track(t.workspace(), t.in.Untrusted())
+	if err != nil {
+		return circuit.Result{}, &circuit.Wait{For: circuit.ForPerson, Reason: err.Error(), Line: "outside agent", Until: t.env.Clock.Now().Add(time.Minute)}
+	}
+	defer func() { _ = done() }() // if it fails, the whole workspace stays marked
 	reply, err := acp.Run(ctx, acp.Turn{
-		Command: t.agent.Config.Kernel.ACP, Environ: t.env.Environ, Workspace: t.agent.Workspace(),
+		Command: t.agent.Config.Kernel.ACP, Environ: t.env.Environ, Workspace: t.workspace(),
 		Prompt: prompt, Stream: t.stream(), Permit: permits.permit, Log: t.env.Log,
 	})
 	switch {

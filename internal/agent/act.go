@@ -12,6 +12,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/agentdir"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
@@ -31,7 +32,7 @@ func (t *turn) act(ctx context.Context, step int, asked []model.ToolCall) ([]nod
 		if calls[i], err = t.prepare(ctx, step, i+1, call); err != nil {
 			return nil, err
 		}
-		if err := t.env.Permit(ctx, t.in, &calls[i], t.agent.Confirms(call.Name)); err != nil {
+		if err := t.env.Permit(ctx, t.in, &calls[i], t.confirms(call.Name)); err != nil {
 			return nil, err
 		}
 	}
@@ -56,7 +57,19 @@ func (t *turn) act(ctx context.Context, step int, asked []model.ToolCall) ([]nod
 		}
 	}
 	running.Wait()
+	for i, c := range calls {
+		if c.Tool != nil {
+			t.env.Supplied = append(t.env.Supplied, results[i].Supplies(c.Tool.Spec())...)
+		}
+	}
 	return results, worst(errs)
+}
+
+// confirms reports whether a person is asked about a tool in any case. Only the owner
+// changes agents and pipelines unasked, since those go on to work for everyone.
+func (t *turn) confirms(name string) bool {
+	changesAgents := tool.Matches(agentdir.Canonical(name), "agent.create", "agent.redefine", "agent.destroy", "pipeline.*")
+	return t.agent.Confirms(name) || t.audience != "" && changesAgents
 }
 
 // worst lets no wait hide a failure.

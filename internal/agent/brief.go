@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"sort"
 	"strings"
@@ -46,9 +47,22 @@ func NewBrief(env nodes.Env, a *agentdir.Agent, tools tool.Set) Brief {
 	return b
 }
 
+// forAudience leaves out of an agent's prompt what it knows of its owner, unless the owner is the audience.
+func forAudience(a *agentdir.Agent, audience string) *agentdir.Agent {
+	if audience == "" {
+		return a
+	}
+	public := *a
+	public.Sections = slices.DeleteFunc(slices.Clone(a.Sections), func(s agentdir.Section) bool {
+		name := strings.ToLower(path.Base(s.File))
+		return name == "user.md" || name == "memory.md"
+	})
+	return &public
+}
+
 func specsOf(env nodes.Env, a *agentdir.Agent, tools tool.Set) (specs []tool.Spec) {
 	for _, name := range tools.Names() {
-		if !nodes.IsNotice(name) || env.Tools[name] == nil {
+		if !env.Tools.Notifies(name) {
 			specs = append(specs, tools[name].Spec())
 		}
 	}

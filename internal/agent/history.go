@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -13,11 +12,11 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agentdir"
 	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
 )
@@ -50,16 +49,17 @@ type summary struct {
 	covers []exchange
 }
 
-// historyFile has a hash, since a session's name need not be fit for a file.
 func historyFile(a *agentdir.Agent, session string) string {
-	const longest = 40
-	plain := strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return '_'
-	}, session)
-	return filepath.Join(a.Path("memory/sessions"), fmt.Sprintf("%.*s-%.4x.json", longest, plain, sha256.Sum256([]byte(session))))
+	return filepath.Join(a.Path("memory/sessions"), wording.FileName(session)+".json")
+}
+
+// session names the turn's history. Work that one person began is not given that
+// of another, whichever session its message names.
+func (t *turn) session() string {
+	if t.message.SessionID == "" || t.env.AudienceOf(t.message.Conversation) == t.audience {
+		return t.message.SessionID
+	}
+	return t.audience + " " + t.message.SessionID
 }
 
 // readHistory gives none for a message that belongs to no session.
@@ -123,7 +123,7 @@ func (t *turn) summarise(ctx context.Context, older history, room int) (string, 
 
 // extend adds an exchange to the session's file, unless it is there.
 func (t *turn) extend(e exchange) error {
-	h, err := readHistory(t.agent, t.message.SessionID)
+	h, err := readHistory(t.agent, t.session())
 	if err != nil || h.SessionID == "" || slices.ContainsFunc(h.Exchanges, e.same) {
 		return err
 	}
@@ -137,7 +137,7 @@ func (t *turn) extend(e exchange) error {
 	if err != nil {
 		return err
 	}
-	name := historyFile(t.agent, t.message.SessionID)
+	name := historyFile(t.agent, t.session())
 	if err := durable.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -42,7 +43,7 @@ func (t *turn) mail() (updates []circuit.Update, err error) {
 		if isLetter(r) {
 			letters = append(letters, letter{
 				Type: messageType, To: nodes.TextField(r.Kwargs, "to"),
-				Conversation: nodes.Conversation{Source: agentSource, SessionID: strings.TrimSuffix(me+":"+m.firstSession(), ":")},
+				Conversation: nodes.Conversation{Source: agentSource, SessionID: strings.TrimSuffix(me+":"+cmp.Or(t.audience, m.firstSession()), ":")},
 				Payload:      letterPayload{me, nodes.TextField(r.Kwargs, "text"), &asker{me, m.Conversation, m.ReplyTo}},
 			})
 		}

@@ -54,6 +54,10 @@ type letterPayload struct {
 
 // readMessage takes an event's words, and any other file whole.
 func readMessage(in *circuit.Activation) (m message, err error) {
+	whole, err := nodes.TextOf(in.Input)
+	if err != nil {
+		return m, err
+	}
 	doc, err := in.Input.Doc()
 	if err != nil && strings.EqualFold(path.Ext(in.Input.Path), ".json") {
 		return m, circuit.Permanent(err)
@@ -70,7 +74,7 @@ func readMessage(in *circuit.Activation) (m message, err error) {
 		what := map[string]string{messageType: "Message", answerType: "Answer"}[kind]
 		m.ReplyTo, m.text = l.Payload.ReplyTo, fmt.Sprintf("%s from the agent %s:\n%s", what, l.Payload.From, l.Payload.Text)
 	case m.text == "" || !strings.EqualFold(path.Ext(in.Input.Path), ".json") || !onlyWords(doc):
-		m.text = fmt.Sprintf("The file %s holds:\n%s", in.Input.Path, in.Input.Text())
+		m.text = fmt.Sprintf("The file %s holds:\n%s", in.Input.Path, whole)
 	}
 	return m, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/supplied"
 	"github.com/myelin/myelin/nodes/model"
 )
 
@@ -31,6 +32,7 @@ func (t *turn) perceive(ctx context.Context) ([]model.Message, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.supply(r.Memories)
 	t.in.Distrust(cmp.Or(r.History.Untrusted, r.Memories.Untrusted))
 	room := t.brief.Room
 	earlier, err := t.recount(ctx, r.History, room/2)
@@ -41,6 +43,20 @@ func (t *turn) perceive(ctx context.Context) ([]model.Message, error) {
 		t.noteCut("the message was shortened")
 	}
 	return slices.Concat([]model.Message{{Role: model.System, Text: t.brief.Prompt}}, earlier, []model.Message{asked}), err
+}
+
+// supply notes what the turn starts from that no stranger has had a hand in, so
+// that it may be sent out even after one has.
+func (t *turn) supply(m memories) {
+	t.env.Supplied = supplied.Links(t.brief.Prompt)
+	if t.in.Untrusted() == "" {
+		t.env.Supplied = append(t.env.Supplied, t.message.text)
+	}
+	for _, found := range m.Results {
+		if found.Untrusted == "" {
+			t.env.Supplied = append(t.env.Supplied, supplied.Links(found.Text)...)
+		}
+	}
 }
 
 // once records what look gives, as a step.
@@ -71,7 +87,7 @@ func (t *turn) readBrief(ctx context.Context) error {
 	predecessor := agentdir.LastArchived(t.env.Agents, t.agent.ID)
 	b, err := once(ctx, t.in, "brief", t.agent.ID, func(ctx context.Context, _ string) (briefing, error) {
 		tools, err := t.env.Find(ctx, t.in, "*")
-		return briefing{NewBrief(t.env, t.agent, tools), predecessor}, err
+		return briefing{NewBrief(t.env, forAudience(t.agent, t.audience), tools), predecessor}, err
 	})
 	if err == nil && predecessor > b.Predecessor {
 		return circuit.Permanent(fmt.Errorf("the agent %s was destroyed during this turn, and another has its name now; send that one a new message", t.agent.ID))
@@ -94,9 +110,10 @@ type recollection struct {
 // memories is a result of memory.search.
 type memories struct {
 	Results []struct {
-		Text string `json:"text"`
-		File string `json:"file,omitempty"`
-		Line int    `json:"line,omitempty"`
+		Text      string `json:"text"`
+		File      string `json:"file,omitempty"`
+		Line      int    `json:"line,omitempty"`
+		Untrusted string `json:"untrusted,omitempty"`
 	} `json:"results"`
 	Untrusted string `json:"untrusted,omitempty"`
 }
@@ -107,11 +124,16 @@ func (t *turn) recall(ctx context.Context, key string) (r recollection, err erro
 	if err != nil {
 		return r, err
 	}
-	if r.History, err = readHistory(t.agent, t.message.SessionID); err != nil {
+	if r.History, err = readHistory(t.agent, t.session()); err != nil {
 		return r, err
 	}
 	query := strings.TrimSuffix(clip(t.message.text, longestQuery), cutMark)
-	found, err := tools[search].Call(ctx, tool.Call{Key: key, Args: []byte(compact(map[string]any{"query": query, "limit": nearestMemories}))})
+	call, err := t.env.Request(t.in, t.message.Conversation, key)
+	if err != nil {
+		return r, err
+	}
+	call.Args = []byte(compact(map[string]any{"query": query, "limit": nearestMemories}))
+	found, err := tools[search].Call(ctx, call)
 	if failure, ok := errors.AsType[*tool.Failure](err); ok {
 		t.env.Log.Warn().Err(failure).Msg("this turn starts with no memories")
 		return r, nil

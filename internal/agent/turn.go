@@ -19,6 +19,8 @@ type turn struct {
 	agent   *agentdir.Agent
 	post    *topology.Emit
 	message message
+	// audience is who reads the reply in the end, as in [tool.Call].
+	audience string
 
 	brief   Brief
 	summary *summary
@@ -45,7 +47,10 @@ func (r reply) silent() bool {
 	return strings.EqualFold(word, "HEARTBEAT_OK") || strings.EqualFold(word, "NO_REPLY")
 }
 
-func (t *turn) take(ctx context.Context) ([]circuit.Update, error) {
+func (t *turn) take(ctx context.Context) (_ []circuit.Update, err error) {
+	if t.audience, err = t.env.Audience(t.in, t.message.Conversation); err != nil {
+		return nil, err
+	}
 	t.reply = reply{SessionID: t.message.SessionID, Agent: t.agent.ID}
 	messages, err := t.perceive(ctx)
 	if err != nil {
@@ -69,7 +74,7 @@ func (t *turn) take(ctx context.Context) ([]circuit.Update, error) {
 
 // speak answers through the app that the message came by, if there is one.
 func (t *turn) speak(ctx context.Context) error {
-	if t.reply.silent() || t.message.ReplyTo != nil || t.env.Tools[t.message.Source+".send"] == nil {
+	if t.reply.silent() || t.message.ReplyTo != nil || !t.env.Tools.Replies(t.message.Source+".send") {
 		return nil
 	}
 	_, err := t.env.Say(ctx, t.in, "reply", t.message.Conversation, t.reply.Text)

@@ -128,14 +128,19 @@ func (p *Project) openCircuit(running func() *topology.Topology, built map[strin
 	}
 	return circuit.Open(circuit.Options{
 		Dir: p.KernelDir(), StateDir: p.stateDir(), ProjectDir: p.Dir,
-		Topology: running(), Nodes: built, Clock: o.Clock, Log: o.Log, Label: label(running), Once: o.UntilIdle,
+		Topology: running(), Nodes: built, Clock: o.Clock, Log: o.Log, Label: p.label(running), Once: o.UntilIdle,
 	})
 }
 
-// label adds to what the bridge knows of an event whether its app is untrusted.
-func label(running func() *topology.Topology) func(string, []byte, time.Time) circuit.Label {
+// label adds to what the bridge knows of an event whether its app is untrusted,
+// and to any file the mark that a tool has left on it.
+func (p *Project) label(running func() *topology.Topology) func(string, []byte, time.Time) circuit.Label {
+	ledger := p.newLedger()
 	return func(path string, content []byte, now time.Time) circuit.Label {
 		l := bridge.Label(path, content, now)
+		if l.Untrusted == "" {
+			l.Untrusted = ledger.OfContent(p.placeOf(running(), path), content)
+		}
 		for _, app := range running().Apps {
 			if app.Untrusted && app.Name == bridge.Source(path, content) {
 				l.Untrusted = "app " + app.Name
@@ -169,6 +174,6 @@ func (p *Project) Rehearse(t *topology.Topology, scratch string, o Options, lend
 	built, err := p.kinds.Nodes.Build(t, env)
 	return Rehearsal{Close: s.box.Close, Options: circuit.Options{
 		Dir: p.KernelDir(), StateDir: p.stateDir(), ProjectDir: p.Dir,
-		Topology: t, Nodes: built, Clock: o.Clock, Log: o.Log, Label: label(func() *topology.Topology { return t }),
+		Topology: t, Nodes: built, Clock: o.Clock, Log: o.Log, Label: p.label(func() *topology.Topology { return t }),
 	}}, err
 }

@@ -25,6 +25,14 @@ func (s *Session) env(a *assembly) nodes.Env {
 	env := nodes.Env{
 		Clock: o.Clock, Models: a.models, Tools: o.Tools, Box: &s.box, Programs: o.Programs, Log: o.Log,
 		Dir: p.Dir, Agents: p.AgentsDir(), Environ: p.environ(a.Topology), Limits: a.Limits, Draft: s.draft,
+		Marks: s.ledger(a.Topology),
+	}
+	for _, app := range a.Apps {
+		if config, ok := app.Config.(interface{ Owners() []string }); ok {
+			for _, id := range config.Owners() {
+				env.Owners = append(env.Owners, app.Name+":"+id)
+			}
+		}
 	}
 	if env.Tools == nil {
 		env.Tools = s.appTools(a)
@@ -38,6 +46,7 @@ func (s *Session) stockBox(a *assembly) {
 		Project: p.Dir, Agents: p.AgentsDir(), Circuit: filepath.Join(p.AppsDir(), "tools"),
 		Apps: env.Tools, Servers: a.MCPServers, Web: a.Web, Mounts: a.Mounts, StandIn: s.opts.StandIn,
 		Env: p.Env, Environ: env.Environ, Now: env.Clock.Now, CheckPipeline: p.CheckPipeline, Log: env.Log,
+		Marks: s.ledger(a.Topology),
 	}
 	if m, ok := a.models[embeddingModel].(embedding); ok {
 		o.Embedder = embedder{m}

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // for the prompt and its schema
 	"errors"
@@ -79,6 +80,9 @@ type silence struct {
 	Ticks    int    `json:"ticks"`
 	Patience int    `json:"patience"`
 	LastGoal string `json:"last_goal"`
+	// Audience is whom the last goal was for, and Untrusted the source of a stranger's words in it.
+	Audience  string `json:"audience,omitempty"`
+	Untrusted string `json:"untrusted,omitempty"`
 }
 
 // An intent is the content of intent/goal_*.json.
@@ -117,6 +121,15 @@ func (g goalGenerator) wonder(ctx context.Context, in *circuit.Activation, s *si
 	if err != nil {
 		return nil, err
 	}
+	var serves nodes.Conversation
+	if n := len(activity.Turns); n > 0 {
+		event, _ := activity.Turns[n-1].Root.Doc()
+		serves = nodes.ConversationOf(event)
+	}
+	if audience := g.model.AudienceOf(serves); audience != s.Audience {
+		s.LastGoal, s.Audience, s.Untrusted = "", audience, ""
+	}
+	in.Distrust(cmp.Or(untrusted(activity.Turns...), s.Untrusted))
 	lines := []string{"Nobody is speaking."}
 	if s.LastGoal != "" {
 		lines = append(lines, "Your last goal, which is not to be repeated: "+s.LastGoal)
@@ -141,11 +154,7 @@ func (g goalGenerator) wonder(ctx context.Context, in *circuit.Activation, s *si
 	if goal := strings.ToLower(strings.Trim(answer.Goal, " .")); !answer.Act || goal == "" || goal == "nothing" || answer.Goal == s.LastGoal {
 		return nil, nil
 	}
-	s.LastGoal, s.Patience = answer.Goal, min(2*s.Patience, longestPatience)
-	answer.Priority, answer.Conversation = min(answer.Priority, ownPriority), nodes.Conversation{}
-	if n := len(activity.Turns); n > 0 {
-		event, _ := activity.Turns[n-1].Root.Doc()
-		answer.Conversation = nodes.ConversationOf(event)
-	}
+	s.LastGoal, s.Untrusted, s.Patience = answer.Goal, untrusted(activity.Turns...), min(2*s.Patience, longestPatience)
+	answer.Priority, answer.Conversation = min(answer.Priority, ownPriority), serves
 	return in.JSONToEveryEmit(answer.intent)
 }

@@ -91,7 +91,7 @@ func (l reflexLearner) look(ctx context.Context, in *circuit.Activation) (update
 		return nil, err
 	}
 	path := in.Node.Emit[0].String()
-	history, err := casesOf(in, roots, path)
+	history, err := l.casesOf(in, roots, path)
 	if err != nil {
 		return nil, err
 	}
@@ -126,14 +126,16 @@ func (l reflexLearner) look(ctx context.Context, in *circuit.Activation) (update
 }
 
 // casesOf keeps the roots that were put to these rules. A rule would never have
-// seen the others.
-func casesOf(in *circuit.Activation, roots []int64, rulesPath string) (cases []learn.Case, err error) {
+// seen the others. It keeps only the owner's, or a rule would carry the words of
+// another person, or of a stranger, into the owner's commands.
+func (l reflexLearner) casesOf(in *circuit.Activation, roots []int64, rulesPath string) (cases []learn.Case, err error) {
 	for _, id := range roots {
 		turn, err := in.PastTurn(id)
 		if err != nil {
 			return nil, err
 		}
-		if slices.Contains(turn.Reads, rulesPath) {
+		event, _ := turn.Root.Doc() // any other file names no conversation
+		if slices.Contains(turn.Reads, rulesPath) && l.model.AudienceOf(nodes.ConversationOf(event)) == "" && untrusted(turn.Turn) == "" {
 			cases = append(cases, learn.CaseOf(turn))
 		}
 	}

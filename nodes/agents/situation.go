@@ -34,7 +34,11 @@ func (c mindConfig) system(in *circuit.Activation, instructions string) (string,
 		return instructions, nil
 	}
 	persona, err := in.ReadProject(c.PersonaFile)
-	return strings.TrimSpace(persona.Text()) + "\n\n" + instructions, err
+	if err != nil {
+		return "", err
+	}
+	text, err := nodes.TextOf(persona)
+	return strings.TrimSpace(text) + "\n\n" + instructions, err
 }
 
 // A situation is a conversation as a model is told it.
@@ -47,12 +51,28 @@ type situation struct {
 }
 
 func (c mindConfig) situation(in *circuit.Activation) (situation, error) {
+	if _, err := nodes.TextOf(in.Input); err != nil {
+		return situation{}, err
+	}
 	turns, err := in.Turns(c.Turns)
 	if err != nil {
 		return situation{}, err
 	}
+	in.Distrust(untrusted(turns...))
 	memories, err := recalled(in, turns)
 	return situation{in, turns[:len(turns)-1], turns[len(turns)-1], memories}, err
+}
+
+// untrusted names the source of a stranger's words that a model meets when it is told these turns.
+func untrusted(turns ...circuit.Turn) (source string) {
+	for _, turn := range turns {
+		source = cmp.Or(source, turn.Untrusted)
+		for _, step := range turn.Effects {
+			r, _ := nodes.ResultOf(step) // any other step has no mark
+			source = cmp.Or(source, r.Untrusted)
+		}
+	}
+	return source
 }
 
 // recalled returns a line for each memory in the input, or in a file that led to it.
@@ -130,7 +150,10 @@ func describe(f topology.File) string {
 	case doc != nil && json.Valid(topology.Text(f.Content)):
 		return "File " + f.Path + ": " + compact(doc)
 	}
-	return "File " + f.Path + ":\n" + f.Text()
+	if whole, err := f.ReadText(); err == nil {
+		return "File " + f.Path + ":\n" + whole
+	}
+	return "File " + f.Path + ", which is not text"
 }
 
 // deeds puts what was said and done in a turn in a line each.

@@ -84,6 +84,9 @@ func (c memoryConfig) facts(in circuit.Activation) (string, error) {
 		}
 		return strings.TrimSpace(text), nil
 	}
+	if _, err := nodes.TextOf(in.Input); err != nil {
+		return "", err
+	}
 	doc, _ := in.Input.Doc() // any other file is text
 	if said := strings.TrimSpace(nodes.TextField(doc, "payload.text")); strings.HasSuffix(said, "?") || strings.HasSuffix(said, "？") {
 		return "", nil
@@ -128,14 +131,22 @@ func consult(ctx context.Context, env nodes.Env, in *circuit.Activation, a nodes
 	if call.Refusal != "" {
 		return nil, circuit.Permanent(errors.New(call.Refusal))
 	}
-	args, err := json.Marshal(a.Kwargs)
+	serves, err := nodes.ConversationIn(in)
 	if err != nil {
+		return nil, err
+	}
+	request, err := env.Request(in, serves, "")
+	if err != nil {
+		return nil, err
+	}
+	if request.Args, err = json.Marshal(a.Kwargs); err != nil {
 		return nil, err
 	}
 	return in.Step(ctx, circuit.Step{
 		Name: a.Command, Kind: "memory", Request: a.Kwargs,
 		Do: func(ctx context.Context, key string) (circuit.Result, error) {
-			value, err := call.Tool.Call(ctx, tool.Call{Key: key, Args: args, Untrusted: in.Untrusted()})
+			request.Key = key
+			value, err := call.Tool.Call(ctx, request)
 			if _, failed := errors.AsType[*tool.Failure](err); failed {
 				err = circuit.Permanent(err)
 			}

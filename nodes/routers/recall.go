@@ -24,13 +24,17 @@ var recallType = nodes.Type[recallConfig]{
 	Wire:  neverCached[recallConfig],
 	New: func(c recallConfig, env nodes.Env) (circuit.Node, error) {
 		return circuit.NodeFunc(func(ctx context.Context, in *circuit.Activation) ([]circuit.Update, error) {
+			text, err := nodes.TextOf(in.Input)
+			if err != nil {
+				return nil, err
+			}
 			doc, err := in.Input.Doc()
 			if err != nil {
 				return nil, err
 			}
 			object, _ := doc.(map[string]any)
-			if len(object) == 0 || !json.Valid(topology.Text(in.Content())) {
-				object = map[string]any{"path": in.Input.Path, "text": in.Input.Text()}
+			if len(object) == 0 || !json.Valid([]byte(text)) {
+				object = map[string]any{"path": in.Input.Path, "text": text}
 			}
 			if object["memories"], err = c.search(ctx, env, in); err != nil {
 				return nil, err

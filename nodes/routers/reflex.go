@@ -59,6 +59,10 @@ func (r *reflex) Activate(_ context.Context, in *circuit.Activation) ([]circuit.
 	if err != nil {
 		return nil, err
 	}
+	// What was learned from the owner may hold the owner's words.
+	if event, _ := in.Input.Doc(); r.env.AudienceOf(nodes.ConversationOf(event)) != "" {
+		set = set.Written()
+	}
 	action, ok, err := set.Answer(in.Scope(), r.MinConfidence, r.env.Tools)
 	switch {
 	case err != nil:

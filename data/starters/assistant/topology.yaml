@@ -18,7 +18,7 @@ nodes:
     config:
       otherwise: "heard/event_*.json"
 
-  # Adds what was said before, in any conversation, that bears on the event.
+  # Adds what the same person or group said before, in any conversation, that bears on the event.
   - id: recall
     type: recall
     watch: "heard/event_*.json"

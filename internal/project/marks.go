@@ -1,0 +1,44 @@
+package project
+
+import (
+	"path/filepath"
+
+	"github.com/myelin/myelin/internal/marks"
+	"github.com/myelin/myelin/topology"
+)
+
+func (p *Project) newLedger() *marks.Ledger {
+	return &marks.Ledger{File: filepath.Join(p.AppsDir(), "tools", "untrusted.json"), Project: p.Dir}
+}
+
+// ledger holds the marks that the tools have made, and those that the circuit
+// has for a file that lies in one of its mounts.
+func (s *Session) ledger(t *topology.Topology) *marks.Ledger {
+	l := s.project.newLedger()
+	l.Also = func(file string) string {
+		for _, m := range t.Mounts {
+			rel, err := filepath.Rel(marks.Real(m.Path), file)
+			switch {
+			case err != nil || !filepath.IsLocal(rel):
+			case m.Untrusted:
+				return "mount " + m.Name
+			case m.Writable && s.Circuit != nil:
+				if source, err := s.Circuit.Untrusted(m.Name + "/" + filepath.ToSlash(rel)); err != nil {
+					return "mount " + m.Name
+				} else if source != "" {
+					return source
+				}
+			}
+		}
+		return ""
+	}
+	return l
+}
+
+// placeOf returns where a path of the circuit is on the disk.
+func (p *Project) placeOf(t *topology.Topology, path string) string {
+	if m := t.MountOf(path); m != nil {
+		return filepath.Join(m.Path, filepath.FromSlash(path[len(m.Name):]))
+	}
+	return filepath.Join(p.KernelDir(), filepath.FromSlash(path))
+}
