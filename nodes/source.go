@@ -33,7 +33,11 @@ func (s Source) Template(read func(topology.ProjectFile) (topology.File, error))
 	if err != nil {
 		return nil, err
 	}
-	t, err := topology.ParseTemplate(f.Text())
+	var t *topology.Template
+	text, err := f.ReadText()
+	if err == nil {
+		t, err = topology.ParseTemplate(text)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.File, err)
 	}

@@ -193,9 +193,6 @@ func (d *decoder) unknownKey(key *yaml.Node, keys []string, at place) {
 	if name, value, found := strings.Cut(key.Value, ":"); found && slices.Contains(keys, name) {
 		cure = fmt.Sprintf("put a space after the colon: %s: %s", name, value)
 	}
-	if oddSpace.MatchString(key.Value) {
-		cure = noBreakSpace
-	}
 	if at.misplaced != nil {
 		if elsewhere := at.misplaced(key.Value); elsewhere != "" {
 			cure = elsewhere

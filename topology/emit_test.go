@@ -95,7 +95,7 @@ func TestEveryPathMatchesItsEmit(t *testing.T) {
 		requireUsable(t, e, Target{
 			Key: hostile.Draw(t, "key"), Name: hostile.Draw(t, "name"), Part: rapid.IntRange(0, 11).Draw(t, "part"),
 			Clash: rapid.SampledFrom([]string{"", "x"}).Draw(t, "clash"),
-			Scope: &Scope{File: File{Content: []byte(hostile.Draw(t, "field"))}},
+			Scope: &Scope{Extra: map[string]any{"text": hostile.Draw(t, "field")}},
 		})
 	})
 }

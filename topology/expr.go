@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -20,7 +22,7 @@ import (
 type Expr struct {
 	text    string
 	names   []string
-	reads   []string          // the readers that it calls
+	fields  fields
 	from    []string          // the nodes named after from
 	peers   map[string]string // see Scope.among
 	program *vm.Program
@@ -63,7 +65,7 @@ func (e *Expr) compile(open bool, extra []string) error {
 	for _, name := range found.used {
 		if slices.Contains(found.declared, name) || slices.Contains(shared, name) && slices.Contains(found.called, name) {
 			if delete(env, name); slices.Contains(readers, name) && !slices.Contains(found.declared, name) {
-				env[name], e.reads = types.TypeOf(new(Scope).reader(name)), append(e.reads, name)
+				env[name] = types.TypeOf((func(any) (any, error))(nil))
 			}
 			continue
 		}
@@ -80,14 +82,18 @@ func (e *Expr) compile(open bool, extra []string) error {
 	if slices.Contains(e.names, "from") {
 		e.from = found.from
 	}
-	e.selects = onlySelects(tree.Node)
+	e.selects, e.fields = onlySelects(tree.Node), fields{}
+	ast.Walk(&tree.Node, e.fields)
+	maps.DeleteFunc(e.fields, func(_ file.Location, f *field) bool {
+		return f.path != nil && slices.Contains(found.declared, f.path[0])
+	})
 	options := []expr.Option{expr.Env(env), expr.Patch(builtinCalls{})}
 	options = append(options, sharedOptions(found.called)...)
 	// The lenient form hides types from the checker, so the plain form is checked first.
 	if _, err := expr.Compile(e.text, options...); err != nil {
 		return err
 	}
-	e.program, err = expr.Compile(e.text, append(lenientOptions(), options...)...)
+	e.program, err = expr.Compile(e.text, slices.Concat(options, evaluationFunctions(), []expr.Option{expr.Patch(lenient{e.fields, found.spellsFlags})})...)
 	return err
 }
 
@@ -130,14 +136,35 @@ func (e *Expr) String() string { return e.text }
 // Eval returns the expression's value; a missing field is nil. A number is an
 // int or a float64, or a json.Number where that would round it. Numbers inside
 // a list or map that is only picked out, as by doc.items, stay json.Number.
-func (e *Expr) Eval(s *Scope) (any, error) { return e.eval(s, new(run)) }
+func (e *Expr) Eval(s *Scope) (any, error) { return e.eval(&evaluation{run: newRun(s, e.peers)}) }
 
-// True evaluates a condition. One that cannot be decided for want of a field is false.
-func (e *Expr) True(s *Scope) (bool, error) {
-	var r run
-	v, err := e.eval(s, &r)
+// A Verdict is the outcome of a condition.
+type Verdict struct {
+	True bool
+	// Missing is a field that the condition read and the input lacks, such as
+	// "doc.totl". One that is read with ??, ?. or == nil does not count.
+	Missing string
+	// Nearest is the field there that Missing may be a slip for, such as "doc.total".
+	Nearest string
+}
+
+// Decide evaluates a condition. One that cannot be decided for want of a field is false.
+func (e *Expr) Decide(s *Scope) (verdict Verdict, err error) {
+	state := &evaluation{run: newRun(s, e.peers)}
+	if verdict.True, err = e.holds(state); err != nil {
+		return Verdict{}, err
+	}
+	verdict.Missing, verdict.Nearest = likeliestSlip(state.misses)
+	return verdict, nil
+}
+
+// True is [Expr.Decide] for a caller that needs no reason.
+func (e *Expr) True(s *Scope) (bool, error) { return e.holds(&evaluation{run: newRun(s, e.peers)}) }
+
+func (e *Expr) holds(state *evaluation) (bool, error) {
+	v, err := e.eval(state)
 	if err != nil {
-		if r.missed && strings.Contains(err.Error(), "nil") || r.missed && strings.Contains(err.Error(), "zero Value") {
+		if state.sawNil && errors.Is(err, errNoValue) {
 			return false, nil
 		}
 		return false, err
@@ -149,11 +176,8 @@ func (e *Expr) True(s *Scope) (bool, error) {
 	return ok, nil
 }
 
-func (e *Expr) eval(s *Scope, r *run) (any, error) {
-	if s == nil {
-		s = new(Scope)
-	}
-	env, err := s.among(e.peers).values(e.names)
+func (e *Expr) eval(state *evaluation) (any, error) {
+	env, err := state.values(e.names, !e.selects)
 	if err != nil {
 		return nil, err
 	}
@@ -162,15 +186,20 @@ func (e *Expr) eval(s *Scope, r *run) (any, error) {
 		if !ok {
 			return nil, e.explain(unknownName(name))
 		}
-		if r.missed = r.missed || v == nil; !e.selects {
-			env[name] = native(v)
+		state.sawNil = state.sawNil || v == nil
+	}
+	env[runName] = state
+	v, err := (&vm.VM{MemoryBudget: math.MaxInt}).Run(e.program, env) // the meter keeps the budget
+	if err == nil && !e.selects {
+		_, err = state.affordCopy(v)
+	}
+	if errors.Is(err, errNoValue) {
+		if missing, nearest := likeliestSlip(state.misses); nearest != "" {
+			err = &explained{fmt.Sprintf("there is no %s; did you mean %s?", missing, nearest), errNoValue}
+		} else if missing != "" {
+			err = &explained{fmt.Sprintf("there is no %s; if it is optional, give a default, as in %[1]s ?? 0", missing), errNoValue}
 		}
 	}
-	for _, name := range e.reads {
-		env[name] = s.reader(name)
-	}
-	env[runName] = r
-	v, err := expr.Run(e.program, env)
 	if err != nil {
 		return nil, e.explain(err)
 	}
@@ -196,7 +225,10 @@ func onlySelects(n ast.Node) bool {
 	return false
 }
 
-type nameFinder struct{ used, declared, called, from []string }
+type nameFinder struct {
+	used, declared, called, from []string
+	spellsFlags                  bool
+}
 
 func (f *nameFinder) Visit(node *ast.Node) {
 	switch n := (*node).(type) {
@@ -206,6 +238,9 @@ func (f *nameFinder) Visit(node *ast.Node) {
 		if id, ok := n.Property.(*ast.StringNode); ok && isName(n.Node, "from") {
 			f.from = append(f.from, id.Value)
 		}
+	case *ast.StringNode:
+		_, isFlag := flagWords[strings.ToLower(n.Value)]
+		f.spellsFlags = f.spellsFlags || isFlag
 	case *ast.VariableDeclaratorNode:
 		f.declared = append(f.declared, n.Name)
 	case *ast.BuiltinNode:

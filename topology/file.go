@@ -21,24 +21,27 @@ type File struct {
 }
 
 // Doc parses the file by its extension: .json and .trigger as JSON, .yaml and
-// .yml as YAML, and .md as its front matter, or an empty map. Any other file is
-// JSON if it holds a whole object or array, and else nil. Numbers are
-// json.Number, and dates stay text. A fault in the text is a [*TextError].
-func (f File) Doc() (any, error) {
-	var doc any
-	var err error
+// .yml as YAML, and Markdown as its front matter, or an empty map. Any other file is
+// JSON if it holds a whole object or array, and else nil. Numbers are json.Number,
+// and dates stay text. A fault in the text, or too much of it, is a [*TextError].
+func (f File) Doc() (doc any, err error) {
+	var parse func(text string) (any, error)
 	switch strings.ToLower(path.Ext(f.Path)) {
 	case ".json", ".trigger":
-		err = DecodeJSON(f.Content, &doc)
+		parse = parseJSON
 	case ".yaml", ".yml":
-		doc, err = decodeYAML(f.Content)
-	case ".md":
-		doc = frontMatter(f.Text())
+		parse = decodeYAML
+	case ".md", ".markdown", ".mdx":
+		parse = func(text string) (any, error) { return frontMatter(text) }
 	default:
-		text := bytes.TrimSpace(Text(f.Content))
-		if len(text) > 0 && (text[0] == '{' || text[0] == '[') && json.Valid(text) {
-			err = DecodeJSON(text, &doc)
+		if !f.holdsJSON() {
+			return nil, nil
 		}
+		parse = parseJSON
+	}
+	text, err := f.ReadText()
+	if err == nil {
+		doc, err = parse(text)
 	}
 	if err != nil {
 		return nil, err
@@ -46,23 +49,14 @@ func (f File) Doc() (any, error) {
 	return doc, nil
 }
 
-func frontMatter(text string) map[string]any {
-	end := 0
-	for line := range strings.Lines(text) {
-		mark := strings.TrimRight(line, " \t\n")
-		if end == 0 && mark != "---" {
-			break
-		}
-		if end > 0 && (mark == "---" || mark == "...") {
-			doc, _ := decodeYAML([]byte(text[:end])) // a note that only starts with a rule is still a note
-			if fields, ok := doc.(map[string]any); ok {
-				return fields
-			}
-			break
-		}
-		end += len(line)
-	}
-	return map[string]any{}
+func (f File) holdsJSON() bool {
+	start := bytes.TrimSpace(Text(f.Content))
+	return len(start) > 0 && (start[0] == '{' || start[0] == '[') && json.Valid([]byte(f.Text()))
+}
+
+func parseJSON(text string) (doc any, err error) {
+	err = DecodeJSON([]byte(text), &doc)
+	return doc, err
 }
 
 // A TextError is a fault at a place in a file.
@@ -79,6 +73,13 @@ func (e *TextError) Error() string {
 // json.Number. An error starts with "line L, column C: ".
 func DecodeJSON(content []byte, v any) error {
 	text := Text(content)
+	if !utf8.Valid(text) { // which the library would garble without a word
+		_, err := File{Content: content}.ReadText()
+		return err
+	}
+	if err := checkJSONSize(text); err != nil {
+		return err
+	}
 	dec := json.NewDecoder(bytes.NewReader(text))
 	dec.UseNumber()
 	err := dec.Decode(v)

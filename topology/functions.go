@@ -1,10 +1,11 @@
 package topology
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
+	"reflect"
 	"strings"
 	"text/template"
 	"time"
@@ -12,47 +13,97 @@ import (
 	"github.com/myelin/myelin/internal/wording"
 )
 
+// These are put into every template by [usage.walk].
 const (
 	printFunction = "_print"
 	testFunction  = "_test"
+	rangeFunction = "_range"
+	depthFunction = "_depth"
+	fileFunction  = "_file"
 )
 
-// functions replaces Go's comparisons and printf, which take a json.Number for text.
-func (t *Template) functions() template.FuncMap {
-	functions := t.scopeFunctions(new(Scope))
-	functions[printFunction] = show
-	functions[testFunction] = func(v any) any {
-		if n, ok := v.(json.Number); ok {
-			return native(n)
-		}
-		return v
+// functions replaces Go's comparisons and printf, which take a json.Number for
+// text, and all others of Go's whose work must be metered.
+func (r *renderer) functions() template.FuncMap {
+	functions := template.FuncMap{
+		printFunction: show,
+		testFunction:  plainNumber,
+		rangeFunction: r.beginRange,
+		depthFunction: r.descend,
+		fileFunction: func(part string, v any) (any, error) {
+			object, _ := v.(map[string]any)
+			return v, readable(object, part)
+		},
+		"index": index,
+		"quote": func(reference any) (string, error) { return r.quote(reference) },
+		"expr": func(source string) (any, error) {
+			if e := r.exprs[source]; e != nil {
+				v, err := e.eval(&evaluation{run: r.run})
+				return v, cmp.Or(err, r.spend(callWork))
+			}
+			return nil, errors.New("expr takes one expression in quotes")
+		},
+		"json": func(v any) (string, error) { return r.text([]any{v}, func() (string, error) { return toJSON(v) }) },
+		"csv": func(args ...any) (string, error) {
+			return r.text(args, func() (string, error) { return csvRow(args...) })
+		},
+		"printf": func(format string, args ...any) (string, error) {
+			if err := r.affordFormat(format, args); err != nil {
+				return "", err
+			}
+			return r.text(args, func() (string, error) { return printf(format, args...), nil })
+		},
+		"ne": func(a, b any) (bool, error) { same, err := r.equalsAny(a, b); return !same, err },
+		"eq": func(a, b any, more ...any) (bool, error) { return r.equalsAny(a, append(more, b)...) },
 	}
-	functions["json"] = toJSON
-	functions["csv"] = csvRow
-	functions["printf"] = printf
-	functions["ne"] = func(a, b any) bool { return !equal(a, b) }
-	functions["eq"] = func(a, b any, more ...any) bool {
-		return equal(a, b) || slices.ContainsFunc(more, func(c any) bool { return equal(a, c) })
+	for name, f := range map[string]func(...any) string{
+		"print": fmt.Sprint, "println": fmt.Sprintln,
+		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
+	} {
+		functions[name] = func(args ...any) (string, error) {
+			return r.text(args, func() (string, error) { return f(args...), nil })
+		}
+	}
+	for _, name := range []string{"read", "files", "cite"} {
+		functions[name] = func(path string) (any, error) { return r.lookUp(lookup{function: name, name: path}) }
 	}
 	for name, op := range map[string]string{"lt": "<", "le": "<=", "gt": ">", "ge": ">="} {
-		functions[name] = func(a, b any) (bool, error) { return ordered(op, a, b) }
+		functions[name] = func(a, b any) (bool, error) {
+			holds, err := ordered(op, a, b)
+			return holds, cmp.Or(err, r.spend(callWork))
+		}
 	}
-	for name, f := range sharedFunctions() {
-		functions[name] = f.named(name)
+	for name := range sharedFunctions() {
+		functions[name] = func(args ...any) (any, error) { return r.callShared(name, args) }
 	}
 	return functions
 }
 
-func (t *Template) scopeFunctions(s *Scope) template.FuncMap {
-	return template.FuncMap{
-		"read": s.read, "files": s.files, "cite": s.cite, "quote": s.quote,
-		"expr": func(source string) (any, error) {
-			if e := t.uses.exprs[source]; e != nil {
-				return e.Eval(s)
-			}
-			return nil, errors.New("expr takes one expression in quotes")
-		},
+func plainNumber(v any) any {
+	if n, ok := v.(json.Number); ok {
+		return native(n)
 	}
+	return v
+}
+
+// index is Go's, except that it fails for a doc or a text that could not be read.
+func index(v any, keys ...any) (_ any, err error) {
+	for _, key := range keys {
+		key = plainNumber(key)
+		switch from, at := reflect.ValueOf(v), reflect.ValueOf(key); {
+		case from.Kind() == reflect.Map:
+			if v, err = member(v, key); err != nil {
+				return nil, err
+			}
+		case from.Kind() != reflect.Slice && from.Kind() != reflect.String || !at.CanInt():
+			return nil, fmt.Errorf("cannot index %s with %s", kindOf(v), kindOf(key))
+		case at.Int() < 0 || at.Int() >= int64(from.Len()):
+			return nil, fmt.Errorf("index out of range: %d", at.Int())
+		default:
+			v = from.Index(int(at.Int())).Interface()
+		}
+	}
+	return v, nil
 }
 
 // show prints a value as an author would write it, never in Go's syntax.

@@ -1,81 +1,143 @@
 package topology
 
 import (
-	"fmt"
-	"reflect"
+	"slices"
 
-	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/builtin"
 )
 
 // Files come from outside and any field may be absent, where expr-lang would
 // stop with an error. This file rewrites expressions so that absence is nil,
-// and nil is false.
+// nil is false, and all work is metered. The calls that it adds are in evaluation.go.
 
 const runName = "$run"
 
-// A run is the state of one evaluation.
-type run struct{ missed bool }
-
-func lenientOptions() []expr.Option {
-	return []expr.Option{
-		expr.Patch(lenient{}),
-		expr.Function("$field", func(args ...any) (any, error) {
-			v := member(args[1], args[2])
-			if v == nil {
-				args[0].(*run).missed = true
-			}
-			return v, nil
-		}),
-		expr.Function("$ordered", func(args ...any) (any, error) { return ordered(args[0].(string), args[1], args[2]) }),
-		expr.Function("$truth", func(args ...any) (any, error) { return truth(args[0]) }),
-		expr.Function("$list", func(args ...any) (any, error) {
-			if args[0] == nil {
-				return []any{}, nil
-			}
-			return args[0], nil
-		}),
-	}
+type lenient struct {
+	fields fields
+	// spellsFlags says that the expression looks for words such as "yes" itself.
+	spellsFlags bool
 }
 
-type lenient struct{}
-
-func (lenient) Visit(node *ast.Node) {
+func (l lenient) Visit(node *ast.Node) {
 	switch n := (*node).(type) {
 	case *ast.MemberNode:
 		if !n.Method {
-			ast.Patch(node, call("$field", &ast.IdentifierNode{Value: runName}, n.Node, n.Property))
+			ast.Patch(node, call("$field", &ast.ConstantNode{Value: l.fields[n.Location()]}, n.Node, n.Property))
+		} else if !n.Optional {
+			n.Node = call("$need", n.Node)
 		}
 	case *ast.BinaryNode:
-		switch n.Operator {
-		case "<", "<=", ">", ">=":
-			ast.Patch(node, call("$ordered", &ast.StringNode{Value: n.Operator}, n.Left, n.Right))
-		case "&&", "and", "||", "or":
-			n.Left, n.Right = call("$truth", n.Left), call("$truth", n.Right)
+		if (n.Operator == "==" || n.Operator == "!=") && !l.spellsFlags {
+			if flag, ok := n.Right.(*ast.BoolNode); ok {
+				n.Left = call("$flag", n.Left, flag)
+			} else if flag, ok := n.Left.(*ast.BoolNode); ok {
+				n.Right = call("$flag", n.Right, flag)
+			}
 		}
+		rewriteBinary(node, n)
 	case *ast.UnaryNode:
 		if n.Operator == "!" || n.Operator == "not" {
 			n.Node = call("$truth", n.Node)
+		} else {
+			need(&n.Node)
 		}
 	case *ast.ConditionalNode:
 		if n.Cond != n.Exp1 { // they are one node in `a ?: b`
 			n.Cond = call("$truth", n.Cond)
 		}
-	case *ast.BuiltinNode:
-		switch n.Name {
-		case "any", "all", "none", "one", "filter", "count", "find":
-			if test, ok := n.Arguments[len(n.Arguments)-1].(*ast.PredicateNode); ok {
-				test.Node = call("$truth", test.Node)
-			}
+	case *ast.SliceNode:
+		need(&n.Node, &n.From, &n.To)
+	case *ast.ArrayNode, *ast.MapNode:
+		if !isLiteral(n) {
+			ast.Patch(node, call("$made", n))
 		}
-		if n.Name == "any" || n.Name == "one" || n.Name == "count" || n.Name == "len" {
-			n.Arguments[0] = call("$list", n.Arguments[0])
+	case *ast.BuiltinNode:
+		rewriteBuiltin(node, n)
+	case *ast.CallNode:
+		if callee, ok := n.Callee.(*ast.MemberNode); ok && !callee.Optional {
+			ast.Patch(node, call("$made", n))
+		} else if callee, ok := n.Callee.(*ast.IdentifierNode); ok && (slices.Contains(sharedNames(), callee.Value) || slices.Contains(readers, callee.Value)) {
+			ast.Patch(node, call("$shared", append([]ast.Node{&ast.StringNode{Value: callee.Value}}, n.Arguments...)...))
 		}
 	}
 }
 
+func rewriteBinary(node *ast.Node, n *ast.BinaryNode) {
+	switch n.Operator {
+	case "<", "<=", ">", ">=":
+		ast.Patch(node, call("$ordered", &ast.StringNode{Value: n.Operator}, n.Left, n.Right))
+	case "&&", "and", "||", "or":
+		n.Left, n.Right = call("$truth", n.Left), call("$truth", n.Right)
+	case "==", "!=":
+		if !isLiteral(n.Left) && !isLiteral(n.Right) {
+			n.Right = call("$weigh", n.Right)
+		}
+	case "contains", "matches":
+		n.Left = call("$weigh", n.Left)
+	case "in":
+		if span, ok := n.Right.(*ast.CallNode); ok && isName(span.Callee, "$range") {
+			ast.Patch(node, call("$within", n.Left, span.Arguments[1], span.Arguments[2]))
+		} else if !isLiteral(n.Right) {
+			n.Right = call("$search", n.Right)
+		}
+	case "..":
+		need(&n.Left, &n.Right)
+		ast.Patch(node, call("$range", n.Left, n.Right))
+	case "+":
+		need(&n.Left, &n.Right)
+		ast.Patch(node, call("$made", n))
+	case "-", "*", "/", "%", "**", "^":
+		need(&n.Left, &n.Right)
+	}
+}
+
+func rewriteBuiltin(node *ast.Node, n *ast.BuiltinNode) {
+	if !builtin.Builtins[builtin.Index[n.Name]].Predicate {
+		ast.Patch(node, call("$builtin", append([]ast.Node{&ast.StringNode{Value: n.Name}}, n.Arguments...)...))
+		return
+	}
+	var body *ast.PredicateNode
+	if len(n.Arguments) > 1 {
+		body, _ = n.Arguments[1].(*ast.PredicateNode)
+	}
+	n.Arguments[0] = call("$loop", &ast.StringNode{Value: n.Name}, &ast.BoolNode{Value: body != nil}, n.Arguments[0])
+	switch {
+	case body == nil:
+	case n.Name == "sum" || n.Name == "sortBy":
+		body.Node = call("$step", call("$need", body.Node))
+	case n.Name == "map" || n.Name == "reduce" || n.Name == "groupBy":
+		body.Node = call("$step", body.Node)
+	default:
+		body.Node = call("$truth", body.Node)
+	}
+	if slices.Contains([]string{"map", "filter", "sortBy", "groupBy"}, n.Name) {
+		ast.Patch(node, call("$made", n))
+	}
+}
+
+// need marks operands that the operation cannot do without.
+func need(operands ...*ast.Node) {
+	for _, n := range operands {
+		if *n != nil && !isLiteral(*n) {
+			*n = call("$need", *n)
+		}
+	}
+}
+
+func isLiteral(n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.NilNode, *ast.BoolNode, *ast.IntegerNode, *ast.FloatNode, *ast.StringNode:
+		return true
+	case *ast.ArrayNode:
+		return !slices.ContainsFunc(n.Nodes, func(item ast.Node) bool { _, isList := item.(*ast.ArrayNode); return isList || !isLiteral(item) })
+	}
+	return false
+}
+
+// call gives a call of one of evaluationFunctions.
 func call(name string, args ...ast.Node) ast.Node {
-	return &ast.CallNode{Callee: &ast.IdentifierNode{Value: name}, Arguments: args}
+	return &ast.CallNode{Callee: &ast.IdentifierNode{Value: name}, Arguments: append([]ast.Node{&ast.IdentifierNode{Value: runName}}, args...)}
 }
 
 // builtinCalls keeps round(x) and date(x) working beside the names round and
@@ -95,36 +157,4 @@ func (builtinCalls) Visit(node *ast.Node) {
 			ast.Patch(node, callee)
 		}
 	}
-}
-
-func member(from, key any) any {
-	if fields, ok := from.(map[string]any); ok {
-		if name, ok := key.(string); ok {
-			return fields[name]
-		}
-		return fields[fmt.Sprint(key)]
-	}
-	v, k := reflect.ValueOf(from), reflect.ValueOf(key)
-	switch {
-	case v.Kind() == reflect.Slice && k.CanInt():
-		i := int(k.Int())
-		if i < 0 {
-			i += v.Len()
-		}
-		if 0 <= i && i < v.Len() {
-			return v.Index(i).Interface()
-		}
-	case v.Kind() == reflect.Map && k.IsValid() && k.Type().AssignableTo(v.Type().Key()):
-		if item := v.MapIndex(k); item.IsValid() {
-			return item.Interface()
-		}
-	}
-	return nil
-}
-
-func truth(v any) (bool, error) {
-	if b, ok := v.(bool); ok || v == nil {
-		return b, nil
-	}
-	return false, fmt.Errorf("a condition gives %s, not true or false; compare it, as with == or != nil", kindOf(v))
 }

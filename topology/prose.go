@@ -40,16 +40,19 @@ func domain(link string) string {
 	return strings.TrimPrefix(strings.TrimSuffix(strings.ToLower(u.Hostname()), "."), "www.")
 }
 
-func findAll(text, pattern string) (any, error) {
+func findAll(m *meter, text, pattern string) (any, error) {
 	re, err := regexp.Compile(pattern)
 	if err != nil {
 		return nil, err
 	}
 	found := []any{}
-	for _, match := range re.FindAllString(text, -1) {
+	for _, match := range re.FindAllString(text, maxValues+1) {
 		found = append(found, match)
 	}
-	return found, nil
+	if len(found) > maxValues {
+		return nil, &LimitError{fmt.Sprintf("there are more than %d matches, which is the limit; narrow the pattern", maxValues)}
+	}
+	return found, m.spend(int64(len(text)+len(pattern)) * valueWork)
 }
 
 // extend returns a copy of an object with another's fields laid over it.

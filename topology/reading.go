@@ -23,12 +23,13 @@ type Reference struct {
 
 // Cite refers to the lines of f from first to last, counted from 1, as far as it has them.
 func (f File) Cite(first, last int) Reference {
-	lines := f.lines(first, last)
+	lines := between(splitLines(f.Text()), first, last)
 	return Reference{f.Path, first, first + len(lines) - 1, textHash(strings.Join(lines, "\n"))}
 }
 
-func (f File) lines(first, last int) []string {
-	all := strings.Split(strings.TrimSuffix(f.Text(), "\n"), "\n")
+func splitLines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
+
+func between(all []string, first, last int) []string {
 	from := min(max(first, 1)-1, len(all))
 	return all[from:max(from, min(last, len(all)))]
 }
@@ -44,68 +45,99 @@ func (s *Scope) file(path string) (File, error) {
 	return s.Read(path)
 }
 
-func (s *Scope) read(path string) (map[string]any, error) {
-	f, err := s.file(path)
-	return f.view(), err
+func (r *run) readFile(path string) (any, error) {
+	f, err := r.scope.file(path)
+	if err != nil {
+		return nil, err
+	}
+	return r.view(f), nil
 }
 
-func (s *Scope) files(glob string) ([]any, error) {
-	if s.Files == nil {
+func (r *run) files(glob string) (any, error) {
+	if r.scope.Files == nil {
 		return nil, errNoFiles
 	}
-	files, err := s.Files(glob)
+	files, err := r.scope.Files(glob)
 	views := make([]any, len(files))
 	for i, f := range files {
-		views[i] = f.view()
+		if views[i] = r.view(f); err == nil {
+			err = r.spend(stepWork)
+		}
 	}
 	return views, err
 }
 
 // cite refers to the whole of a file.
-func (s *Scope) cite(path string) (map[string]any, error) {
-	f, err := s.file(path)
-	r := f.Cite(1, len(f.Content)+1)
-	return map[string]any{"path": r.Path, "line": r.Line, "end_line": r.EndLine, "hash": r.Hash}, err
+func (r *run) cite(path string) (any, error) {
+	f, err := r.scope.file(path)
+	whole := f.Cite(1, len(f.Content)+1)
+	return map[string]any{"path": whole.Path, "line": whole.Line, "end_line": whole.EndLine, "hash": whole.Hash}, err
 }
 
 // quote gives the lines behind a reference, or nothing if they have changed or gone.
-func (s *Scope) quote(reference any) (string, error) {
-	var r Reference
+func (r *run) quote(reference any) (string, error) {
+	var to Reference
 	text, err := toJSON(reference)
-	if err != nil || DecodeJSON([]byte(text), &r) != nil || r.Path == "" || r.Hash == "" {
+	if err != nil || DecodeJSON([]byte(text), &to) != nil || to.Path == "" || to.Hash == "" {
 		return "", fmt.Errorf("quote takes a reference, with path, line, end_line and hash, and got %.80s", text)
 	}
-	f, err := s.file(r.Path)
+	lines, err := r.once(lookup{function: "quote", name: to.Path}, func() (any, error) {
+		f, err := r.scope.file(to.Path)
+		if err != nil {
+			return nil, err
+		}
+		r.read += int64(len(f.Content))
+		text, err := f.ReadText()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Path, err)
+		}
+		return splitLines(text), nil
+	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
+	} else if err != nil {
+		return "", err
 	}
-	if text = strings.Join(f.lines(r.Line, r.EndLine), "\n"); textHash(text) != r.Hash {
-		text = ""
+	if text = strings.Join(between(lines.([]string), to.Line, to.EndLine), "\n"); textHash(text) != to.Hash {
+		return "", r.spend(stepWork + int64(len(text)))
 	}
-	return text, err
+	return text, r.add(len(text))
+}
+
+// lookUp calls read, files or cite.
+func (r *run) lookUp(l lookup) (any, error) {
+	return r.once(l, func() (any, error) {
+		const journalWork = 100 * stepWork
+		if err := r.spend(journalWork); err != nil {
+			return nil, err
+		}
+		switch l.function {
+		case "files":
+			return r.files(l.name)
+		case "cite":
+			return r.cite(l.name)
+		}
+		return r.readFile(l.name)
+	})
 }
 
 // reader is one of the readers as an expression calls it, where a missing file is nil.
-func (s *Scope) reader(name string) func(any) (any, error) {
-	return func(arg any) (v any, err error) {
-		path, isText := arg.(string)
-		switch {
-		case arg == nil:
-			return nil, nil
-		case name == "quote":
-			return s.quote(arg)
-		case !isText:
-			return nil, fmt.Errorf("%s takes a path, and got %s", name, kindOf(arg))
-		case name == "files":
-			v, err = s.files(path)
-		case name == "cite":
-			v, err = s.cite(path)
-		default:
-			v, err = s.read(path)
+func (r *run) reader(name string, arg any) (any, error) {
+	path, isText := arg.(string)
+	switch {
+	case arg == nil:
+		return nil, nil
+	case name == "quote":
+		if _, err := r.affordCopy(arg); err != nil {
+			return nil, err
 		}
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, nil
-		}
-		return native(v), err
+		return r.quote(arg)
+	case !isText:
+		return nil, fmt.Errorf("%s takes a path, and got %s", name, kindOf(arg))
 	}
+	v, err := r.lookUp(lookup{name, path, true})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return v, err
 }

@@ -2,6 +2,7 @@ package topology
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"time"
@@ -30,30 +31,18 @@ func scopeNames() []string {
 	return []string{"doc", "text", "path", "name", "key", "from", "round", "changed", "date", "now"}
 }
 
-// values returns those of names that exist.
-func (s *Scope) values(names []string) (map[string]any, error) {
-	values := make(map[string]any, len(names)+1)
-	for _, name := range names {
-		v, ok, err := s.value(name)
-		if err != nil {
-			return nil, fmt.Errorf("%s of %s: %w", name, s.Path, err)
-		}
-		if ok {
-			values[name] = v
-		}
-	}
-	return values, nil
-}
+var errNoName = errors.New("no such name")
 
-func (s *Scope) value(name string) (v any, ok bool, err error) {
+func (r *run) value(name string) (v any, err error) {
+	s := r.scope
 	if v, ok := s.Extra[name]; ok {
-		return v, true, nil
+		return v, nil
 	}
 	switch name {
 	case "doc":
 		v, err = s.Doc()
 	case "text":
-		v = s.Text()
+		v, err = s.ReadText()
 	case "path":
 		v = s.Path
 	case "name":
@@ -73,13 +62,13 @@ func (s *Scope) value(name string) (v any, ok bool, err error) {
 		files, err = callOr(s.From, nil)
 		views := make(map[string]any, len(files))
 		for id, f := range files {
-			views[id] = f.view()
+			views[id] = r.view(f)
 		}
 		v = views
 	default:
-		return nil, false, nil
+		return nil, errNoName
 	}
-	return v, true, err
+	return v, err
 }
 
 func callOr[T any](f func() (T, error), otherwise T) (T, error) {
@@ -89,12 +78,32 @@ func callOr[T any](f func() (T, error), otherwise T) (T, error) {
 	return f()
 }
 
-// view leaves out a doc that does not parse, so only a text that asks for it fails.
-func (f File) view() map[string]any {
+// view shows another file. In place of a doc or a text that cannot be read it has
+// the cause, so that only what asks for that part fails; see [readable].
+func (r *run) view(f File) map[string]any {
+	r.read += int64(len(f.Content))
 	_, name := path.Split(f.Path)
-	view := map[string]any{"path": f.Path, "name": name, "key": f.Key, "text": f.Text()}
-	if doc, err := f.Doc(); err == nil {
-		view["doc"] = doc
+	view := map[string]any{"path": f.Path, "name": name, "key": f.Key}
+	put := func(part string, v any, err error) {
+		if view[part] = v; err != nil {
+			view[part], view[part+"_error"] = nil, fmt.Sprintf("%s of %s: %v", part, f.Path, err)
+		}
 	}
+	text, err := f.ReadText()
+	put("text", text, err)
+	doc, err := f.Doc()
+	put("doc", doc, err)
 	return view
+}
+
+// readable gives the cause, if the field is a file's doc or text that could not be
+// read. The cause is plain data, so that it holds in a list that a node has written out.
+func readable(object map[string]any, field string) error {
+	if field != "doc" && field != "text" || object[field] != nil {
+		return nil
+	}
+	if cause, ok := object[field+"_error"].(string); ok {
+		return &explained{cause, &TextError{Message: cause}}
+	}
+	return nil
 }

@@ -143,7 +143,6 @@ func TestDoc(t *testing.T) {
 		{"a.trigger", "\xff\xfe[\x001\x00]\x00", "[1]"},
 		{"a.yml", "d: 2026-01-02\nn: 1.10\nh: 0x10\nzip: 01234\n1: yes", `{"1":"yes","d":"2026-01-02","h":16,"n":1.10,"zip":"01234"}`},
 		{"a.md", "---\r\na: 1\r\n---\r\nbody", `{"a":1}`},
-		{"a.md", "---\na: [\n---\n", "{}"},
 		{"a.md", "text", "{}"},
 		{"a.txt", " [1] ", "[1]"},
 		{"a.txt", "[1] and more", "null"},

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 )
@@ -35,7 +34,13 @@ var (
 // fault. The tree is never handed to the library's decoder, which rounds
 // fractions, forgets positions and panics on some merges.
 func parseYAML(src []byte) (*yaml.Node, *Finding) {
-	text := File{Content: src}.Text()
+	text, err := File{Content: src}.ReadText()
+	if fault, ok := errors.AsType[*TextError](err); ok {
+		return nil, &Finding{Line: fault.Line, Column: fault.Column, Message: fault.Message}
+	}
+	if fault := checkYAMLSize(text); fault != nil {
+		return nil, fault
+	}
 	dec := yaml.NewDecoder(strings.NewReader(text))
 	var root *yaml.Node
 	for {
@@ -53,9 +58,9 @@ func parseYAML(src []byte) (*yaml.Node, *Finding) {
 		}
 		root = doc.Content[0]
 	}
-	budget := 4<<20 + 16*len(text)
+	budget := min(4<<20+16*len(text), 16<<20+len(text))
 	if root != nil && !fits(root, &budget, 0) {
-		return nil, &Finding{Line: root.Line, Column: root.Column, Message: "the YAML is too deep or too large once its aliases are written out; use fewer, and none inside its own anchor"}
+		return nil, &Finding{Line: root.Line, Column: root.Column, Message: fmt.Sprintf("the YAML is too deep (the limit is %d) or too large once its aliases are written out; use fewer, and none inside its own anchor", maxDepth)}
 	}
 	if root != nil && strings.Contains(text, "! ") {
 		restoreTags(root, loneMarks(text))
@@ -98,8 +103,8 @@ func nextDocument(dec *yaml.Decoder, doc *yaml.Node) (err error) {
 
 // fits stops alias bombs and cycles, so that every later walk may follow aliases freely.
 func fits(n *yaml.Node, budget *int, depth int) bool {
-	const deepest, nodeCost = 200, 16
-	if *budget -= nodeCost + len(n.Value); *budget < 0 || depth > deepest {
+	const nodeCost = 16
+	if *budget -= nodeCost + len(n.Value); *budget < 0 || depth > maxDepth {
 		return false
 	}
 	if n.Alias != nil {
@@ -164,14 +169,10 @@ func diagnose(text string, err error) *Finding {
 // oddCharacter looks at every line, since what cannot be seen often trips the library on a later one.
 func oddCharacter(lines []string) *Finding {
 	for i, line := range lines {
-		at, cure := strings.IndexRune(line, utf8.RuneError), "this is not UTF-8; save the file as UTF-8"
 		if m := oddSpace.FindStringSubmatchIndex(line); m != nil {
-			at, cure = m[2], noBreakSpace
-		} else if utf8.ValidString(line) {
-			continue
+			_, column := position(line[:m[2]])
+			return &Finding{Line: i + 1, Column: column, Message: noBreakSpace}
 		}
-		_, column := position(line[:at])
-		return &Finding{Line: i + 1, Column: column, Message: cure}
 	}
 	return nil
 }

@@ -1,8 +1,8 @@
 package topology
 
 import (
+	"errors"
 	"fmt"
-	html "html/template"
 	"maps"
 	"path"
 	"regexp"
@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"text/template"
+	"text/template/parse"
 )
 
 // A Template is a compiled Go template over the names of a Scope.
@@ -17,40 +18,34 @@ type Template struct {
 	text  string
 	uses  usage
 	peers map[string]string // see Scope.among
-	plain *template.Template
-	html  func() (*html.Template, error)
+	trees map[string]*parse.Tree
+	// Renderers are kept for reuse, since binding the functions costs more than most renderings.
+	plain, html sync.Pool
 }
 
 const templateName = "template"
 
 var (
 	templatePlace   = regexp.MustCompile(`^(?:html/)?template: ?template:(\d+)(?::\d+)?: (?:executing "[^"]*" )?`)
-	missingField    = regexp.MustCompile(`^at <(.*)>: (?:map has no entry for key "(.*)"|nil pointer evaluating .*\.(.*)|can't evaluate field (\S*) in .*)$`)
+	missingField    = regexp.MustCompile(`^at <(.*)>: (?:(?:map has|nil data;) no entry for key "(.*)"|nil pointer evaluating .*\.(.*)|can't evaluate field (\S*) in .*)$`)
+	addedCall       = regexp.MustCompile(`^at <_.*>: error calling _\w+: `)
 	unknownFunction = regexp.MustCompile(`^function "(.*)" not defined$`)
 )
 
 // ParseTemplate compiles a template.
 func ParseTemplate(s string) (*Template, error) {
-	t := &Template{text: s}
-	var err error
-	if t.plain, err = template.New(templateName).Option("missingkey=error").Funcs(t.functions()).Parse(s); err != nil {
+	t := &Template{text: s, trees: map[string]*parse.Tree{}}
+	parsed, err := template.New(templateName).Funcs(new(renderer).functions()).Parse(s)
+	if err != nil {
 		return nil, explainTemplate(err)
 	}
-	for _, defined := range t.plain.Templates() {
-		t.uses.walk(defined.Root, defined.Name() == templateName)
+	for _, defined := range parsed.Templates() {
+		t.uses.walkTree(defined.Tree, defined.Name() == templateName)
+		t.trees[defined.Name()] = defined.Tree
 	}
 	if t.uses.err != nil {
 		return nil, fmt.Errorf("template: %w", t.uses.err)
 	}
-	t.html = sync.OnceValues(func() (*html.Template, error) {
-		page := html.New(templateName).Option("missingkey=error").Funcs(t.functions())
-		for _, defined := range t.plain.Templates() {
-			if _, err := page.AddParseTree(defined.Name(), defined.Copy()); err != nil {
-				return nil, err
-			}
-		}
-		return page.Lookup(templateName), nil
-	})
 	return t, nil
 }
 
@@ -65,59 +60,31 @@ func (t *Template) RenderFor(to string, s *Scope) (string, error) {
 	if !strings.Contains(t.text, "{{") {
 		return t.text, nil
 	}
-	if s == nil {
-		s = new(Scope)
+	state := newRun(s, t.peers)
+	data, err := state.values(t.uses.names, false)
+	if err == nil && t.uses.all {
+		err = state.addRest(data)
 	}
-	s = s.among(t.peers)
-	names := t.uses.names
-	if t.uses.all {
-		names = slices.AppendSeq(scopeNames(), maps.Keys(s.Extra))
-	}
-	data, err := s.values(names)
 	if err != nil {
 		return "", err
 	}
-	var out strings.Builder
-	if ext := strings.ToLower(path.Ext(to)); ext == ".html" || ext == ".htm" {
-		err = t.executeHTML(&out, s, data)
-	} else {
-		err = t.execute(&out, s, data)
-	}
+	ext := strings.ToLower(path.Ext(to))
+	text, err := t.render(ext == ".html" || ext == ".htm", state, data)
 	if err != nil {
 		return "", explainTemplate(err)
 	}
-	return out.String(), nil
-}
-
-func (t *Template) execute(out *strings.Builder, s *Scope, data any) error {
-	if !t.uses.scope {
-		return t.plain.Execute(out, data)
-	}
-	own, err := t.plain.Clone()
-	if err != nil {
-		return err
-	}
-	return own.Option("missingkey=error").Funcs(t.scopeFunctions(s)).Execute(out, data)
-}
-
-// executeHTML always clones, because a template that has been run can no longer be cloned.
-func (t *Template) executeHTML(out *strings.Builder, s *Scope, data any) error {
-	page, err := t.html()
-	if err != nil {
-		return err
-	}
-	if page, err = page.Clone(); err != nil {
-		return err
-	}
-	return page.Option("missingkey=error").Funcs(t.scopeFunctions(s)).Execute(out, data)
+	return text, nil
 }
 
 func explainTemplate(err error) error {
 	place := templatePlace.FindStringSubmatch(err.Error())
-	if place == nil {
+	if limit, ok := errors.AsType[*LimitError](err); ok {
+		return fmt.Errorf("template: %w", limit)
+	} else if place == nil {
 		return err
 	}
 	message := strings.TrimPrefix(err.Error(), place[0])
+	message = addedCall.ReplaceAllString(message, "")
 	if m := missingField.FindStringSubmatch(message); m != nil {
 		message = fmt.Sprintf(`%s: there is no field %q; if it is optional, write {{expr "doc.field ?? 'default'"}}`, m[1], m[2]+m[3]+m[4])
 		if name := m[2]; strings.HasPrefix(m[1]+".", "."+name+".") && name != "doc" && Nearest(name, scopeNames()) != "" {

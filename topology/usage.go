@@ -11,11 +11,17 @@ import (
 // nothing else need be looked up.
 type usage struct {
 	names []string
-	from  []string // the nodes named after from
-	all   bool     // the whole scope is passed somewhere
-	scope bool     // expr or one of the readers is called
+	from  []string   // the nodes named after from
+	all   bool       // the whole scope is passed somewhere
+	paths [][]string // each field that it reads from a name, such as doc, total
 	exprs map[string]*Expr
 	err   error
+}
+
+// walkTree walks the template itself, or one that it defines, whose depth of calls is then counted.
+func (u *usage) walkTree(t *parse.Tree, top bool) {
+	u.walk(t.Root, top)
+	t.Root.Nodes = slices.Concat([]parse.Node{depthChange(t.Root.Pos, 1)}, t.Root.Nodes, []parse.Node{depthChange(t.Root.Pos, -1)})
 }
 
 // walk records what n uses, and routes what it prints and tests through our
@@ -36,14 +42,17 @@ func (u *usage) walk(n parse.Node, top bool) {
 		pipeInto(n.Pipe, testFunction)
 	case *parse.RangeNode:
 		u.branch(&n.BranchNode, top, false)
+		n.Pipe.Cmds = append(n.Pipe.Cmds, command(n.Pos, rangeFunction))
+		// Each round writes, if only nothing, so that the writer can stop it.
+		n.List.Nodes = slices.Insert(n.List.Nodes, 0, parse.Node(&parse.TextNode{NodeType: parse.NodeText, Pos: n.Pos}))
 	case *parse.WithNode:
 		u.branch(&n.BranchNode, top, false)
 	case *parse.TemplateNode:
 		u.walk(n.Pipe, top)
 	case *parse.PipeNode:
 		if n != nil {
-			for _, command := range n.Cmds {
-				u.command(command, top)
+			for _, c := range n.Cmds {
+				u.walkCommand(c, top)
 			}
 		}
 	case *parse.ChainNode:
@@ -60,12 +69,11 @@ func (u *usage) walk(n parse.Node, top bool) {
 		} else if n.Ident[0] == "$" {
 			u.all = true
 		}
-	case *parse.IdentifierNode:
-		u.scope = u.scope || n.Ident == "expr" || slices.Contains(readers, n.Ident)
 	}
 }
 
 func (u *usage) use(fields []string) {
+	u.paths = append(u.paths, fields)
 	if !slices.Contains(u.names, fields[0]) {
 		u.names = append(u.names, fields[0])
 	}
@@ -80,9 +88,10 @@ func (u *usage) branch(n *parse.BranchNode, top, topInside bool) {
 	u.walk(n.ElseList, top)
 }
 
-func (u *usage) command(n *parse.CommandNode, top bool) {
-	for _, arg := range n.Args {
+func (u *usage) walkCommand(n *parse.CommandNode, top bool) {
+	for i, arg := range n.Args {
 		u.walk(arg, top)
+		n.Args[i] = guardFiles(arg, top)
 	}
 	if callee(n) != "expr" {
 		return
@@ -113,7 +122,5 @@ func pipeInto(pipe *parse.PipeNode, function string) {
 	if name := callee(last); len(pipe.Decl) > 0 || name == "html" || name == "urlquery" {
 		return
 	}
-	next := last.Copy().(*parse.CommandNode)
-	next.Args = []parse.Node{parse.NewIdentifier(function).SetPos(last.Pos)}
-	pipe.Cmds = append(pipe.Cmds, next)
+	pipe.Cmds = append(pipe.Cmds, command(last.Pos, function))
 }

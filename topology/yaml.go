@@ -51,6 +51,8 @@ func (d *decoder) entries(n *yaml.Node) []entry {
 			d.fail(n, unquotedTemplate)
 		case key.Kind != yaml.ScalarNode:
 			d.fail(key, "a key must be plain text, not %s", describe(key))
+		case key.Style == 0 && oddSpace.MatchString(key.Value): // it would be read as a part of the key
+			d.fail(key, noBreakSpace)
 		case first != nil:
 			d.fail(key, "key %q is repeated; it is already on line %d, so keep one", key.Value, first.Line)
 		case key.ShortTag() == "!!merge":
@@ -155,11 +157,12 @@ func yamlToJSON(src []byte) ([]byte, error) {
 	return out, nil
 }
 
-func decodeYAML(src []byte) (doc any, err error) {
-	if src, err = yamlToJSON(src); err == nil {
-		err = DecodeJSON(src, &doc)
+func decodeYAML(text string) (any, error) {
+	src, err := yamlToJSON([]byte(text))
+	if err != nil {
+		return nil, err
 	}
-	return doc, err
+	return parseJSON(string(src))
 }
 
 func describe(n *yaml.Node) string {

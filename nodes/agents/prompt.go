@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/purse"
+	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
@@ -152,11 +152,10 @@ func marked(content []byte, schema *topology.Schema) []byte {
 
 // asJSON indents an answer that is JSON, and wraps any other as {"text": ...}.
 func asJSON(answer []byte) ([]byte, error) {
-	var out bytes.Buffer
-	if json.Indent(&out, bytes.TrimSpace(answer), "", "  ") != nil {
-		return wrapped(answer)
+	if out, err := wording.Indent(answer); err == nil {
+		return out, nil
 	}
-	return append(out.Bytes(), '\n'), nil
+	return wrapped(answer)
 }
 
 func wrapped(text []byte) ([]byte, error) {

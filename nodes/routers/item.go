@@ -2,6 +2,7 @@ package routers
 
 import (
 	"bytes"
+	"fmt"
 
 	"github.com/myelin/myelin/topology"
 )
@@ -11,19 +12,26 @@ type item struct {
 	Path string `json:"path"`
 	Key  string `json:"key"`
 	Doc  any    `json:"doc"`
-	Text string `json:"text"`
+	// Text is null where it cannot be read. Each error is the cause, with which
+	// an expression or a template fails if it asks for that part.
+	Text      *string `json:"text"`
+	DocError  string  `json:"doc_error,omitempty"`
+	TextError string  `json:"text_error,omitempty"`
 }
 
-// itemsOf never fails, since one odd file must not hold up the rest: what does
-// not parse has no doc, and what is binary has no text either.
+// itemsOf never fails, since one odd file must not hold up the rest. What is binary has no doc and an empty text.
 func itemsOf(files []topology.File) []item {
 	items := make([]item, len(files))
 	for i, f := range files {
-		items[i] = item{Path: f.Path, Key: f.Key}
-		if !isBinary(f) {
-			items[i].Text = f.Text()
-			items[i].Doc, _ = f.Doc()
+		text, err := f.ReadText()
+		it := item{Path: f.Path, Key: f.Key, Text: &text}
+		if err != nil && !isBinary(f) {
+			it.Text, it.TextError = nil, fmt.Sprintf("text of %s: %v", f.Path, err)
 		}
+		if it.Doc, err = f.Doc(); err != nil {
+			it.DocError = fmt.Sprintf("doc of %s: %v", f.Path, err)
+		}
+		items[i] = it
 	}
 	return items
 }
