@@ -144,6 +144,7 @@ func (t *Tree) lookAt(ctx context.Context, batch []hinted) {
 		again  []hinted
 		failed error
 	)
+	t.listed = map[string]listing{}
 	for _, h := range batch {
 		t.claim(h.path)
 		f, err := t.look(h.path, h.hint)

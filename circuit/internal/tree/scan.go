@@ -191,7 +191,7 @@ func (s *scanner) walk(folder string, info fs.FileInfo) error {
 			key, stamp := maphash.String(s.seed, p), stampOf(info)
 			if _, seen := s.stamps[key]; s.onlySee && !seen && !s.hasHistory(p) {
 				s.learn(p, known{OnDisk: journal.OnDisk{Stamp: stamp}})
-			} else if s.stamps[key] != maphash.Comparable(s.seed, stamp) {
+			} else if s.stamps[key] != maphash.Comparable(s.seed, stamp) || s.lacksCursor(p) {
 				s.changed = append(s.changed, changedFile{p, stamp.ModTime})
 			}
 			delete(s.stamps, key)
@@ -204,6 +204,16 @@ func (s *scanner) walk(folder string, info fs.FileInfo) error {
 func (s *scanner) hasHistory(path string) bool {
 	k, err := s.known(path)
 	return k.recorded || err != nil
+}
+
+// lacksCursor is true of a log that was seen before it was wanted. It gets its cursor
+// at once, or it could be rotated before its first look.
+func (s *scanner) lacksCursor(path string) bool {
+	if s.mount == nil || !s.mount.Tail || isPacked(path) || !s.Owner.Wants(path) {
+		return false
+	}
+	c, err := s.loadCursor(pathNote(path))
+	return err == nil && c.Path == ""
 }
 
 func (s *scanner) hintAll() {

@@ -127,11 +127,10 @@ func (t *Tree) noteConflict(path string, present, isFolder bool) error {
 	if present && (written || !isFolder && !t.Owner.Wants(path) && !t.Owner.Wants(original)) {
 		return nil
 	}
+	if !present {
+		return t.setNotes(map[string]string{conflictNote + path: ""})
+	}
 	return t.Journal.Write(func(tx *journal.Tx) {
-		if !present {
-			tx.SetMeta(conflictNote+path, "")
-			return
-		}
 		tx.SetMeta(conflictNote+path, "reported")
 		t.Owner.Conflict(tx, path, original)
 	})

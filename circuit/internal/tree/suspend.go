@@ -92,19 +92,7 @@ func (t *Tree) noteState(m *topology.Mount, s mountState) error {
 	if s.suspended == "" {
 		notes[folderNote+m.Name] = s.folder
 	}
-	changed := false
-	if err := t.Journal.Read(func(v *journal.View) {
-		for name, value := range notes {
-			changed = changed || v.Meta(name) != value
-		}
-	}); err != nil || !changed {
-		return err
-	}
-	return t.Journal.Write(func(tx *journal.Tx) {
-		for name, value := range notes {
-			tx.SetMeta(name, value)
-		}
-	})
+	return t.setNotes(notes)
 }
 
 // hasLost reports whether a mount's folder, or most of what was in it, is gone.

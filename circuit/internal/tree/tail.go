@@ -3,123 +3,202 @@ package tree
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
-	"os"
 
 	"github.com/myelin/myelin/circuit/internal/disk"
 	"github.com/myelin/myelin/circuit/internal/journal"
 )
 
-// tailChunk is the most that one append holds. A longer line is cut.
+// tailChunk is the most that one append holds. A longer line is cut, and its rest left out.
 const tailChunk = 256 << 10
 
 // tail records the whole lines that are new in a claimed file of a tailed mount.
-func (t *Tree) tail(path string, now journal.Stamp, k known) error {
-	if now == k.Stamp {
+func (t *Tree) tail(path string, now journal.Stamp, k known) (err error) {
+	if now == k.Stamp && (now == absent || k.Version != 0) {
 		return nil
 	}
-	if now != absent {
-		f, err := disk.Open(t.abs(path), os.O_RDONLY)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		} else if err != nil {
-			t.Log.Warn().Err(err).Msg("cannot read a log; let Myelin's user read it")
-			return nil
-		}
-		defer f.Close()
-		if info, err := f.Stat(); err != nil || stampOf(info).Inode != now.Inode {
-			return err // it was rotated just now, which gives another hint
-		}
-		if more, err := t.follow(f, path, now, k); more || err != nil {
-			t.hint(path, maybe)
-			return err
-		}
+	done := true
+	if now == absent {
+		err = t.finishGone(path, k)
+	} else if !isPacked(path) {
+		done, err = t.follow(path, now, k)
+	}
+	if errors.Is(err, errRotating) {
+		t.unsettle(path, now, maybe)
+		return nil
+	} else if err != nil || !done {
+		return err
 	}
 	var head int64
 	if err := t.Journal.Read(func(v *journal.View) { head = v.File(path).Head }); err != nil {
 		return err
 	}
-	t.learn(path, known{OnDisk: journal.OnDisk{Version: head, Stamp: now}, recorded: head != 0})
+	if learned := (known{OnDisk: journal.OnDisk{Version: head, Stamp: now}, recorded: head != 0}); learned != k {
+		t.learn(path, learned)
+	}
 	return nil
 }
 
-// follow reads on from wherever a file's cursor is, and reports whether there may be more.
-func (t *Tree) follow(f *os.File, path string, now journal.Stamp, k known) (more bool, err error) {
+// finishGone reads the rest of a log that was rotated, and has no successor yet.
+func (t *Tree) finishGone(path string, k known) error {
+	last, err := t.lastCursor(path)
+	if err == nil && last.Path == path && t.mayHaveArchives(last) {
+		_, err = t.finishRotated(last, nil, k.Stamp)
+	}
+	return err
+}
+
+// follow reads on from wherever a file's cursor is. Unless it is done, the file needs another look.
+func (t *Tree) follow(path string, now journal.Stamp, k known) (done bool, err error) {
+	f, err := t.openLog(path)
+	if err != nil {
+		if !errors.Is(err, fs.ErrNotExist) {
+			t.Log.Warn().Err(err).Msg("cannot read a log; let Myelin's user read it")
+		}
+		return false, nil
+	}
+	defer f.close()
+	if f.stamp.Inode != now.Inode {
+		return false, nil // it was rotated just now, which gives another hint
+	}
 	c, err := t.loadCursor(inodeNote(path, now.Inode))
 	if err != nil {
 		return false, err
 	}
-	if !c.fits(f, path) {
-		if c, err = t.begin(f, path, now, k); err != nil || c.Path == "" {
-			return false, err
+	// A log of which nothing has been read cannot show that it was truncated, so its archives must.
+	if !c.fits(f) || c.Offset == 0 && c.Path == path {
+		if c, err = t.begin(f, k); err != nil || c.Path == "" {
+			return true, err
 		}
 		c.Inode = now.Inode
-		if err := t.advance(f, path, c, func(*journal.Tx) int64 { return 0 }); err != nil {
+		if err := t.advance(f, c); err != nil {
 			return false, err
 		}
 	}
-	return t.readOn(f, path, now.Size, &c)
+	var replaced bool
+	if c.Path != path {
+		successor, err := t.loadCursor(pathNote(c.Path))
+		if err != nil {
+			return false, err
+		}
+		replaced = successor.Inode != c.Inode
+	}
+	more, err := t.readOn(f, &c, replaced && !disk.HasWriter(f.file))
+	if more {
+		t.hint(path, maybe)
+	}
+	// Half a line in a rotated file is taken by the first scan after its writer has gone.
+	return !more && (!replaced || c.Offset >= f.size), err
 }
 
 // begin returns the cursor for a file that has none, or one with no path if the
 // file is not to be followed.
-func (t *Tree) begin(f *os.File, path string, now journal.Stamp, k known) (cursor, error) {
-	last, err := t.loadCursor(pathNote(path))
+func (t *Tree) begin(f *logFile, k known) (cursor, error) {
+	fresh := cursor{Path: f.name}
+	last, err := t.lastCursor(f.name)
 	if err != nil {
 		return cursor{}, err
 	}
-	if last.Path != "" {
-		renamed, err := t.finishRotated(last)
-		if !renamed && last.fits(f, path) { // the folder was copied, or restored
-			return last, err
-		}
-		return cursor{Path: path}, err
-	}
-	if archive, err := t.isArchive(path); archive || err != nil || !t.Owner.Wants(path) {
+	if archive, err := t.isArchive(f.name); err != nil || archive && (last.Path != f.name || last.Inode != f.stamp.Inode) {
 		return cursor{}, err
 	}
-	if k.Version == 0 && k.Stamp.Inode == now.Inode && k.Stamp.Size <= now.Size { // it was seen before it was wanted
-		return atLastLine(f, path, k.Stamp.Size), nil
+	if last.Path == f.name {
+		goesOn, err := t.finishRotated(last, f, k.Stamp)
+		if goesOn {
+			return last, err
+		}
+		return fresh, err
 	}
-	return cursor{Path: path}, nil
+	if !t.Owner.Wants(f.name) {
+		return cursor{}, nil
+	}
+	// The archives that are there already hold nothing new.
+	if t.mayHaveArchives(fresh) {
+		_, err = t.finishRotated(fresh, f, absent)
+	} else {
+		err = t.setNotes(map[string]string{archivesNote(f.name): "[]"})
+	}
+	if k.Version == 0 && k.Stamp.Inode == f.stamp.Inode && k.Stamp.Size <= f.size { // it was seen before it was wanted
+		return atLastLine(f, t.codecOf(f), k.Stamp.Size), err
+	}
+	return fresh, err
 }
 
-// readOn records one chunk and moves the cursor. It reports whether there may be another.
-func (t *Tree) readOn(f *os.File, path string, size int64, c *cursor) (more bool, err error) {
+func (t *Tree) codecOf(f *logFile) lineCodec {
+	var encoding string
+	if m := t.mountOf(f.name); m != nil {
+		encoding = m.Encoding
+	}
+	return codecOf(f.head, encoding)
+}
+
+// readOn records one chunk and moves the cursor. It reports whether there may be
+// another. ended says that the file will grow no more, so its last line needs no newline.
+func (t *Tree) readOn(f *logFile, c *cursor, ended bool) (more bool, err error) {
 	// The mark comes in the same read as the lines, since the file can be truncated at any time.
-	marked := min(c.Offset, markLength)
-	data := make([]byte, marked+max(0, min(size-c.Offset, tailChunk, t.settings().MaxFile)))
-	if _, err := f.ReadAt(data, c.Offset-marked); errors.Is(err, io.EOF) {
+	marked := int(min(c.Offset, markLength))
+	data := make([]byte, marked+int(max(0, min(f.size-c.Offset, tailChunk))))
+	n, err := f.ReadAt(data, c.Offset-int64(marked))
+	var fault error
+	switch {
+	case err == nil:
+		more = c.Offset+int64(n-marked) < f.size
+	case !isPacked(f.name) && errors.Is(err, io.EOF):
 		return false, nil // the truncation gives another hint
-	} else if err != nil || marked > 0 && !bytes.Equal(c.Mark, journal.Hash(data[:marked])) {
+	case !isPacked(f.name):
 		return false, err
+	case !errors.Is(err, io.EOF):
+		fault = fmt.Errorf("%s cannot be unpacked to its end: %w; the rest of its lines are not read", f.name, err)
 	}
-	chunk := data[marked:]
-	more = c.Offset+int64(len(chunk)) < size
-	lines := chunk[:bytes.LastIndexByte(chunk, '\n')+1]
-	if len(lines) == 0 && more {
-		lines = chunk
-	}
-	if len(lines) == 0 {
+	if n < marked || marked > 0 && !bytes.Equal(c.Mark, journal.Hash(data[:marked])) {
 		return false, nil
 	}
-	end := marked + int64(len(lines))
-	c.Offset, c.Mark = c.Offset+int64(len(lines)), journal.Hash(data[max(0, end-markLength):end])
-	commit, err := t.Owner.Take(Change{Path: c.Path, Kind: journal.Append, Data: lines})
-	if err == nil {
-		err = t.advance(f, path, *c, commit)
+	codec, start := t.codecOf(f), marked
+	if c.Offset%int64(len(codec.lf)) != 0 && n > marked { // the last release stopped in the middle of a UTF-16 newline
+		start++
 	}
-	return more && err == nil, err
+	got := codec.split(chunk{
+		data: data[start:n], afterCR: bytes.HasSuffix(data[:start], codec.cr), skipping: c.Skipping, more: more, last: ended && !more,
+	}, int(min(tailChunk, t.settings().MaxFile)))
+	end := start + got.used
+	if got.garbled && !c.Garbled && fault == nil {
+		c.Garbled, fault = true, fmt.Errorf("%s has a line that is not text in UTF-8 or in its mount's encoding, and such lines are delivered with %c for what cannot be read; "+
+			"give the mount the log's encoding, such as encoding: gbk", f.name, '\ufffd')
+	}
+	var changes []Change
+	if len(got.text) > 0 {
+		changes = append(changes, Change{Path: c.Path, Kind: journal.Append, Data: got.text})
+	}
+	if fault != nil {
+		changes = append(changes, Change{Path: c.Path, Stamp: f.stamp, Fault: fault})
+	}
+	if end == marked && fault == nil {
+		return false, nil
+	}
+	c.Offset, c.Mark = c.Offset+int64(end-marked), journal.Hash(data[max(0, end-markLength):end])
+	c.Skipping, c.First = got.skipping, f.firstLine()
+	err = t.advance(f, *c, changes...)
+	return err == nil && got.used > 0 && (more || end < n), err
 }
 
-// advance commits the cursor of the log at path, with what was read up to it.
-// The log is synced first: if a power cut took it back behind its cursor, it would
+// advance commits the cursor of a file, with what was read up to it.
+// The file is synced first: if a power cut took it back behind its cursor, it would
 // look truncated, and be read again from its start.
-func (t *Tree) advance(f *os.File, path string, c cursor, commit func(*journal.Tx) int64) error {
-	_ = t.Disk.SyncOpen(f) // a log that cannot be synced, as on Windows, is still worth reading
+func (t *Tree) advance(f *logFile, c cursor, changes ...Change) error {
+	commits := make([]func(*journal.Tx) int64, len(changes))
+	for i, change := range changes {
+		var err error
+		if commits[i], err = t.Owner.Take(change); err != nil {
+			return err
+		}
+	}
+	_ = t.Disk.SyncOpen(f.file) // a log that cannot be synced, as on Windows, is still worth reading
 	return t.Journal.Write(func(tx *journal.Tx) {
-		commit(tx)
-		c.save(tx, path)
+		for _, commit := range commits {
+			commit(tx)
+		}
+		c.save(tx, f.name)
 	})
 }

@@ -96,6 +96,9 @@ type Tree struct {
 	displaced map[string][]displaced
 	stages    stages
 
+	// listed holds the folders of logs that the batch being looked at has listed.
+	listed map[string]listing
+
 	// mounts holds what is known of each mount that has been scanned.
 	mounts map[string]mountState
 	// late holds the writable mounts that have been suspended since the start, and
