@@ -26,7 +26,13 @@ type unsettled struct {
 	first, since time.Time
 	reminded     time.Time // when the reminder for a held deletion is due
 	hint         hint
+	// restless is how long it has been seen to go on changing, or to stay open.
+	restless time.Duration
 }
+
+// longestGap is the most, beyond the settle time, that the wait between two looks adds to
+// a file's restless time. The rest was a stall of this process, and says nothing of the file.
+const longestGap = time.Second
 
 type reminder struct {
 	path string
@@ -75,7 +81,7 @@ func (in *intake) idle(patience time.Duration) bool {
 		return false
 	}
 	for _, u := range in.unsettled {
-		if time.Since(u.first) <= patience || u.stamp == absent {
+		if u.restless <= patience || u.stamp == absent {
 			return false
 		}
 	}
@@ -201,7 +207,7 @@ func (t *Tree) unsettle(path string, stamp journal.Stamp, h hint) {
 	now := time.Now()
 	u := unsettled{stamp: stamp, first: now, since: now, hint: h &^ (rested | counted)}
 	if before, ok := t.intake.unsettled[path]; ok {
-		u.first = before.first
+		u.first, u.restless = before.first, before.restless+min(now.Sub(before.since), t.settings().Settle+longestGap)
 	}
 	t.intake.unsettled[path] = u
 	t.remind(path)

@@ -130,7 +130,7 @@ func (t *Tree) retryWrites() {
 func (t *Tree) postpone(path string, err error) {
 	o := &t.output
 	pause := time.Second
-	if u, ok := t.intake.unsettled[path]; errors.Is(err, errChanged) && (!ok || time.Since(u.first) < t.patience()) {
+	if u, ok := t.intake.unsettled[path]; errors.Is(err, errChanged) && (!ok || u.restless <= t.patience()) {
 		pause = 10 * time.Millisecond
 	} else {
 		if !errors.Is(err, errSuspended) && !outage.Report(t.Log, err) && len(o.failing) == 0 {

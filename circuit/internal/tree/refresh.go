@@ -18,12 +18,12 @@ var ErrUnsettled = errors.New("it is still being written")
 // node wants it. If orAbsent is set, a missing file needs no recording, and
 // anything else that is no file is an error.
 func (t *Tree) Refresh(ctx context.Context, path string, orAbsent bool) error {
-	deadline := time.Now().Add(t.patience())
+	var waited time.Duration // by the pauses asked for, so that a stall of this process does not count
 	for pause := 200 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
 		if fresh, err := t.fresh(path, orAbsent); fresh || err != nil {
 			return err
 		}
-		if time.Now().After(deadline) {
+		if waited += pause; waited > t.patience() {
 			return fmt.Errorf("cannot take %s: %w, or cannot be read", path, ErrUnsettled)
 		}
 		t.hint(path, needed)

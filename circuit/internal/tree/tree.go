@@ -174,8 +174,8 @@ func (t *Tree) Troubles() (unsettled, unwritten map[string]string) {
 	defer t.mu.Unlock()
 	unsettled, unwritten = map[string]string{}, map[string]string{}
 	for path, u := range t.intake.unsettled {
-		if age := time.Since(u.first); age > t.patience() && u.stamp != absent {
-			unsettled[path] = "it has kept changing, or stayed open for writing, for " + age.Round(time.Second).String()
+		if u.restless > t.patience() && u.stamp != absent {
+			unsettled[path] = "it has kept changing, or stayed open for writing, for " + time.Since(u.first).Round(time.Second).String()
 		}
 	}
 	for path, err := range t.output.failing {
@@ -184,7 +184,7 @@ func (t *Tree) Troubles() (unsettled, unwritten map[string]string) {
 	return unsettled, unwritten
 }
 
-// patience is how long a file may take to settle before nothing waits for it.
+// patience is how long a file may be seen not to settle before nothing waits for it.
 func (t *Tree) patience() time.Duration { return t.settings().Settle + 5*time.Second }
 
 func (t *Tree) claim(path string) {
