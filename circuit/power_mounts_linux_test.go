@@ -94,8 +94,15 @@ func (x *trial) checkMounted() error {
 		testimony("brief/c", "event c;"), testimony("vault/deep/a", "new a;"),
 		testimony("vault/deep/a", large("old")), testimony("vault/put/b", "event b;"),
 	})
-	rotated := x.file(tailed + ".1") // a cut may have torn its last line
-	same("the log's lines came as", x.file("../vault/lines"), rotated[:strings.LastIndex(rotated, "\n")+1]+x.file(tailed))
+	var logged string
+	for _, name := range []string{tailed + ".1", tailed} { // a cut may have torn a line, or zeroed a part of it
+		for line := range strings.Lines(x.file(name)) {
+			if line = strings.Trim(strings.ReplaceAll(line, "\x00", ""), "\n"); line != "" {
+				logged += line + "\n"
+			}
+		}
+	}
+	same("the log's lines came as", x.file("../vault/lines"), logged)
 	same("vault/put/b holds", x.file("../vault/put/b"), "event b;")
 	same("what was deleted has left", slices.Concat(x.inVault("deep/*"), x.glob("brief/*"), x.glob("in/*")), []string{})
 	same("the errors are", x.glob("errors/*/*"), []string{})

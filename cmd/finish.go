@@ -27,6 +27,9 @@ func (c *cli) finish(ctx context.Context, s *project.Session, log zerolog.Logger
 			code, left = exitWaiting, fmt.Sprintf("work is still waiting; %s says for what", c.typed("status"))
 		}
 	}
+	for _, mount := range status.Suspended {
+		code, left = exitWaiting, fmt.Sprintf("the mount %s is suspended: %s", mount.Path, mount.Reason)
+	}
 	for _, file := range status.Unsettled {
 		code, left = exitWaiting, fmt.Sprintf("%s was not taken: %s", file.Path, file.Reason)
 	}

@@ -19,7 +19,8 @@ nodes:
     watch: "logs/**/*.log"
     emit: "lines/*.txt"
     config:
-      items: 'filter(split(text, "\n"), # matches "(?i)\\b(error|fatal|panic)\\b")'
+      # Docker and rsyslog spell a colour out, as in \u001b[31mERROR, so a word may also start after one.
+      items: 'filter(split(text, "\n"), # matches "(?i)(\\b|\\[[0-9;]*m)(error|fatal|panic)\\b")'
       max_parts: 100000
 
   # Lines are of one kind if they differ only in words with digits: times, ids and addresses.

@@ -58,6 +58,16 @@ cases:
           replies:
             - contains: [before the rotation, late in the old file, half a line in the new file]
 
+  - name: colours and line ends hide no error
+    steps:
+      - append:
+          logs/app.log: "\e[31mERROR\e[0m disk full\rINFO fine\r\n"
+          logs/docker.log: |
+            {"log":"\u001b[31mFATAL\u001b[0m login refused\n"}
+      - advance: 10m
+      - expect:
+          replies: [{contains: [ERROR disk full, login refused], lacks: fine}]
+
   - name: JSON lines are told apart by their messages
     steps:
       - append:
