@@ -18,6 +18,7 @@ type folder interface {
 	Follow(journal.Version)
 	Refresh(ctx context.Context, path string, orAbsent bool) error
 	Vacant(path string) bool
+	LeftOut(path string) bool
 	RefreshAll(ctx context.Context, paths []string) error
 	Unrecorded(context.Context, *topology.Pattern) ([]string, error)
 

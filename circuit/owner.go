@@ -3,6 +3,7 @@ package circuit
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/agnivade/levenshtein"
 
@@ -13,6 +14,8 @@ import (
 
 // owner is the circuit as the folder sees it.
 type owner struct{ *Circuit }
+
+func (o owner) Now() time.Time { return o.opts.Clock.Now() }
 
 func (o owner) Wants(path string) bool { return o.wiring.Load().concerns(path) }
 

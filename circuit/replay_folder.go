@@ -20,6 +20,7 @@ type noFolder struct {
 }
 
 func (noFolder) Follow(journal.Version) {}
+func (noFolder) LeftOut(string) bool    { return false }
 func (noFolder) Vacant(string) bool     { return false }
 
 func (f noFolder) Refresh(_ context.Context, name string, orAbsent bool) error {

@@ -84,7 +84,7 @@ func (c lineCodec) split(in chunk, limit int) lines {
 			return out
 		case end == nil && !in.last && (out.used > 0 || !in.more):
 			return out
-		case hole == len(line) && (end == nil || in.afterCR && bytes.Equal(end, c.lf)):
+		case hole == len(line) && (hole > 0 || in.afterCR && bytes.Equal(end, c.lf)):
 		default:
 			long := end == nil && in.more
 			text, garbled := c.clean(line[hole:], long, limit)

@@ -32,7 +32,7 @@ func (t *Tree) look(path string, h hint) (*finding, error) {
 		t.forget(path)
 		return nil, nil
 	}
-	isDir, leftOut := info != nil && info.IsDir(), t.leftOut(path)
+	isDir, leftOut := info != nil && info.IsDir(), t.LeftOut(path)
 	if isDir && !leftOut || t.watcher.has(path) {
 		t.rescan(path)
 	}
@@ -40,6 +40,10 @@ func (t *Tree) look(path string, h hint) (*finding, error) {
 	if m != nil && (m.Name == path || !t.available(m, info != nil)) {
 		t.forget(path)
 		t.rescan(m.Name)
+		return nil, nil
+	}
+	if info == nil && t.justLeft(path) {
+		t.forget(path)
 		return nil, nil
 	}
 	k, err := t.known(path)
@@ -150,7 +154,7 @@ func (t *Tree) lookInside(c Change, k known, h hint) (*finding, error) {
 }
 
 func (t *Tree) take(c Change) (*finding, error) {
-	if c.Kind != journal.Delete && t.leftOut(c.Path) {
+	if c.Kind != journal.Delete && t.LeftOut(c.Path) {
 		c.Old = true
 	}
 	// An edit that a write displaced was made before this one.

@@ -71,7 +71,7 @@ func (t *Tree) takeCensus(m *topology.Mount, root fs.FileInfo) (census, error) {
 			gone[p], c.missing = d, append(c.missing, p)
 			return
 		}
-		if t.leftOut(p) {
+		if t.LeftOut(p) {
 			return
 		}
 		c.count(t.uses(p, d), 0)
@@ -87,7 +87,7 @@ func (t *Tree) takeCensus(m *topology.Mount, root fs.FileInfo) (census, error) {
 		last := v.Meta(folderNote + m.Name)
 		c.replaced = last != "" && last != folderIdentity(m, root)
 		for p := range gone {
-			if row := v.File(p); pardoned[p] || t.leftOut(p) || row.Head != 0 && !row.Live && !c.replaced {
+			if row := v.File(p); pardoned[p] || t.LeftOut(p) || row.Head != 0 && !row.Live && !c.replaced {
 				delete(gone, p)
 			}
 		}
@@ -131,7 +131,7 @@ func (t *Tree) eachOnDisk(folder string, visit func(journal.Stamp)) {
 	for _, entry := range entries {
 		p := folder + "/" + entry.Name()
 		switch info, err := entry.Info(); {
-		case err != nil || topology.Ignored(entry.Name()) || t.leftOut(p):
+		case err != nil || topology.Ignored(entry.Name()) || t.LeftOut(p):
 		case info.IsDir() && !t.isOwn(info):
 			t.eachOnDisk(p, visit)
 		case info.Mode().IsRegular():

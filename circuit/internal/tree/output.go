@@ -29,7 +29,7 @@ func newOutput() output {
 }
 
 // errResuming is the failure of a write whose mount is back, and that is about to be tried again.
-var errResuming = errors.New("its mount was suspended until just now")
+var errResuming = errors.New("its mount has only just come back")
 
 func (o *output) idle() bool {
 	for _, err := range o.failing {
@@ -114,12 +114,12 @@ func (t *Tree) writeNext() bool {
 	return true
 }
 
-// retryWrites has the writes that a suspended mount held up tried again at once.
+// retryWrites has the writes that waited for a mount tried again at once.
 func (t *Tree) retryWrites() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for path, err := range t.output.failing {
-		if errors.Is(err, errSuspended) {
+		if errors.Is(err, errSuspended) || errors.Is(err, errAway) {
 			t.output.failing[path] = errResuming
 		}
 	}

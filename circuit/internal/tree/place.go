@@ -29,6 +29,8 @@ func (t *Tree) place(v journal.Version) error {
 		if err := t.mayWrite(m); err != nil {
 			return err
 		}
+	} else if t.awaitsMount(v.Path) {
+		return errAway
 	}
 	// Most files are new, and need no look-up. One that has had to wait may have
 	// been overtaken by a person's.

@@ -68,6 +68,11 @@ func (t *Tree) fresh(path string, orAbsent bool) (bool, error) {
 	if m := t.mountOf(path); m != nil && (m.Tail || rootOf(m) == nil || t.stateOf(m).suspended != "") {
 		return true, nil // the journal's copy is all that there is
 	}
+	if t.justLeft(path) {
+		if info, _ := t.stat(path); info == nil {
+			return true, nil // likewise
+		}
+	}
 	if orAbsent {
 		if info, err := t.stat(path); info == nil {
 			return true, err
@@ -98,7 +103,7 @@ func (t *Tree) Unrecorded(ctx context.Context, pattern *topology.Pattern) (paths
 		return nil, ctx.Err()
 	}
 	err = t.eachPresent(pattern.Prefix(), func(path string, d journal.OnDisk) {
-		if d.Version == 0 && d.Stamp.Size <= t.settings().MaxFile && pattern.Match(path) && !t.leftOut(path) {
+		if d.Version == 0 && d.Stamp.Size <= t.settings().MaxFile && pattern.Match(path) && !t.LeftOut(path) {
 			paths = append(paths, path)
 		}
 	})

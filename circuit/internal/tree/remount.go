@@ -1,9 +1,13 @@
 package tree
 
 import (
+	"encoding/json"
+	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
 	"github.com/myelin/myelin/topology"
@@ -16,28 +20,75 @@ const (
 	namesNote   = "mounts"     // those of the last topology, between slashes
 	seenNote    = "mount "     // set once its files have been seen
 	leftNote    = "unmounted " // the newest version of any file when it last left
+	awayNote    = "away"       // the time at which each left
 )
+
+// shortAbsence is how long a mount may be out of the topology, as in a file that
+// is half saved, and come back as if it had never left.
+const shortAbsence = 10 * time.Minute
+
+var errAway = errors.New("its mount has left the topology; if that is not back within ten minutes, or at a restart, it goes to data/kernel/")
 
 // noteMounts records which mounts have left. At a project's first start, all that
 // is in its mounts is new.
 func (t *Tree) noteMounts(mounts []topology.Mount) error {
+	away, now := map[string]time.Time{}, t.Owner.Now()
+	if err := t.loadNote(awayNote, &away); err != nil {
+		return err
+	}
+	var names []string
+	for _, m := range mounts {
+		names = append(names, m.Name)
+	}
 	return t.Journal.Write(func(tx *journal.Tx) {
-		var names []string
-		for _, m := range mounts {
-			if names = append(names, m.Name); tx.Meta(startedNote) == "" {
-				tx.SetMeta(seenNote+m.Name, "seen")
+		away := maps.Clone(away)
+		for _, name := range names {
+			if since, back := away[name]; back && !isShort(now.Sub(since)) {
+				tx.DropMeta(seenNote + name)
+			} else if tx.Meta(startedNote) == "" {
+				tx.SetMeta(seenNote+name, "seen")
 			}
+			delete(away, name)
 		}
 		for name := range strings.SplitSeq(tx.Meta(namesNote), "/") {
 			if name != "" && !slices.Contains(names, name) {
-				tx.SetMeta(seenNote+name, "")
-				tx.SetMeta(suspendedNote+name, "")
+				away[name] = now
+				tx.DropMeta(suspendedNote + name)
 				tx.SetMeta(leftNote+name, strconv.FormatInt(tx.LastVersion(), 10))
 			}
 		}
+		text, err := json.Marshal(away)
+		tx.Fail(err)
+		tx.SetMeta(awayNote, string(text))
 		tx.SetMeta(startedNote, "yes")
 		tx.SetMeta(namesNote, strings.Join(names, "/"))
+		tx.After(func() {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			maps.Copy(t.away, away) // one that is back stays listed, since the settings have it only later
+		})
 	})
+}
+
+func isShort(absence time.Duration) bool { return absence >= 0 && absence < shortAbsence }
+
+// justLeft reports whether a path lay in a mount that may be back in a moment.
+// What is known of its files is kept meanwhile.
+func (t *Tree) justLeft(path string) bool {
+	top, _, _ := strings.Cut(path, "/")
+	t.mu.Lock()
+	since, left := t.away[top]
+	t.mu.Unlock()
+	return left && t.mountOf(path) == nil && isShort(t.Owner.Now().Sub(since))
+}
+
+// awaitsMount reports whether a write is for a mount that a reload has just taken away.
+func (t *Tree) awaitsMount(path string) bool {
+	top, _, _ := strings.Cut(path, "/")
+	t.mu.Lock()
+	wasWritable := t.wasWritable[top]
+	t.mu.Unlock()
+	return wasWritable && t.justLeft(path)
 }
 
 func (t *Tree) seeIfNew(m *topology.Mount) error {

@@ -119,7 +119,7 @@ func (t *Tree) scanFolder(folder string, first, onlySee bool) error {
 			info, err = os.Stat(t.Dir)
 		}
 	}
-	if info != nil && info.IsDir() && !t.leftOut(folder) {
+	if info != nil && info.IsDir() && !t.LeftOut(folder) {
 		err = s.walk(folder, info)
 	} else {
 		t.watcher.drop(folder)

@@ -32,6 +32,7 @@ func (t *Tree) Configure(s Settings) {
 			t.watcher.drop(m.Name)
 			t.mu.Lock()
 			delete(t.mounts, m.Name)
+			t.wasWritable[m.Name] = m.Writable
 			t.mu.Unlock()
 		}
 	}

@@ -93,8 +93,8 @@ func originalOf(name string) string {
 	return ""
 }
 
-// leftOut reports whether a path is strewn, or lies in a folder that is.
-func (t *Tree) leftOut(path string) bool {
+// LeftOut reports whether a path is strewn, or lies in a folder that is.
+func (t *Tree) LeftOut(path string) bool {
 	name := t.abs(path)
 	depth := strings.Count(path, "/") + 1
 	if t.mountOf(path) != nil {

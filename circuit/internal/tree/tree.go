@@ -34,6 +34,8 @@ type Options struct {
 
 // The Owner decides what the changes in a folder mean.
 type Owner interface {
+	// Now is the circuit's time.
+	Now() time.Time
 	// Wants reports whether a file that has never been recorded should be.
 	Wants(path string) bool
 	// Acts reports whether the commit of a new file may have others written.
@@ -104,6 +106,9 @@ type Tree struct {
 	// late holds the writable mounts that have been suspended since the start, and
 	// so are still as a crash may have left them.
 	late map[string]bool
+	// away says when each mount last left the topology, and wasWritable whether it was so at a reload.
+	away        map[string]time.Time
+	wasWritable map[string]bool
 
 	syncing, mounting, confirming sync.Mutex
 }
@@ -114,6 +119,7 @@ func New(o Options, s Settings) *Tree {
 		Options: o, started: make(chan struct{}), dirty: newSignal(),
 		claimed: map[string]bool{}, unsynced: map[string]known{}, displaced: map[string][]displaced{},
 		intake: newIntake(), output: newOutput(), stages: newStages(), mounts: map[string]mountState{}, late: map[string]bool{},
+		away: map[string]time.Time{}, wasWritable: map[string]bool{},
 	}
 	t.current.Store(&s)
 	t.changed, t.drained = sync.NewCond(&t.mu), sync.NewCond(&t.mu)
