@@ -62,12 +62,17 @@ func syncDevice(folder string, done map[uint64]bool) error {
 
 // HasWriter reports whether any process has f's file open for writing, which is
 // when Linux refuses a read lease. It cannot tell for another user's file.
-func HasWriter(f *os.File) bool {
+func HasWriter(f *os.File) bool { return errors.Is(tryLease(f), unix.EAGAIN) && leasesAreLocal(f) }
+
+// Closed reports whether it is certain that no process has f's file open for writing.
+func Closed(f *os.File) bool { return tryLease(f) == nil }
+
+func tryLease(f *os.File) error {
 	_, err := unix.FcntlInt(f.Fd(), unix.F_SETLEASE, unix.F_RDLCK)
 	if err == nil {
 		_, _ = unix.FcntlInt(f.Fd(), unix.F_SETLEASE, unix.F_UNLCK) // closing f would release it too
 	}
-	return errors.Is(err, unix.EAGAIN) && leasesAreLocal(f)
+	return err
 }
 
 // leasesAreLocal is false on network shares, which also refuse a lease merely

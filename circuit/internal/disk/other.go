@@ -13,3 +13,6 @@ func syncAll(names []string) error { return syncEach(names) }
 // HasWriter reports whether any process has f's file open for writing. Only
 // Linux can tell.
 func HasWriter(*os.File) bool { return false }
+
+// Closed reports whether it is certain that none has, which only on Linux it can be.
+func Closed(*os.File) bool { return false }

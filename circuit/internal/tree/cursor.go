@@ -25,6 +25,8 @@ type cursor struct {
 	Mark []byte `json:"mark"`
 	// First is the hash of the file's first line, if that is known.
 	First []byte `json:"first,omitempty"`
+	// Unended is set after a line that was taken without its newline.
+	Unended bool `json:"unended,omitempty"`
 	// Skipping is set in the rest of a line that was cut, and Garbled once bytes that are not text have been reported.
 	Skipping bool `json:"skipping,omitempty"`
 	Garbled  bool `json:"garbled,omitempty"`

@@ -50,6 +50,8 @@ type chunk struct {
 	data []byte
 	// afterCR is set if it follows a CR, and skipping if it starts in the rest of a line that was cut.
 	afterCR, skipping bool
+	// unended is set if the line before it was taken without its newline, which may yet come.
+	unended bool
 	// more is set if the file goes on after it, and last if nothing ever will.
 	more, last bool
 }
@@ -58,8 +60,8 @@ type chunk struct {
 type lines struct {
 	text []byte
 	// used is how many of its bytes the cursor passes.
-	used     int
-	skipping bool
+	used              int
+	skipping, unended bool
 	// garbled is set if a line had bytes that are not text.
 	garbled bool
 }
@@ -67,7 +69,7 @@ type lines struct {
 // split returns at most limit bytes of text.
 func (c lineCodec) split(in chunk, limit int) lines {
 	unit := len(c.lf)
-	out, data := lines{skipping: in.skipping}, in.data[:len(in.data)/unit*unit]
+	out, data := lines{skipping: in.skipping, unended: in.unended}, in.data[:len(in.data)/unit*unit]
 	for out.used < len(data) {
 		line, end := c.cut(data[out.used:])
 		next := out.used + len(line) + len(end)
@@ -82,9 +84,9 @@ func (c lineCodec) split(in chunk, limit int) lines {
 		case end == nil && hole > 0 && in.more:
 			out.used += hole
 			return out
-		case end == nil && !in.last && (out.used > 0 || !in.more):
+		case end == nil && (hole == len(line) || !in.last && (out.used > 0 || !in.more)):
 			return out
-		case hole == len(line) && (hole > 0 || in.afterCR && bytes.Equal(end, c.lf)):
+		case hole == len(line) && (hole > 0 || out.unended || in.afterCR && bytes.Equal(end, c.lf)):
 		default:
 			long := end == nil && in.more
 			text, garbled := c.clean(line[hole:], long, limit)
@@ -93,7 +95,7 @@ func (c lineCodec) split(in chunk, limit int) lines {
 			}
 			out.text, out.skipping, out.garbled = append(append(out.text, text...), '\n'), long, out.garbled || garbled
 		}
-		out.used, in.afterCR = next, bytes.Equal(end, c.cr)
+		out.used, out.unended, in.afterCR = next, end == nil, bytes.Equal(end, c.cr)
 	}
 	return out
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"time"
 
 	"github.com/myelin/myelin/circuit/internal/disk"
 	"github.com/myelin/myelin/circuit/internal/journal"
@@ -14,28 +15,31 @@ import (
 // tailChunk is the most that one append holds. A longer line is cut, and its rest left out.
 const tailChunk = 256 << 10
 
+// lastLineWait is how long a line with no newline waits for the rest, in a log that nobody has open.
+const lastLineWait = time.Minute
+
 // tail records the whole lines that are new in a claimed file of a tailed mount.
 func (t *Tree) tail(path string, now journal.Stamp, k known) (err error) {
 	if now == k.Stamp && (now == absent || k.Version != 0) {
 		return nil
 	}
-	done := true
+	taken := now
 	if now == absent {
 		err = t.finishGone(path, k)
 	} else if !isPacked(path) {
-		done, err = t.follow(path, now, k)
+		taken, err = t.follow(path, now, k)
 	}
 	if errors.Is(err, errRotating) {
 		t.unsettle(path, now, maybe)
 		return nil
-	} else if err != nil || !done {
+	} else if err != nil {
 		return err
 	}
 	var head int64
 	if err := t.Journal.Read(func(v *journal.View) { head = v.File(path).Head }); err != nil {
 		return err
 	}
-	if learned := (known{OnDisk: journal.OnDisk{Version: head, Stamp: now}, recorded: head != 0}); learned != k {
+	if learned := (known{OnDisk: journal.OnDisk{Version: head, Stamp: taken}, recorded: head != 0}); learned != k {
 		t.learn(path, learned)
 	}
 	return nil
@@ -50,47 +54,57 @@ func (t *Tree) finishGone(path string, k known) error {
 	return err
 }
 
-// follow reads on from wherever a file's cursor is. Unless it is done, the file needs another look.
-func (t *Tree) follow(path string, now journal.Stamp, k known) (done bool, err error) {
+// follow reads on from wherever a file's cursor is. It returns the file's stamp as far
+// as it has been taken, so that each scan looks again at one with a rest.
+func (t *Tree) follow(path string, now journal.Stamp, k known) (taken journal.Stamp, err error) {
 	f, err := t.openLog(path)
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
 			t.Log.Warn().Err(err).Msg("cannot read a log; let Myelin's user read it")
 		}
-		return false, nil
+		return k.Stamp, nil
 	}
 	defer f.close()
 	if f.stamp.Inode != now.Inode {
-		return false, nil // it was rotated just now, which gives another hint
+		return k.Stamp, nil // it was rotated just now, which gives another hint
 	}
 	c, err := t.loadCursor(inodeNote(path, now.Inode))
 	if err != nil {
-		return false, err
+		return k.Stamp, err
 	}
 	// A log of which nothing has been read cannot show that it was truncated, so its archives must.
 	if !c.fits(f) || c.Offset == 0 && c.Path == path {
 		if c, err = t.begin(f, k); err != nil || c.Path == "" {
-			return true, err
+			return now, err
 		}
 		c.Inode = now.Inode
 		if err := t.advance(f, c); err != nil {
-			return false, err
+			return k.Stamp, err
 		}
 	}
-	var replaced bool
-	if c.Path != path {
-		successor, err := t.loadCursor(pathNote(c.Path))
-		if err != nil {
-			return false, err
-		}
-		replaced = successor.Inode != c.Inode
+	ended, err := t.hasEnded(f, c)
+	if err != nil {
+		return k.Stamp, err
 	}
-	more, err := t.readOn(f, &c, replaced && !disk.HasWriter(f.file))
+	more, err := t.readOn(f, &c, ended)
 	if more {
 		t.hint(path, maybe)
 	}
-	// Half a line in a rotated file is taken by the first scan after its writer has gone.
-	return !more && (!replaced || c.Offset >= f.size), err
+	now.Size = c.Offset
+	return now, err
+}
+
+// hasEnded reports whether a file's writer has done with its last line: it has a
+// successor, or it has long been at rest, as the log of a program that crashed is.
+func (t *Tree) hasEnded(f *logFile, c cursor) (bool, error) {
+	if time.Since(time.Unix(0, f.stamp.ModTime)) >= lastLineWait && disk.Closed(f.file) {
+		return true, nil
+	}
+	if c.Path == f.name {
+		return false, nil
+	}
+	successor, err := t.loadCursor(pathNote(c.Path))
+	return successor.Inode != c.Inode && !disk.HasWriter(f.file), err
 }
 
 // begin returns the cursor for a file that has none, or one with no path if the
@@ -160,7 +174,8 @@ func (t *Tree) readOn(f *logFile, c *cursor, ended bool) (more bool, err error) 
 		start++
 	}
 	got := codec.split(chunk{
-		data: data[start:n], afterCR: bytes.HasSuffix(data[:start], codec.cr), skipping: c.Skipping, more: more, last: ended && !more,
+		data: data[start:n], afterCR: bytes.HasSuffix(data[:start], codec.cr), skipping: c.Skipping,
+		unended: c.Unended, more: more, last: ended && !more,
 	}, int(min(tailChunk, t.settings().MaxFile)))
 	end := start + got.used
 	if got.garbled && !c.Garbled && fault == nil {
@@ -178,7 +193,7 @@ func (t *Tree) readOn(f *logFile, c *cursor, ended bool) (more bool, err error) 
 		return false, nil
 	}
 	c.Offset, c.Mark = c.Offset+int64(end-marked), journal.Hash(data[max(0, end-markLength):end])
-	c.Skipping, c.First = got.skipping, f.firstLine()
+	c.Skipping, c.Unended, c.First = got.skipping, got.unended, f.firstLine()
 	err = t.advance(f, *c, changes...)
 	return err == nil && got.used > 0 && (more || end < n), err
 }
