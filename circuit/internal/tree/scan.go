@@ -15,6 +15,7 @@ import (
 
 	"github.com/myelin/myelin/circuit/internal/journal"
 	"github.com/myelin/myelin/internal/outage"
+	"github.com/myelin/myelin/internal/strewn"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -178,8 +179,8 @@ func (s *scanner) walk(folder string, info fs.FileInfo) error {
 		}
 		switch info, err := entry.Info(); {
 		case err != nil: // gone already
-		case Strewn(s.abs(p)): // its known files count as missing, and so get a look
-			if originalOf(s.abs(p)) != "" {
+		case strewn.Is(s.abs(p)): // its known files count as missing, and so get a look
+			if strewn.Original(s.abs(p)) != "" {
 				s.changed = append(s.changed, changedFile{path: p})
 			}
 		case info.IsDir() && s.mount != nil && s.isOwn(info):
