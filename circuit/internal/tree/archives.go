@@ -162,6 +162,8 @@ func (t *Tree) openArchives(last cursor, live *logFile) (archives []*archive, er
 		}
 		opened[name], archives, steady = f, append(archives, a), steady && f.stamp.Inode == files[name]
 	}
+	// Its head is to be that of the same moment, since it may have been truncated.
+	steady = steady && (live == nil || live.load() == nil)
 	if !steady || !maps.Equal(files, t.list(path.Dir(last.Path)).related(last)) {
 		closeAll(archives)
 		return nil, errRotating

@@ -65,20 +65,29 @@ func (t *Tree) openLog(name string) (*logFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	info, err := file.Stat()
-	if err != nil {
+	f := &logFile{file: file, name: name}
+	if err := f.load(); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	f := &logFile{ReaderAt: file, file: file, name: name, stamp: stampOf(info), size: info.Size(), head: make([]byte, headLength)}
+	return f, nil
+}
+
+// load takes the file's size and head as they are now.
+func (f *logFile) load() error {
+	info, err := f.file.Stat()
+	if err != nil {
+		return err
+	}
+	f.ReaderAt, f.stamp, f.size, f.head = f.file, stampOf(info), info.Size(), make([]byte, headLength)
 	forHead := f.ReaderAt
-	if unpack := unpackers[path.Ext(name)]; unpack != nil {
-		open := func() (io.Reader, error) { return unpack(io.NewSectionReader(file, 0, info.Size())) }
+	if unpack := unpackers[path.Ext(f.name)]; unpack != nil {
+		open := func() (io.Reader, error) { return unpack(io.NewSectionReader(f.file, 0, info.Size())) }
 		f.ReaderAt, f.size = &unpacked{open: open}, math.MaxInt64
 		forHead = &unpacked{open: open} // most are read no further, and are not to hold a decompressor
 	}
 	n, _ := forHead.ReadAt(f.head, 0) // what cannot be read here fails again with the lines
 	f.head = f.head[:n]
-	return f, nil
+	return nil
 }
 
 func (f *logFile) close() { _ = f.file.Close() } // it was only read

@@ -169,6 +169,9 @@ func (t *Tree) readOn(f *logFile, c *cursor, ended bool) (more bool, err error) 
 	if n < marked || marked > 0 && !bytes.Equal(c.Mark, journal.Hash(data[:marked])) {
 		return false, nil
 	}
+	if c.Offset == 0 && !bytes.HasPrefix(f.head, data[:min(n, headLength)]) {
+		return false, nil // with no mark yet, this shows a truncation since its archives were looked at
+	}
 	codec, start := t.codecOf(f), marked
 	if c.Offset%int64(len(codec.lf)) != 0 && n > marked { // the last release stopped in the middle of a UTF-16 newline
 		start++
