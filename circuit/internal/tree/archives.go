@@ -19,7 +19,7 @@ import (
 var (
 	// archiveName is how logrotate and its like name a log's earlier files, and
 	// numbering is the part that they add.
-	archiveName = regexp.MustCompile(`^(.+?)[.-]\d[\d._-]*$`)
+	archiveName = regexp.MustCompile(`^(.*?[^/])[.-]\d[\d._-]*$`)
 	numbering   = regexp.MustCompile(`^[._-]\d[\d._T-]*$`)
 	digits      = regexp.MustCompile(`\d+`)
 
@@ -30,6 +30,19 @@ var (
 // app.log.1 and app-2030-01-01.log could for app.log.
 func rotatedFrom(name, log string) bool {
 	return name != log && strings.HasPrefix(name, strings.TrimSuffix(log, path.Ext(log)))
+}
+
+// logOf returns the log whose earlier file name would be, or else name.
+func logOf(name string) string {
+	plain := unpackedName(name)
+	if parts := archiveName.FindStringSubmatch(plain); parts != nil {
+		return parts[1]
+	}
+	ext := path.Ext(plain)
+	if parts := archiveName.FindStringSubmatch(strings.TrimSuffix(plain, ext)); parts != nil && plain != name {
+		return parts[1] + ext
+	}
+	return plain
 }
 
 // isArchive reports whether a file is a copy of a followed log, by its name. Its

@@ -73,7 +73,8 @@ func (t *Tree) finishRotated(last cursor, live *logFile, seen journal.Stamp) (go
 // the file has certainly left the log's path.
 func (r *rotation) findFormer() (moved bool) {
 	for _, a := range r.archives {
-		if a.stamp.Inode != 0 && a.stamp.Inode == r.last.Inode && r.last.fits(a.logFile) {
+		// Inodes are used again. With nothing read to prove it, a number is the better guide.
+		if a.stamp.Inode != 0 && a.stamp.Inode == r.last.Inode && r.last.fits(a.logFile) && (r.last.Offset > 0 || !a.numbered || r.prints == nil) {
 			r.former = a
 		}
 	}

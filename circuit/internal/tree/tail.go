@@ -20,8 +20,11 @@ const lastLineWait = time.Minute
 
 // tail records the whole lines that are new in a claimed file of a tailed mount.
 func (t *Tree) tail(path string, now journal.Stamp, k known) (err error) {
-	if now == k.Stamp && (now == absent || k.Version != 0) {
+	if now == k.Stamp && now != absent && k.Version != 0 {
 		return nil
+	}
+	if log := logOf(path); log != path && now != k.Stamp && now != absent {
+		t.hint(log, maybe) // it may have come and gone unseen
 	}
 	taken := now
 	if now == absent {
@@ -82,6 +85,10 @@ func (t *Tree) follow(path string, now journal.Stamp, k known) (taken journal.St
 			return k.Stamp, err
 		}
 	}
+	if c.Offset == 0 && c.Path != path && !t.isCaughtUp(c.Path) {
+		t.hint(c.Path, maybe) // only its inode speaks for it, and older files may be unread
+		return k.Stamp, nil
+	}
 	ended, err := t.hasEnded(f, c)
 	if err != nil {
 		return k.Stamp, err
@@ -92,6 +99,17 @@ func (t *Tree) follow(path string, now journal.Stamp, k known) (taken journal.St
 	}
 	now.Size = c.Offset
 	return now, err
+}
+
+// isCaughtUp reports whether a log's cursor is in the file that lies at its path.
+func (t *Tree) isCaughtUp(log string) bool {
+	f, err := t.openLog(log)
+	if err != nil {
+		return false
+	}
+	defer f.close()
+	c, err := t.loadCursor(pathNote(log))
+	return err == nil && c.Inode == f.stamp.Inode && c.fits(f) && (c.Offset > 0 || f.size == 0)
 }
 
 // hasEnded reports whether a file's writer has done with its last line: it has a
