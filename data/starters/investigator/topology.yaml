@@ -179,6 +179,7 @@ nodes:
     type: set
     watch: "work/outcome/*.json"
     emit: "methods/{{.doc.method}}.json"
+    replace: true
     when: doc.data != nil && doc.error == nil && !doc.program.kept
     config:
       steps:
@@ -297,7 +298,7 @@ nodes:
 
   # 6. What is kept, and what undoes it
 
-  - {id: file, type: fanout, watch: "work/answer/*.json", emit: "reports/{{.doc.id}}.json", when: "!doc.reused"}
+  - {id: file, type: fanout, watch: "work/answer/*.json", emit: "reports/{{.doc.id}}.json", replace: true, when: "!doc.reused"}
 
   - id: learn
     type: memory
