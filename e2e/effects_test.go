@@ -144,3 +144,48 @@ nodes: [{id: alert, watch: "in/*.json", `+callsThePost+`}]`)
 	p.run("run", "--until-idle")
 	assert.Equal(t, target, asked.Load())
 }
+
+func TestAPassingFailureCrossesTheCluster(t *testing.T) {
+	t.Parallel()
+	var posts atomic.Int32
+	target := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if posts.Add(1) == 1 {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+	}))
+	t.Cleanup(target.Close)
+	apart := "apps: {webhook: {runs_on: porch, targets: {pager: {url: " + target.URL + "}}}}\n" + executing
+	hub := newAppHub(t)
+	home, porch := hub.machine(apart), hub.machine(apart)
+	home.start()
+	porch.spawn("run", "--mode", "app", "--label", "porch")
+	home.drop("actions/action_1.json", `{"command": "webhook.post", "kwargs": {"to": "pager", "body": 1}}`)
+	assert.Equal(t, "done", home.doc("results/result_1.json")["status"])
+	assert.EqualValues(t, 2, posts.Load())
+}
+
+func TestADenialIsNoFailure(t *testing.T) {
+	t.Parallel()
+	p, g := pagerProject(t, callsThePost)
+	p.rewrite("apps: {", "apps: {chat: {untrusted: true}, ")
+	p.rewrite("in/*.json", "inbox/*.json")
+	p.run("send", "--id", "1", "hello")
+	require.Equal(t, 3, p.spawn("run", "--until-idle").wait())
+	var asked struct{ Approvals []struct{ ID string } }
+	p.report(&asked, "approve")
+	require.Len(t, asked.Approvals, 1)
+	p.run("deny", asked.Approvals[0].ID)
+	p.run("run", "--until-idle")
+	assert.Equal(t, "failed", p.doc("results/event_message.received_1.json")["status"])
+	assert.Empty(t, g.seen())
+}
+
+func TestTelegramSaysThatAMessageIsTooLarge(t *testing.T) {
+	t.Parallel()
+	p, bot := newTelegram(t, "", telegramEcho+"limits: {max_file: 2KB}\n")
+	p.start()
+	bot.Say(11, strings.Repeat("x", 1900))
+	p.awaitTelegram(bot, 11, "Your message was not taken")
+	bot.Say(11, "short")
+	p.awaitTelegram(bot, 11, "re short")
+}

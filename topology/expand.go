@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -51,4 +52,16 @@ func (d *decoder) expand(n *yaml.Node) *yaml.Node {
 		out.Tag = "!!bool"
 	}
 	return &out
+}
+
+// mayBeSecret leaves out a short value and a file's path, which a message needs.
+var mayBeSecret = regexp.MustCompile(`^[^/~.\\][^:]\S{10}`)
+
+// withoutValue keeps what a variable held out of a message about n, which may
+// quote it whole or its first 40 characters. Such messages reach the log.
+func (d *decoder) withoutValue(n *yaml.Node, message string) string {
+	if !d.expanded[n] || !mayBeSecret.MatchString(n.Value) {
+		return message
+	}
+	return strings.NewReplacer(n.Value, "${...}", fmt.Sprintf("%.40s", n.Value), "${...}").Replace(message)
 }

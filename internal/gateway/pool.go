@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -80,7 +81,8 @@ func (p *pool) busy() string {
 	if p.IsOllama() {
 		name = "Ollama"
 	}
-	return fmt.Sprintf("%s at %s is answering another call", name, p.members[0].Address())
+	host, _, _ := strings.Cut(p.members[0].Address(), "/") // its path may hold a key
+	return fmt.Sprintf("%s at %s is answering another call", name, host)
 }
 
 // evicts reports whether a call to p makes s drop the model that it has loaded.

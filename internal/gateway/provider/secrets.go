@@ -12,6 +12,11 @@ import (
 
 const redacted = "[redacted]"
 
+// Some proxies take the key as a part of the path, beside parts such as compatible-mode.
+const shortestPathKey = 12
+
+var plainWords = regexp.MustCompile(`^[a-z]+([-_][a-z]+)+$`)
+
 // secrets are the spellings in which a server might echo a credential.
 type secrets []string
 
@@ -21,7 +26,13 @@ func (s settings) secrets() secrets {
 	if password != "" {
 		all = append(all, base64.StdEncoding.EncodeToString([]byte(s.address.url.User.Username()+":"+password)))
 	}
-	for _, secret := range []string{s.key, password, s.address.url.RawQuery} {
+	given := []string{s.key, password, s.address.url.RawQuery}
+	for part := range strings.SplitSeq(s.address.url.Path, "/") {
+		if len(part) >= shortestPathKey && !plainWords.MatchString(part) {
+			given = append(given, part)
+		}
+	}
+	for _, secret := range given {
 		if secret != "" {
 			all = append(all, secret, url.QueryEscape(secret), strings.ReplaceAll(secret, "/", "\\/"))
 		}
