@@ -95,7 +95,10 @@ func (c *cli) root() *cobra.Command {
 		Short:         "Myelin runs always-on agents as a circuit of files.",
 		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRun: func(*cobra.Command, []string) { c.parsed = true },
+		PersistentPreRun: func(*cobra.Command, []string) {
+			c.parsed = true
+			project.AdoptEnv(c.dir)
+		},
 	}
 	flags := root.PersistentFlags()
 	flags.StringVarP(&c.dir, "dir", "C", ".", "the project's folder")

@@ -16,6 +16,7 @@ import (
 
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/proxy"
 	"github.com/myelin/myelin/internal/retryafter"
 	"github.com/myelin/myelin/internal/transient"
 )
@@ -104,7 +105,7 @@ func (a *app) send(ctx context.Context, t target, key string, body []byte) (int,
 
 	client := http.Client{
 		// When a kept connection breaks, net/http repeats a request that has an Idempotency-Key.
-		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, TLSHandshakeTimeout: a.Timeout},
+		Transport:     &http.Transport{Proxy: proxy.FromEnvironment, DisableKeepAlives: true, TLSHandshakeTimeout: a.Timeout},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Timeout:       a.Timeout,
 	}

@@ -41,12 +41,12 @@ func WithoutKeys(environ []string, configs map[string]Config, env func(string) (
 			secret[name] = true
 		}
 		key := c.key(env)
-		if key == "" {
+		if len(key) < shortestSecret {
 			continue
 		}
 		for _, entry := range environ {
 			name, value, _ := strings.Cut(entry, "=")
-			if trimKey(value) == key || len(key) >= shortestSecret && strings.Contains(value, key) {
+			if strings.Contains(value, key) {
 				secret[name] = true
 			}
 		}

@@ -15,5 +15,5 @@ func TestWithoutKeys(t *testing.T) {
 		"given": {Provider: "anthropic", APIKey: "sk-given-0123"}, "usual": {Provider: "openai"}, "short": {APIKey: "ollama"}, "none": {},
 	}
 	env := func(string) (string, bool) { return "sk-usual-0123", true }
-	assert.Equal(t, []string{"PATH=/opt/ollama/bin", "ANTHROPIC_API_KEY=unused", "EMPTY="}, WithoutKeys(environ, configs, env))
+	assert.Equal(t, []string{"SHORT=ollama", "PATH=/opt/ollama/bin", "ANTHROPIC_API_KEY=unused", "EMPTY="}, WithoutKeys(environ, configs, env))
 }

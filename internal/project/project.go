@@ -6,14 +6,8 @@ package project
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
-	"slices"
-	"strings"
-
-	"github.com/joho/godotenv"
 
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/apps/alarm"
@@ -26,7 +20,6 @@ import (
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/durable"
-	"github.com/myelin/myelin/internal/gateway"
 	"github.com/myelin/myelin/internal/roster"
 	"github.com/myelin/myelin/internal/toolbox"
 	"github.com/myelin/myelin/nodes"
@@ -86,47 +79,6 @@ func Open(dir string, kinds Kinds) (*Project, error) {
 	}
 	_, err = p.format().Check()
 	return p, errors.Join(err, p.readDotenv())
-}
-
-func (p *Project) readDotenv() error {
-	name := filepath.Join(p.Dir, ".env")
-	content, err := os.ReadFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	// The parser lets a comment run on past a lone CR, over every setting that follows.
-	text := strings.ReplaceAll(topology.File{Content: content}.Text(), "\r", "\n")
-	if p.dotenv, err = godotenv.Unmarshal(text); err != nil {
-		// The parser's own message would quote the secrets that follow.
-		return fmt.Errorf("%s cannot be read; write each line as NAME=value, and close every quote", name)
-	}
-	return nil
-}
-
-// Env looks a variable up in the real environment, and then in .env.
-func (p *Project) Env(name string) (string, bool) {
-	if value, ok := os.LookupEnv(name); ok {
-		return value, true
-	}
-	value, ok := p.dotenv[name]
-	return value, ok
-}
-
-// environ is all that [Project.Env] can find, less the secrets of t's models and apps.
-// It is for child processes. The last value of a name counts.
-func (p *Project) environ(t *topology.Topology) []string {
-	var all []string
-	for name, value := range p.dotenv {
-		all = append(all, name+"="+value)
-	}
-	secrets := secretsIn(reflect.ValueOf([]any{t.Apps, t.Cluster}), false)
-	all = slices.DeleteFunc(append(all, os.Environ()...), func(variable string) bool {
-		name, value, _ := strings.Cut(variable, "=")
-		return name == TokenVariable || reveals(value, secrets)
-	})
-	return gateway.WithoutKeys(all, modelConfigs(t), p.Env)
 }
 
 // Load reads and checks the topology, which is nil if a finding is an error.

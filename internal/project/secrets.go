@@ -1,41 +1,136 @@
 package project
 
 import (
-	"reflect"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/myelin/myelin/internal/gateway"
+	"github.com/myelin/myelin/topology"
 )
 
-// secretKeys are those of an app's config under which a secret may stand.
-var secretKeys = []string{"token", "password", "secret", "headers", "url"}
+// A place says what a part of the topology may hold.
+type place int
 
-// secretsIn returns the texts under such keys, or all of them if v is under one itself.
-func secretsIn(v reflect.Value, secret bool) (found []string) {
-	switch v.Kind() {
-	case reflect.String:
-		if secret {
-			return []string{v.String()}
+const (
+	public place = iota
+	// mixed is an address or a header, in which a secret may stand beside a setting.
+	mixed
+	secret
+)
+
+var places = map[string]place{
+	"token": secret, "password": secret, "secret": secret, "api_key": secret,
+	"url": mixed, "headers": mixed, "sources": mixed,
+}
+
+// shortestCopy is the length from which a secret is not in another text by chance.
+const shortestCopy = 12
+
+var (
+	variableRef = regexp.MustCompile(`\$\{(\w+)[^}]*\}`)
+	credential  = regexp.MustCompile(`(?i)key|token|secret|pass|auth|signature|cred`)
+	// A setting is a word such as production, or is too short to guard anything.
+	setting = regexp.MustCompile(`^(.{0,7}|[a-z]{0,11})$`)
+	// hostPart is the host and port of an address.
+	hostPart = regexp.MustCompile(`^\w+://(?:[^/?#]*@)?([^/?#@]*)`)
+)
+
+// environ is all that [Project.Env] can find, less the secrets of t's models, apps
+// and cluster. It is for child processes. The last value of a name counts.
+func (p *Project) environ(t *topology.Topology) []string {
+	var all []string
+	for name, value := range p.dotenv {
+		all = append(all, name+"="+value)
+	}
+	all = append(all, os.Environ()...)
+	found := p.secretsOf(t)
+	for _, variable := range all { // a name goes with all its values, or one that it overrode would show through
+		if name, value, _ := strings.Cut(variable, "="); found.copiedIn(name, strings.TrimSpace(value)) {
+			found.names[name] = true
 		}
-	case reflect.Pointer, reflect.Interface:
-		return secretsIn(v.Elem(), secret)
-	case reflect.Slice, reflect.Map:
-		for _, item := range v.Seq2() {
-			found = append(found, secretsIn(item, secret)...)
+	}
+	all = slices.DeleteFunc(all, func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return found.names[name]
+	})
+	return gateway.WithoutKeys(all, modelConfigs(t), p.Env)
+}
+
+// secrets are what a topology keeps from programs.
+type secrets struct {
+	env   func(string) (string, bool)
+	names map[string]bool
+	// values are the secrets themselves, and texts all that stands where one may.
+	values, texts []string
+}
+
+func (p *Project) secretsOf(t *topology.Topology) *secrets {
+	var sections struct {
+		Apps, Cluster any
+		Models        map[string]struct {
+			APIKey string `yaml:"api_key"`
 		}
-	case reflect.Struct:
-		for field, value := range v.Fields() {
-			if field.IsExported() || field.Anonymous {
-				found = append(found, secretsIn(value, secret || slices.Contains(secretKeys, field.Tag.Get("yaml")))...)
-			}
-		}
+	}
+	_ = yaml.Unmarshal(topology.Text(t.Source), &sections) // it has been parsed before
+	found := &secrets{env: p.Env, names: map[string]bool{TokenVariable: true}}
+	found.walk([]any{sections.Apps, sections.Cluster}, public)
+	for _, m := range sections.Models {
+		found.walk(m.APIKey, secret)
 	}
 	return found
 }
 
-// reveals reports whether a variable's value is one of the secrets, or a part of
-// one that is too long to be there by chance.
-func reveals(value string, secrets []string) bool {
-	const shortest = 8
-	value = strings.TrimSpace(value)
-	return value != "" && slices.ContainsFunc(secrets, func(s string) bool { return s == value || len(value) >= shortest && strings.Contains(s, value) })
+func (s *secrets) walk(v any, at place) {
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			s.walk(item, at)
+		}
+	case map[any]any: // a map with a number among its keys
+		for key, item := range v {
+			name, _ := key.(string)
+			s.walk(map[string]any{name: item}, at)
+		}
+	case map[string]any:
+		for key, item := range v {
+			if _, isMap := item.(map[string]any); isMap && key != "headers" { // its key may be a route's name
+				s.walk(item, at)
+			} else {
+				s.walk(item, max(at, places[key]))
+			}
+		}
+	case string:
+		if at != public {
+			s.note(v, at)
+		}
+	}
+}
+
+func (s *secrets) note(text string, at place) {
+	var host string
+	if m := hostPart.FindStringSubmatch(text); m != nil {
+		host = m[1]
+	}
+	text = variableRef.ReplaceAllStringFunc(text, func(ref string) string {
+		name := variableRef.FindStringSubmatch(ref)[1]
+		value, _ := s.env(name)
+		if at == secret || credential.MatchString(name) || !setting.MatchString(value) && !strings.Contains(host, ref) {
+			s.names[name], s.values = true, append(s.values, strings.TrimSpace(value))
+		}
+		return value
+	})
+	if s.texts = append(s.texts, text); at == secret {
+		s.values = append(s.values, text)
+	}
+}
+
+// copiedIn reports whether a variable that the topology does not name holds a secret all the same.
+func (s *secrets) copiedIn(name, value string) bool {
+	holds := func(secret string) bool { return len(secret) >= shortestCopy && strings.Contains(value, secret) }
+	within := func(text string) bool { return text == value || len(value) >= 8 && strings.Contains(text, value) }
+	return slices.ContainsFunc(s.values, holds) || value != "" && credential.MatchString(name) && slices.ContainsFunc(s.texts, within)
 }

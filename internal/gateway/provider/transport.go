@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/myelin/myelin/internal/proxy"
 )
 
 const (
@@ -31,7 +33,7 @@ var (
 // neither go stale nor outlive a server, which has no Close.
 func newHTTPClient(s settings) *http.Client {
 	return &http.Client{Transport: transport{s, &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
+		Proxy:               proxy.FromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout: connectTimeout,
 		DisableKeepAlives:   true,
