@@ -85,7 +85,10 @@ func (t *Tree) scanMount(m *topology.Mount, folder string, first bool) (err erro
 		now, c, err = t.assess(m, was)
 	}
 	if err == nil && resumes && now.suspended == "" {
-		if err = t.recoverLate(m); err == nil {
+		if err = t.inherit(m.Name); err == nil {
+			err = t.recoverLate(m)
+		}
+		if err == nil {
 			err = t.seeIfNew(m)
 		}
 	}

@@ -105,14 +105,21 @@ func (t *Tree) scan(folder string, first bool) error {
 // scanFolder stays on one side of a mount. With onlySee, what it finds is noted
 // as seen, and not taken.
 func (t *Tree) scanFolder(folder string, first, onlySee bool) error {
+	s, err := t.compare(folder, first, onlySee)
+	s.hintAll()
+	return err
+}
+
+// compare returns a scanner that has found what differs, or as much as it could.
+func (t *Tree) compare(folder string, first, onlySee bool) (*scanner, error) {
 	mount := t.mountOf(folder)
-	s := scanner{Tree: t, first: first, onlySee: onlySee, mount: mount, seed: maphash.MakeSeed(), stamps: map[uint64]uint64{}}
+	s := &scanner{Tree: t, first: first, onlySee: onlySee, mount: mount, seed: maphash.MakeSeed(), stamps: map[uint64]uint64{}}
 	if err := t.eachPresent(topology.Fold(folder), func(p string, d journal.OnDisk) {
 		if within(p, folder) && (mount != nil || t.mountOf(p) == nil) {
 			s.stamps[maphash.String(s.seed, p)] = maphash.Comparable(s.seed, d.Stamp)
 		}
 	}); err != nil {
-		return err
+		return s, err
 	}
 	info, err := t.stat(folder)
 	if folder == "" { // the top may be a link, and is made again if it was deleted
@@ -132,8 +139,7 @@ func (t *Tree) scanFolder(folder string, first, onlySee bool) error {
 			}
 		})
 	}
-	s.hintAll()
-	return err
+	return s, err
 }
 
 // eachPresent visits the files that are believed to be on disk, and whose folded
@@ -217,15 +223,21 @@ func (s *scanner) lacksCursor(path string) bool {
 	return err == nil && c.Path == ""
 }
 
-func (s *scanner) hintAll() {
+// ordered returns what has changed, oldest first.
+func (s *scanner) ordered() []changedFile {
 	// Files made within one tick of the clock are most often numbered, and 10 follows 9.
 	slices.SortFunc(s.changed, func(a, b changedFile) int {
 		return cmp.Or(cmp.Compare(a.modTime, b.modTime), cmp.Compare(len(a.path), len(b.path)), strings.Compare(a.path, b.path))
 	})
+	return s.changed
+}
+
+func (s *scanner) hintAll() {
+	changed := s.ordered()
 	old := time.Now().Add(-s.settings().Settle).UnixNano()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, f := range s.changed {
+	for _, f := range changed {
 		h := maybe
 		if s.first && f.modTime != 0 && f.modTime < old {
 			h = rested

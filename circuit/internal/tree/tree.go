@@ -136,6 +136,9 @@ func (t *Tree) Start() error {
 	}
 	if err == nil {
 		_ = t.Sync() // or a run of crashes has ever more to judge; the loop tries again, and reports
+		err = t.inherit("")
+	}
+	if err == nil {
 		err = t.scan("", true)
 	}
 	if err != nil {
