@@ -12,9 +12,6 @@ import (
 // taken. Unlike a hidden or temporary name, such a name is no fault in an emit or a
 // key: a path that has a history is followed like any other.
 
-// Strewn is [strewn.Is].
-func Strewn(name string) bool { return strewn.Is(name) }
-
 // LeftOut reports whether a path is strewn, or lies in a folder that is.
 func (t *Tree) LeftOut(path string) bool {
 	name := t.abs(path)
