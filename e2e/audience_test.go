@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -228,4 +229,22 @@ func TestRulesAreLearnedFromTheOwnerAndForTheOwner(t *testing.T) {
 	calls := len(p.model.Calls())
 	p.tellAs("bob", "again", "nudge me in 9 days about bread")
 	assert.Greater(t, len(p.model.Calls()), calls)
+}
+
+func TestAReplyThatIsRefusedIsKeptAndItsLettersGoOnce(t *testing.T) {
+	t.Parallel()
+	p, bot, _ := frontDesk(t, "")
+	bot.Intercept(func(w http.ResponseWriter, r telegramtest.Request) bool {
+		if r.Text != "" {
+			telegramtest.Refuse(w, http.StatusForbidden, "Forbidden: bot was blocked by the user", 0)
+		}
+		return r.Text != ""
+	})
+	p.start()
+	bot.Say(12, `do agent.send {"to": "clerk", "text": "hello"}`)
+	p.eventually("it is set aside, with its reply", func() bool { return p.node("desk").Failed == 1 && len(p.files("replies/desk")) == 1 })
+	bot.Intercept(nil)
+	p.run("retry", "desk")
+	p.eventually("both replies arrive", func() bool { return len(bot.Sent(12)) == 2 })
+	assert.EqualValues(t, 1, p.node("clerk").Done)
 }

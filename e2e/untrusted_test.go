@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -245,8 +246,20 @@ func TestAPlannerThatIsShownAnEarlierPageIsUntrusted(t *testing.T) {
 	p.start()
 	p.run("send", "--wait", "read")
 	p.run("send", "go on")
-	p.eventually("it asks or writes", func() bool { return len(p.files("../apps/diary")) > 0 || strings.Contains(p.run("approve"), s.URL) })
-	assert.Empty(t, p.files("../apps/diary"))
+	today := "diary/" + time.Now().Format(time.DateOnly) + ".md"
+	p.eventually("it asks or writes", func() bool { return p.appFile(today) != "" || strings.Contains(p.run("approve"), s.URL) })
+	assert.Empty(t, p.appFile(today))
+}
+
+func TestNoGoalIsFormedFromAStrangersWords(t *testing.T) {
+	t.Parallel()
+	p := newAssistant(t)
+	p.rewire("chat: {}", "chat: {untrusted: true}")
+	s, model := simulateAssistant(p, 12, restless())
+	s.tell("1", "ping")
+	s.pass(35 * time.Minute)
+	require.Len(t, callsAs(asMuse, model), 1)
+	assert.NotContains(t, callsAs(asMuse, model)[0].Text(), "ping")
 }
 
 func TestAFileThatIsNotTextReachesNoModelAndNoMemory(t *testing.T) {

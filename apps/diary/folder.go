@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/topology"
@@ -54,20 +55,10 @@ func (a *app) page(date string) ([]byte, error) {
 		return nil, fmt.Errorf("cannot read the diary: %w", err)
 	case bytes.HasPrefix(page, []byte("\xff\xfe")), bytes.HasPrefix(page, []byte("\xfe\xff")):
 		return nil, &tool.Failure{Message: path + " is in UTF-16; save it as UTF-8"}
+	case !utf8.Valid(page):
+		return nil, &tool.Failure{Message: path + " is not in UTF-8; save it as that"}
 	}
 	return page, nil
-}
-
-func (a *app) text(date string) (string, error) {
-	page, err := a.page(date)
-	if err != nil {
-		return "", err
-	}
-	text, err := topology.File{Content: page}.ReadText()
-	if fault, ok := errors.AsType[*topology.TextError](err); ok {
-		return "", tool.Failf("line %d of %s is not UTF-8 text; save the page as UTF-8", fault.Line, a.path(date))
-	}
-	return text, err
 }
 
 // find returns up to limit entries that match, newest first, from the given day
@@ -81,13 +72,13 @@ func (a *app) find(only string, limit int, match func(entry) bool) (found []entr
 	}
 	found = []entry{}
 	for _, date := range dates {
-		page, err := a.text(date)
+		page, err := a.page(date)
 		if only == "" && errors.As(err, new(*tool.Failure)) {
 			a.env.Log.Warn().Err(err).Msg("skipped a page of the diary")
 		} else if err != nil {
 			return nil, err
 		}
-		for _, e := range slices.Backward(parsePage(date, page)) {
+		for _, e := range slices.Backward(parsePage(date, topology.File{Content: page}.Text())) {
 			if !match(e) {
 				continue
 			}

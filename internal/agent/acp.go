@@ -44,7 +44,7 @@ func (t *turn) handOver(ctx context.Context, messages []model.Message) error {
 		Name: "outside agent", Kind: "acp", Request: prompt.String(), Effect: true,
 		Do: func(ctx context.Context, _ string) (circuit.Result, error) { return t.runOutside(ctx, prompt.String()) },
 	})
-	t.reply.Text = string(text)
+	t.reply.Text = t.settle(string(text))
 	return err
 }
 

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"path"
 	"strings"
 
@@ -63,13 +64,21 @@ func (t *turn) take(ctx context.Context) (_ []circuit.Update, err error) {
 	if err := think(ctx, messages); err != nil {
 		return nil, err
 	}
-	if err := t.speak(ctx); err != nil {
-		return nil, err
+	unsaid := t.speak(ctx)
+	if unsaid != nil && !errors.Is(unsaid, circuit.ErrPermanent) {
+		return nil, unsaid
 	}
 	if err := t.reflect(ctx); err != nil {
 		return nil, err
 	}
-	return t.updates()
+	files, err := t.replyFiles()
+	if err != nil {
+		return nil, err
+	} else if unsaid != nil { // its letters wait for the retry, or they would be sent twice
+		return nil, circuit.FailWith(unsaid, files)
+	}
+	letters, err := t.mail()
+	return append(letters, files...), err
 }
 
 // speak answers through the app that the message came by, if there is one.
@@ -81,10 +90,9 @@ func (t *turn) speak(ctx context.Context) error {
 	return err
 }
 
-func (t *turn) updates() ([]circuit.Update, error) {
-	updates, err := t.mail()
-	if err != nil || t.reply.silent() {
-		return updates, err
+func (t *turn) replyFiles() (updates []circuit.Update, err error) {
+	if t.reply.silent() {
+		return nil, nil
 	}
 	whole, err := circuit.JSON(t.reply)
 	for _, u := range t.in.ToEveryEmit(whole) {

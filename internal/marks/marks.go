@@ -74,7 +74,7 @@ func (l *Ledger) load() (*book, error) {
 		err = topology.DecodeJSON(content, &b.marks)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read (%w); mend it, or delete it to trust every file", l.File, err)
+		return nil, fmt.Errorf("%s cannot be read (%s); mend it, or delete it to trust every file", l.File, err.Error())
 	}
 	for _, m := range b.marks {
 		if m.knownAgain() {

@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	_ "embed" // for the prompt and its schema
 	"errors"
@@ -80,9 +79,8 @@ type silence struct {
 	Ticks    int    `json:"ticks"`
 	Patience int    `json:"patience"`
 	LastGoal string `json:"last_goal"`
-	// Audience is whom the last goal was for, and Untrusted the source of a stranger's words in it.
-	Audience  string `json:"audience,omitempty"`
-	Untrusted string `json:"untrusted,omitempty"`
+	// Audience is whom the last goal was for.
+	Audience string `json:"audience,omitempty"`
 }
 
 // An intent is the content of intent/goal_*.json.
@@ -121,15 +119,17 @@ func (g goalGenerator) wonder(ctx context.Context, in *circuit.Activation, s *si
 	if err != nil {
 		return nil, err
 	}
+	if untrusted(activity.Turns...) != "" { // no stranger is to set the circuit's own goals
+		activity.Turns = nil
+	}
 	var serves nodes.Conversation
 	if n := len(activity.Turns); n > 0 {
 		event, _ := activity.Turns[n-1].Root.Doc()
 		serves = nodes.ConversationOf(event)
 	}
 	if audience := g.model.AudienceOf(serves); audience != s.Audience {
-		s.LastGoal, s.Audience, s.Untrusted = "", audience, ""
+		s.LastGoal, s.Audience = "", audience
 	}
-	in.Distrust(cmp.Or(untrusted(activity.Turns...), s.Untrusted))
 	lines := []string{"Nobody is speaking."}
 	if s.LastGoal != "" {
 		lines = append(lines, "Your last goal, which is not to be repeated: "+s.LastGoal)
@@ -154,7 +154,7 @@ func (g goalGenerator) wonder(ctx context.Context, in *circuit.Activation, s *si
 	if goal := strings.ToLower(strings.Trim(answer.Goal, " .")); !answer.Act || goal == "" || goal == "nothing" || answer.Goal == s.LastGoal {
 		return nil, nil
 	}
-	s.LastGoal, s.Untrusted, s.Patience = answer.Goal, untrusted(activity.Turns...), min(2*s.Patience, longestPatience)
+	s.LastGoal, s.Patience = answer.Goal, min(2*s.Patience, longestPatience)
 	answer.Priority, answer.Conversation = min(answer.Priority, ownPriority), serves
 	return in.JSONToEveryEmit(answer.intent)
 }

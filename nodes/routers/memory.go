@@ -101,7 +101,7 @@ func (c memoryConfig) facts(in circuit.Activation) (string, error) {
 func subject(f topology.File) string {
 	doc, _ := f.Doc() // any other file is text
 	if command := nodes.TextField(doc, "command"); command != "" {
-		if nodes.IsReply(command) {
+		if r := (nodes.Result{}); topology.DecodeJSON(f.Content, &r) == nil && r.IsReply() {
 			return nodes.TextField(doc, "kwargs.text")
 		}
 		return strings.Join(strings.Fields(command+" "+fieldJSON(doc, "kwargs")+" "+fieldJSON(doc, "result")), " ")

@@ -54,6 +54,7 @@ func (s *Server) redact(text string) string {
 	}
 	if address, err := url.Parse(s.config.URL); err == nil {
 		add(address.RawQuery, 4)
+		add(address.User.Username(), 8)
 		add(address.EscapedPath(), 16) // some services put the key there
 	}
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
