@@ -85,6 +85,7 @@ func TestTheAssistantRecallsForEachPersonAndGroupOnlyTheirOwn(t *testing.T) {
 	assert.Equal(t, "codes:", p.converse(bot, 13, 13, question))
 	assert.Equal(t, "codes: 9999", p.converse(bot, 12, family, question))
 	assert.Equal(t, "codes: 1000\n", p.run("send", "--wait", "--session", "another", question))
+	assert.Equal(t, "codes: 2222\n", p.run("send", "--wait", "--session", "telegram:12", question))
 	assert.Contains(t, run.stderr.String(), "if it is you, add the id to owner")
 
 	run.stop()

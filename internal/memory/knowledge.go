@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/myelin/myelin/internal/strewn"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -82,7 +83,7 @@ func survey(folder string, who audience) (present map[string]fs.FileInfo, notes 
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			note(err)
-		case file != "." && topology.Ignored(entry.Name()):
+		case file != "." && (topology.Ignored(entry.Name()) || strewn.Is(filepath.Join(folder, file))):
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

@@ -9,9 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/strewn"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -105,7 +107,7 @@ func (w folder) walk(ctx context.Context, verb, given string, visit func(*os.Roo
 			}
 			name := path.Join(queue[0], base)
 			info, err := root.Lstat(name)
-			if err != nil || topology.Ignored(base) {
+			if err != nil || topology.Ignored(base) || strewn.Is(filepath.Join(w.dir, name)) {
 				continue
 			}
 			if !visit(root, name, info) {
