@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/nodes"
@@ -34,7 +35,7 @@ type retriever struct {
 
 type passages struct {
 	Results []struct {
-		File       string
+		File, Text string
 		Line, Page int
 		EndLine    int `json:"end_line"`
 	}
@@ -63,13 +64,35 @@ func (r retriever) Activate(ctx context.Context, in *circuit.Activation) ([]circ
 		} else if err != nil {
 			return nil, err
 		}
-		if ref := f.Cite(p.Line, p.EndLine); !slices.Contains(evidence, ref) { // a long line is several passages
+		first, ok := locate(f, p.Line, p.Text)
+		if !ok {
+			found.Notes = append(found.Notes, fmt.Sprintf("line %d of %s was left out: the circuit has no copy of it", p.Line, p.File))
+		} else if ref := f.Cite(first, first+p.EndLine-p.Line); !slices.Contains(evidence, ref) { // a long line is several passages
 			evidence = append(evidence, ref)
 		}
 	}
 	slices.Sort(found.Notes)
 	doc["evidence"], doc["unsearched"] = evidence, slices.Compact(found.Notes)
 	return in.JSONToEveryEmit(doc)
+}
+
+// locate returns the line of f at which a passage begins. The search counts lines on
+// disk, and the journal's copy of a tailed log begins earlier or later than that.
+func locate(f topology.File, line int, passage string) (first int, ok bool) {
+	text, _ := f.ReadText() // what is not text has no lines
+	lines, parts := strings.Split(text, "\n"), strings.Split(passage, "\n")
+	begins := func(first int) bool {
+		rest := lines[min(first-1, len(lines)):]
+		return slices.EqualFunc(rest[:min(len(rest), len(parts))], parts, func(line, part string) bool {
+			return strings.Contains(line, strings.TrimSpace(part))
+		})
+	}
+	if begins(line) {
+		return line, true
+	}
+	for first = len(lines); first > 0 && !begins(first); first-- {
+	}
+	return first, first > 0
 }
 
 func (r retriever) search(ctx context.Context, in *circuit.Activation) (passages, error) {
