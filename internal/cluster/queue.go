@@ -49,6 +49,7 @@ func (q queue) forget() {
 
 // put returns once the servers have stored v. After an error they may have, or not.
 func (q queue) put(ctx context.Context, v any) error {
+	began := time.Now().Round(0) // by the wall clock, which goes on while a machine sleeps
 	msg, err := q.pack(ctx, queued, q.subject(q.stream, q.lane), v)
 	if err != nil {
 		return err
@@ -60,6 +61,8 @@ func (q queue) put(ctx context.Context, v any) error {
 	}
 	if err != nil {
 		q.forget()
+	} else if msg.Header.Get(objectHeader) != "" && time.Since(began) > sweepEvery/2 {
+		return errors.New("a large message was so long on its way that its object may have been cleared")
 	}
 	return err
 }

@@ -66,6 +66,7 @@ func (r *Reception) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	running.Go(func() { r.link.eventQueue().serve(ctx, func(msg jetstream.Msg) { r.takeEvents(ctx, msg) }) })
+	running.Go(func() { (&sweeper{link: r.link}).run(ctx) })
 
 	const backlog = 256 // a visit that is dropped is made again
 	visits := make(chan *nats.Msg, backlog)

@@ -26,6 +26,8 @@ const (
 	passingLife       = 24 * time.Hour
 )
 
+func (l *Link) bucket(on shelf) string { return "myelin-" + l.config.Name + "-" + string(on) }
+
 // transfer uses a message's object over a connection of its own. On the link's, the
 // signs of life would queue behind it, and a slow network would pass for a death.
 func (l *Link) transfer(ctx context.Context, header nats.Header, use func(context.Context, jetstream.ObjectStore, string) ([]byte, error)) ([]byte, error) {
@@ -72,7 +74,7 @@ func (l *Link) openShelf(ctx context.Context, lost func(error), on shelf) (jetst
 	if err != nil {
 		return nil, err
 	}
-	config := jetstream.ObjectStoreConfig{Bucket: "myelin-" + l.config.Name + "-" + string(on), Replicas: l.config.Replicas}
+	config := jetstream.ObjectStoreConfig{Bucket: l.bucket(on), Replicas: l.config.Replicas}
 	if on == passing {
 		config.TTL = passingLife
 	}

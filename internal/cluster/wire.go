@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/outage"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -112,6 +113,7 @@ type failure struct {
 	Marks   []bool
 	Wait    *circuit.Wait
 	Over    *circuit.OverBudget
+	Outage  outage.Cause
 }
 
 // marks are the errors that can be matched across the wire. New ones go at the end.
@@ -123,7 +125,7 @@ func toWire(err error) *failure {
 	if err == nil {
 		return nil
 	}
-	f := &failure{Message: err.Error()}
+	f := &failure{Message: err.Error(), Outage: outage.Of(err)}
 	for _, mark := range marks() {
 		f.Marks = append(f.Marks, errors.Is(err, mark))
 	}
@@ -136,7 +138,7 @@ func (f *failure) err() error {
 	if f == nil {
 		return nil
 	}
-	return f
+	return outage.Mark(f, f.Outage)
 }
 
 func (f *failure) Error() string { return f.Message }
