@@ -40,7 +40,7 @@ func Parse(text string, outside func(string) (string, bool)) (map[string]string,
 	for ; p.at < len(p.lines); p.at++ {
 		number := p.at + 1
 		if err := p.statement(trim(p.lines[p.at])); err != nil {
-			return nil, fmt.Errorf("%d: %w", number, err)
+			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
 	}
 	return p.values, nil

@@ -46,13 +46,13 @@ func readDotenv(name string) (map[string]string, error) {
 	}
 	text, err := topology.File{Content: content}.ReadText()
 	if fault, ok := errors.AsType[*topology.TextError](err); ok {
-		return nil, fmt.Errorf("%s:%d: this is not UTF-8 text; save the file as UTF-8", name, fault.Line)
+		return nil, fmt.Errorf("%s cannot be read: line %d: this is not UTF-8 text; save the file as UTF-8", name, fault.Line)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	values, err := dotenv.Parse(text, os.LookupEnv)
 	if err != nil {
-		return nil, fmt.Errorf("%s:%w", name, err)
+		return nil, fmt.Errorf("%s cannot be read: %w", name, err)
 	}
 	return values, nil
 }
