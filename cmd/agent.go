@@ -50,6 +50,9 @@ func (c *cli) agentCreateCommand() *cobra.Command {
 				}
 			}
 			config.Tools = strings.Fields(strings.Join(config.Tools, " "))
+			if err := p.CheckTools(id, config); err != nil {
+				return fmt.Errorf("--%w", err)
+			}
 			settings, err := circuit.JSON(config)
 			if err != nil {
 				return err
@@ -90,6 +93,7 @@ func warningsOf(findings topology.Findings, id string) []string {
 	warnings := []string{}
 	for _, f := range findings {
 		if strings.HasPrefix(f.File+"/", path.Join(roster.Folder, id)+"/") {
+			f.Warning = f.Warning && !f.Tolerated // it stops no circuit, but is an error of this agent
 			warnings = append(warnings, f.String())
 		}
 	}

@@ -35,7 +35,10 @@ type agentSkill struct {
 
 type agentCheck struct {
 	When  string   `json:"when"`
+	Cron  string   `json:"cron,omitempty"`
+	Zone  string   `json:"zone,omitempty"`
 	Items []string `json:"items"`
+	Notes []string `json:"notes,omitempty"`
 }
 
 func (c *cli) showAgent(ctx context.Context, p *project.Project, args []string) error {
@@ -58,7 +61,7 @@ func (c *cli) showAgent(ctx context.Context, p *project.Project, args []string) 
 		r.Skills = append(r.Skills, agentSkill{skill.Name, skill.Description, skill.Scripts})
 	}
 	for _, check := range b.Agent.Checklist {
-		r.Checklist = append(r.Checklist, agentCheck{check.Name, check.Items})
+		r.Checklist = append(r.Checklist, agentCheck{check.Name, check.Cron, check.Zone, check.Items, check.Notes})
 	}
 	return c.show(r, func() { c.sayAgent(r) })
 }
@@ -75,6 +78,9 @@ func (c *cli) sayAgent(r agentReport) {
 		skills = append(skills, s.Name+"\t"+oneLine(s.Description))
 	}
 	for _, check := range r.Checklist {
+		if strings.HasPrefix(check.When, "cron-") { // such a name says nothing
+			check.When = strings.TrimSpace(check.Cron + " " + check.Zone)
+		}
 		for _, item := range check.Items {
 			checks = append(checks, check.When+"\t"+oneLine(item))
 		}

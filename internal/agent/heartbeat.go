@@ -39,7 +39,8 @@ func (t *turn) beat(ctx context.Context, name string) ([]circuit.Update, error) 
 	}
 	// It is taken before the turn, so that an edit during the turn is not missed.
 	state := t.state()
-	if state == quietAt {
+	// What is set for a time of day is meant for that day, whatever the last one brought.
+	if state == quietAt && t.agent.Checklist[i].IsInterval() {
 		return nil, nil
 	}
 	t.message = message{

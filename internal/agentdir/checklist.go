@@ -7,8 +7,11 @@ import (
 	"strings"
 )
 
-// maxEntries is the most headings and tasks that a checklist may have.
-const maxEntries = 1000
+// A checklist is read for each turn, so its size and its headings and tasks are bounded.
+const (
+	maxChecklist = 64 << 10
+	maxEntries   = 300
+)
 
 // A role says what the entries under a heading are.
 type role int
@@ -86,6 +89,10 @@ func (f *folder) checklist(hours Hours) ([]Check, error) {
 	text, _, err := f.optional(p.file)
 	if err != nil {
 		return nil, err
+	}
+	if len(text) > maxChecklist {
+		f.untimed = append(f.untimed, fmt.Sprintf("%s: nothing runs, because the file is over %d KB; shorten it, and keep long texts under knowledge/", p.file, maxChecklist>>10))
+		return nil, nil
 	}
 	all := entries(text)
 	if all = slices.DeleteFunc(all, func(e entry) bool { return e.code }); len(all) > maxEntries {
@@ -175,6 +182,9 @@ func (p *planner) take(e, next entry, opened bool) {
 
 // isHeading tells a label such as "Daily at 8:" from one that is a task, or leads in a list.
 func (p *planner) isHeading(e, next entry) bool {
+	if len(e.text) > longestTime {
+		return false
+	}
 	if _, onlyTime := pureTime(e.text); onlyTime || len(e.more) == 0 && roleOf(e.text) != toDo || roleOf(e.text) == example {
 		return true
 	}
@@ -186,7 +196,7 @@ func (p *planner) isHeading(e, next entry) bool {
 func (p *planner) enter(e entry, level int, next entry) {
 	t, onlyTime := pureTime(e.text)
 	if !onlyTime {
-		t = headingTime(strings.ToValidUTF8(e.text[:min(len(e.text), 2*longestTime)], ""))
+		t = headingTime(e.text)
 	}
 	// Labels have no levels, but a time of day goes under the days before it, and a zone under anything.
 	if level == labelLevel && t != (timing{}) && !t.recurs() && t.unknown == "" && slices.ContainsFunc(p.scopes, func(s scope) bool {
@@ -240,7 +250,7 @@ func (p *planner) add(e entry) {
 			return
 		}
 	}
-	if ignored != "" {
+	if ignored != "" && s.timing.isSet() {
 		p.warn("%s:%d: this task runs as under %.60q, though it says %.40q; to give it its own time, begin it with that time", p.file, e.line, s.heading, ignored)
 	}
 	if t != s.timing {

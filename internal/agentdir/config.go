@@ -22,7 +22,7 @@ type written struct {
 }
 
 func (f *folder) config() (Config, error) {
-	var text string
+	text := "{}"
 	file := f.find(configFile)
 	if file != "" {
 		var err error
@@ -43,7 +43,7 @@ func (f *folder) config() (Config, error) {
 func (f *folder) parseConfig(file, text string) (Config, error) {
 	var w written
 	if strings.TrimSpace(text) == "" {
-		return w.withDefaults(), nil
+		return Config{}, fmt.Errorf("%s: the file is empty, as a save that was cut short leaves it; write the settings, or {} for none", f.abs(file))
 	}
 	doc := document{text: text}
 	err := json.Unmarshal([]byte(text), &w)
@@ -61,6 +61,11 @@ func (f *folder) parseConfig(file, text string) (Config, error) {
 		return w.Config, fmt.Errorf("%s:%s", f.abs(file), doc.explain(err))
 	case doc.fault != "":
 		return w.Config, fmt.Errorf("%s:%s", f.abs(file), doc.fault)
+	}
+	for _, key := range []string{"confirm", "tokens_per_day", "sandbox"} {
+		if at := doc.keys[key]; at > 0 && len(w.Kernel.ACP) > 0 {
+			f.warn("%s:%s: %s does not bind an outside agent, which brings its own tools and model; set that limit in its program", file, doc.place(at), key)
+		}
 	}
 	f.mention(file+":"+doc.place(doc.keys["tools"]), Granted, w.Tools)
 	f.mention(file+":"+doc.place(doc.keys["confirm"]), Guarded, w.Confirm)

@@ -14,7 +14,7 @@ import (
 
 func TestConfigRoundTrips(t *testing.T) {
 	for _, text := range []string{
-		``, `{}`, `{"confirm": []}`, `{"active_hours": "22:00-06:30"}`, `{"active_hours": {"start": "8am", "end": "24:00"}}`,
+		`{}`, `{"confirm": []}`, `{"active_hours": "22:00-06:30"}`, `{"active_hours": {"start": "8am", "end": "24:00"}}`,
 		`{"mcp": {"servers": []}}`, `{"mcp": {"servers": [{"name": "a", "command": "x"}]}, "mcpServers": {"b": {"command": "y"}}}`,
 	} {
 		a := load(t, files{"config.json": text})
@@ -49,9 +49,10 @@ func TestConfigErrors(t *testing.T) {
 
 func TestAMistypedGuardIsAnError(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"confrim": ["diary.write"]}`:                                     `config.json:1:2: unknown key "confrim"; did you mean "confirm"?`,
-		`{"require_approval": ["diary.write"]}`:                            `config.json:1:2: unknown key "require_approval"; the keys here are active_hours, `,
-		`{"confirm ": ["diary.write"]}`:                                    `unknown key "confirm "; did you mean "confirm"?`,
+		``:                                      `config.json: the file is empty`,
+		`{"confrim": ["diary.write"]}`:          `config.json:1:2: unknown key "confrim"; did you mean "confirm"?`,
+		`{"require_approval": ["diary.write"]}`: `config.json:1:2: unknown key "require_approval"; the keys here are active_hours, `,
+		`{"confirm ": ["diary.write"]}`:         `unknown key "confirm "; did you mean "confirm"?`,
 		`{"confirm": ["diary.write"], "Confirm": []}`:                      `config.json:1:30: key "confirm" is given twice; keep one`,
 		`{"confirm": "diary.write"}`:                                       `confirm has a JSON string; give a list`,
 		`{"confirm": true}`:                                                `confirm has a JSON bool; give a list`,

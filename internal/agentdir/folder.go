@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/myelin/myelin/internal/strewn"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -135,8 +136,20 @@ func (f *folder) misnamed(name string) string {
 	return ""
 }
 
-// noteMisnamed warns of the files that are not read only because of a slip in their names.
+// isConflict also warns of a copy that a sync tool has made, since it may hold the newer text.
+func (f *folder) isConflict(rel string) bool {
+	original := strewn.Original(f.abs(rel))
+	if original != "" {
+		f.warn("%s is a conflict copy, and is not read; merge it into %s, and delete it", rel, original)
+	}
+	return original != ""
+}
+
+// noteMisnamed warns of the files that are not read because of a slip in their names, or a sync conflict.
 func (f *folder) noteMisnamed() {
+	for _, entry := range list(f.dir) {
+		f.isConflict(entry.Name())
+	}
 	for _, name := range slices.Concat([]string{rulesFile, configFile, heartbeatFile, pipelineFile}, afterRules) {
 		if other := f.misnamed(name); other != "" {
 			f.warn("%s: this file is not read; if it is meant as %s, give it that name", other, name)

@@ -25,14 +25,15 @@ var (
 	// timeWords bear on time wherever they stand.
 	timeWords = lazily(`\b(?:every|each ` + units + `|` + adverbs + `|twice|cron|tomorrow|tonight|overnight|midday|dawn|dusk|sunrise|sunset|bedtime|lunchtime|` +
 		`holidays?|o'clock|start-?up|on (?:boot|demand)|as needed|one-(?:off|time)|` + months + `)\b|^\W*once\W*$|` + manyTimes + `|@\w+ly\b|` +
-		`\b(?:of (?:the |each )?|per |next |(?:an?|one|two|three|few) )` + units + `|\d ?` + units + `|\d(?:h(?:\d\d)?|m|st|nd|rd|th)\b|\d:\d|\d[-/]\d\d?[-/]\d|\bmay \d|` +
+		`\b(?:of (?:the |each )?|per |next |(?:an?|one|two|three|few) )` + units + `|\d ?` + units + `|\d(?:h(?:\d\d)?|m|st|nd|rd|th)\b|\d:\d|\d[-/]\d\d?[-/]\d|\bmay \d|\bin may\b|` +
+		`^\W*today\W*$|\bthis (?:week|month|year)\b|\b(?:business|office|work|working|quiet) hours\b|\bwhen idle\b|隔[天日周]|` +
 		`每|[\d一二两三四五六七八九十半] ?个?(?:分钟|小时|[点點月号])|明天|今晚|月[初底末]|季度|年度|节假日|` + otherTongues)
 	// qualifiers bear on time when they stand beside one.
 	qualifiers = lazily(`\d ?(?:to|[-–~]) ?\d|\b(?:except|excluding|unless|until|till|before|after|past|between|during|starting|but|not|never|skip|alternate|odd|even|half|` +
 		`\d+ ?[x×]|from \d|time|zone|[ecmp][sd]?t|(?:ce|ee|we|ae|nz|ak)[sd]?t|[bijkh]st|hkt|sgt|msk|eastern|central|pacific|mountain)\b|` +
 		`\b(?:first|second|third|fourth|last|other|from|to|this|next|mid|early|late|end of)[ -]?\x00|\x00 ?(?:to|through|in (?:summer|winter|spring|autumn|fall))\b|` +
-		`\d ?(?:and|to|or|[-–~,&/])? ?\x00|\x00 ?(?:and|to|or|[-–~,&/+])? ?\d|\x00:\d|\bat (?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b|\b\w+/\w+_\w+|` +
-		`除|[之以][前后]|时间|最后|第.个|[隔单双]\x00`)
+		`\d ?(?:and|to|or|[-–~,&/])? ?\x00|\x00 ?(?:and|to|or|[-–~,&/+])? ?\d|:\d\d\b|\bat (?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b|\b\w+/\w+_\w+|` +
+		`除|[两二三四五\d] ?次|[之以][前后]|时间|最后|第.个|[隔单双]\x00`)
 	numbering = lazily(`^\W*(?:(?:priority|step|phase|part|task|tier|level) )?\d\d?(?:[.):,] ?| [-–—] )(\D|\d\d?:)`)
 	separator = lazily(`: | [-–—] |—|[()\[\]|]`)
 	// fillers are the words round a time that make it no title.
@@ -49,6 +50,9 @@ var (
 func headingTime(heading string) timing {
 	heading = numbering().ReplaceAllString(spoken(heading), "$1")
 	t, rest := readTime(heading)
+	if title := fillers().ReplaceAllString(rest, ""); title != "" && !t.timed {
+		t.unknown = cmp.Or(t.unknown, shortDay().FindString(heading))
+	}
 	if t.cron == "" {
 		t.unknown = cmp.Or(t.unknown, shortCron().FindString(heading))
 	}
@@ -57,6 +61,8 @@ func headingTime(heading string) timing {
 }
 
 var (
+	// shortDay may be a day or a plain word.
+	shortDay   = lazily(`^(?:sun|sat|wed)\b `)
 	shortCron  = lazily(`(?:[\d*][\d,/-]* ){2,}\*(?: |$)`)
 	cityAfter  = lazily(`\x00[ |,]*(?:in )?([a-z]+(?: [a-z]+)?) ?(?:\||$)`)
 	strayZone  = lazily(`\x00[ |,]*([a-z]+/[a-z]+) ?(?:\||$)`)
@@ -65,9 +71,10 @@ var (
 
 // leftOver gives words that bear on time, from what readTime has left.
 func leftOver(t timing, rest string) string {
+	rest = strings.ReplaceAll(rest, "every time", "")
 	found := timeWords().FindString(rest)
 	if t.isSet() {
-		found = cmp.Or(found, qualifiers().FindString(strings.ReplaceAll(rest, "time|\x00", "|\x00")))
+		found = cmp.Or(found, qualifiers().FindString(rest))
 	}
 	if m := cityAfter().FindStringSubmatch(rest); m != nil && t.timed && t.zone == "" && isCity(m[1]) {
 		found = cmp.Or(found, m[1])

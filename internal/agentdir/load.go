@@ -12,6 +12,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/myelin/myelin/internal/strewn"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -35,14 +36,25 @@ func CheckID(id string) error {
 func IDs(root string) []string {
 	var ids []string
 	for _, entry := range list(root) {
-		if !hidden(entry.Name()) && isFolder(root, entry) {
+		if !hidden(filepath.Join(root, entry.Name())) && isFolder(root, entry) {
 			ids = append(ids, entry.Name())
 		}
 	}
 	return ids
 }
 
-func hidden(name string) bool { return topology.Ignored(name) || name == "__MACOSX" }
+// Conflicts lists the folders in root that a sync tool has made as copies of an agent.
+func Conflicts(root string) (names []string) {
+	for _, entry := range list(root) {
+		if entry.IsDir() && strewn.Original(filepath.Join(root, entry.Name())) != "" {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// hidden takes a path on disk.
+func hidden(name string) bool { return topology.Ignored(filepath.Base(name)) || strewn.Is(name) }
 
 func isFolder(dir string, entry fs.DirEntry) bool {
 	if entry.Type()&fs.ModeSymlink == 0 {
@@ -71,6 +83,9 @@ func Load(root, id string, read Reader) (*Agent, error) {
 		return nil, err
 	}
 	a.Mentions = append(f.mentions, listedTools(rules)...)
+	if len(a.Mentions) > maxMentions {
+		return nil, fmt.Errorf("%s: over %d tools are named; use patterns, such as alarm.*", f.abs(a.Mentions[maxMentions].Place), maxMentions)
+	}
 	for _, m := range a.Mentions {
 		if m.Use == Granted || m.Use == MaybeGranted {
 			a.Listed = append(a.Listed, m.Name)

@@ -6,6 +6,9 @@ import (
 	"unicode"
 )
 
+// maxMentions is the most names of tools that a folder may hold.
+const maxMentions = 2000
+
 // A Mention is a tool's name, or a pattern, in one of an agent's files.
 type Mention struct {
 	Name string

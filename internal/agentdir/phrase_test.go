@@ -60,6 +60,7 @@ func TestATimeThatIsNotUnderstoodNeverRuns(t *testing.T) {
 		"Daily except Sunday", "Weekdays, not holidays", "Daily at 8 PST", "Daily at 8 (Tokyo)", "Daily at 8 Berlin time", "Daily at 8 (Asia/Tokio)", "Daily at 8 (Aisa/Tokyo)",
 		"Daily at 8 (UTC+5:30)", "Daily at 8, 12 and 16", "Daily at eight", "Evenings", "Tomorrow at 9", "2027-03-01", "March 3", "Once", "On startup",
 		"61 8 * * *", "0 0 8 * * ?", "0 8 30 2 *", "0 8 * *", "Dialy", "Evry 5 minutes", "Wendesday 8:00", "Täglich", "Lundi 8:00", "毎日 8時", "月底", "8h30",
+		"Hourly at :15", "Sun and weather", "Mondays in May", "Today", "This week", "Business hours", "隔天", "每天两次",
 	} {
 		a := load(t, files{"heartbeat.md": "## Hourly\n- kept\n## " + phrase + "\n- look\n### Mail\n- look too\n"})
 		assert.Equal(t, "0 * * * *: kept", plan(a), phrase)
@@ -127,6 +128,7 @@ func TestATaskMayGiveItsOwnTime(t *testing.T) {
 		"Water the plants twice a week":                 {"", "0 7 * * 1-5"},
 		"Every day except Sunday: a":                    {"", ""},
 		"Daily at 8 PST: a":                             {"", ""},
+		"Every day at 8:00 Tokyo time: a":               {"", ""},
 		"Quarterly: file the return":                    {"", ""},
 		"Mail\n  - Daily at 8: a":                       {"", ""},
 	} {
@@ -151,9 +153,10 @@ func TestNotesStartNoCheck(t *testing.T) {
 }
 
 func TestALongChecklistIsRefused(t *testing.T) {
-	a := load(t, files{"heartbeat.md": strings.Repeat("- a\n", 1001)})
+	a := load(t, files{"heartbeat.md": strings.Repeat("- a\n", 301)})
 	assert.Empty(t, a.Checklist)
-	assert.Contains(t, fmt.Sprint(a.Untimed), "heartbeat.md:1001: nothing runs, because there are over 1000")
+	assert.Contains(t, fmt.Sprint(a.Untimed), "heartbeat.md:301: nothing runs, because there are over 300")
+	assert.Contains(t, fmt.Sprint(load(t, files{"heartbeat.md": strings.Repeat("a", 64<<10+1)}).Untimed), "the file is over 64 KB")
 }
 
 func TestLeastGap(t *testing.T) {

@@ -19,7 +19,7 @@ func (f *folder) skills() ([]Skill, error) {
 		for _, entry := range list(f.abs(top)) {
 			name, dir := strings.ToLower(entry.Name()), path.Join(top, entry.Name())
 			switch {
-			case hidden(entry.Name()), name == "skills.md", name == "readme.md":
+			case f.isConflict(dir), hidden(f.abs(dir)), name == "skills.md", name == "readme.md":
 			case entry.Type().IsRegular():
 				f.warn("%s is not a skill; a skill is a folder, %s/NAME/SKILL.md", dir, top)
 			default:
@@ -66,9 +66,9 @@ func (f *folder) scripts(dir string) []string {
 		}
 		name := strings.ToLower(entry.Name())
 		switch ext := path.Ext(name); {
-		case entry.IsDir() && (hidden(entry.Name()) || name == "node_modules" || name == "venv"):
+		case entry.IsDir() && (hidden(file) || name == "node_modules" || name == "venv"):
 			return fs.SkipDir
-		case hidden(name) || !entry.Type().IsRegular() || ext != ".py" && ext != ".js":
+		case hidden(file) || !entry.Type().IsRegular() || ext != ".py" && ext != ".js":
 		case len(scripts) == maxScripts:
 			f.warn("%s has over %d scripts, and the rest are left out; split the skill", dir, maxScripts)
 			return fs.SkipAll

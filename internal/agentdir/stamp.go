@@ -10,6 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/myelin/myelin/internal/strewn"
+	"github.com/myelin/myelin/topology"
 )
 
 // Stamp changes when an agent comes or goes, or when a file changes that
@@ -20,7 +23,7 @@ func Stamp(root string) string {
 		_, _ = fmt.Fprintf(sum, "%s/\x00", id)
 		dir := filepath.Join(root, id)
 		for _, entry := range list(dir) {
-			if !entry.IsDir() && !hidden(entry.Name()) {
+			if !entry.IsDir() && !topology.Ignored(entry.Name()) {
 				info, _ := os.Stat(filepath.Join(dir, entry.Name()))
 				note(sum, entry.Name(), info)
 			}
@@ -57,7 +60,11 @@ func (a *Agent) Fingerprint() string {
 		// The separator makes the walk enter a link at the top, and no other.
 		top := f.abs(rel) + string(filepath.Separator)
 		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && path != top {
+			switch {
+			case err != nil || path == top:
+			case strewn.Is(path) && entry.IsDir():
+				return fs.SkipDir
+			case !strewn.Is(path):
 				info, _ := entry.Info()
 				note(sum, strings.TrimPrefix(path, a.Dir), info)
 			}

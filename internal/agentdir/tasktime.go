@@ -73,7 +73,7 @@ func leadingTime(text string, least int) (t timing, length int) {
 		// The words after a time, such as "check the", belong to the task.
 		if own, rest := readTime(text[:end]); strings.HasSuffix(strings.TrimRight(rest, ") "), readMark) && fillers().ReplaceAllString(rest, "") == "" && !strings.Contains(rest, ": ") {
 			next := clause().FindString(text[end:])
-			if bears := leftOver(own, readMark+strings.NewReplacer("(", "|", ")", "|").Replace(next)); bears != "" && !strings.HasPrefix(next, " to") || len(text[:end]) < least-1 {
+			if bears := leftOver(own, readMark+strings.NewReplacer("(", "|", ")", "|").Replace(next)); bears != "" && next != " to" || len(text[:end]) < least-1 {
 				own.unknown = cmp.Or(own.unknown, bears, text[:least])
 			}
 			return own, end

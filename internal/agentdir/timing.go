@@ -188,6 +188,9 @@ func (c Check) fallsWithin(hours Hours) bool {
 	return c.Cron == ""
 }
 
+// IsInterval tells a check that comes round more often than daily from one that is set for a time.
+func (c Check) IsInterval() bool { return strings.HasPrefix(c.Name, "every-") && c.Every < day }
+
 // LeastGap is the shortest time between two runs of the check.
 func (c Check) LeastGap() time.Duration {
 	least := cmp.Or(c.Every, 366*day)

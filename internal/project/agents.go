@@ -3,6 +3,7 @@ package project
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"time"
 
@@ -50,6 +51,32 @@ func (p *Project) CheckPipeline(agent string, source []byte) error {
 	return errors.Join(faults...)
 }
 
+// CheckTools says which of the tools in a new agent's config does not exist. It finds nothing while the topology has errors.
+func (p *Project) CheckTools(id string, config agentdir.Config) error {
+	t, _ := topology.Draft(p.Dir, p.kinds.Catalog(p.Env))
+	if t == nil {
+		return nil
+	}
+	a := &agentdir.Agent{ID: id, Config: config}
+	for _, name := range config.Tools {
+		a.Mentions = append(a.Mentions, agentdir.Mention{Name: name, Place: "tools"})
+	}
+	if faults, _ := p.kinds.tools(t).Judge(a, nil); len(faults) > 0 {
+		return errors.New(faults[0])
+	}
+	return nil
+}
+
+// keepChannels leaves its chat apps to an agent whose config.json can no longer be
+// read, so that their messages wait in its mail and are not answered by another.
+func (s *Session) keepChannels(next, running *topology.Topology) {
+	for channel, id := range running.Channels {
+		if _, err := agentdir.LoadConfig(s.project.AgentsDir(), id); err != nil && !errors.Is(err, fs.ErrNotExist) && next.Channels[channel] == "" {
+			next.Channels[channel] = id
+		}
+	}
+}
+
 // reloadAgents takes up a change in the agents' folders, whatever the state of the
 // topology's file. The caller holds s.reloading.
 func (s *Session) reloadAgents() {
@@ -67,6 +94,7 @@ func (s *Session) reloadAgents() {
 	t, findings := topology.Parse(running.Source, s.project.Dir, catalog)
 	err := findings.Err()
 	if s.saved.agents, s.saved.agentsTried = stamp, time.Now(); err == nil {
+		s.keepChannels(t, running)
 		err = s.swap(t)
 	}
 	if err == nil {

@@ -98,6 +98,9 @@ func (r *roster) addNotifiers() {
 
 // usableIDs leaves out the folders that can have no mail of their own.
 func (r *roster) usableIDs() (ids []string) {
+	for _, name := range agentdir.Conflicts(r.root) {
+		r.report(name, nil, []string{"this is a conflict copy, and no agent; merge it into the agent's folder, and delete it"})
+	}
 	first := map[string]string{}
 	for _, id := range agentdir.IDs(r.root) {
 		if err := agentdir.CheckID(id); err != nil {
@@ -136,7 +139,7 @@ func (r *roster) addAgent(id string) {
 	}
 	r.generate(folder, object{
 		"id": r.nodes[id], "type": agentType, "config": object{"agent": id},
-		"watch": watch, "emit": "replies/" + id + "/*.json", "tokens_per_day": r.family[id].TokensPerDay,
+		"watch": watch, "emit": "replies/" + id + "/*.json", "tokens_per_day": max(r.family[id].TokensPerDay, 0),
 	})
 }
 
@@ -182,7 +185,7 @@ func (r *roster) settle(t *topology.Topology) (found topology.Findings) {
 		if n.Type != agentType {
 			continue
 		}
-		if n.Calls = r.family[n.Agent].MaxSteps; !n.Generated {
+		if n.Calls = max(r.family[n.Agent].MaxSteps, 0); !n.Generated {
 			found = append(found, r.checkWritten(n)...)
 		}
 	}
