@@ -148,18 +148,17 @@ type Verdict struct {
 	Nearest string
 }
 
-// Decide evaluates a condition. One that cannot be decided for want of a field is false.
-func (e *Expr) Decide(s *Scope) (verdict Verdict, err error) {
+// True evaluates a condition, and tells the Scope's Decided. One that cannot be
+// decided for want of a field is false.
+func (e *Expr) True(s *Scope) (bool, error) {
 	state := &evaluation{run: newRun(s, e.peers)}
-	if verdict.True, err = e.holds(state); err != nil {
-		return Verdict{}, err
+	holds, err := e.holds(state)
+	if err == nil && state.scope.Decided != nil {
+		missing, nearest := likeliestSlip(state.misses)
+		state.scope.Decided(e.text, Verdict{holds, missing, nearest})
 	}
-	verdict.Missing, verdict.Nearest = likeliestSlip(state.misses)
-	return verdict, nil
+	return holds, err
 }
-
-// True is [Expr.Decide] for a caller that needs no reason.
-func (e *Expr) True(s *Scope) (bool, error) { return e.holds(&evaluation{run: newRun(s, e.peers)}) }
 
 func (e *Expr) holds(state *evaluation) (bool, error) {
 	v, err := e.eval(state)

@@ -22,6 +22,9 @@ type Scope struct {
 	Read    func(path string) (File, error)
 	Files   func(glob string) ([]File, error)
 
+	// Decided is told the outcome of each condition.
+	Decided func(condition string, v Verdict)
+
 	// Extra holds more names, such as a regular expression's groups. They hide
 	// built-in names that are spelled the same.
 	Extra map[string]any

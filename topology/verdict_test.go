@@ -28,9 +28,12 @@ func TestAVerdictNamesTheMissingField(t *testing.T) {
 		"doc.a.b != nil || nil != doc.totl":     {},
 		"doc.totl == nil && doc.items[5].x > 1": {},
 	} {
-		got, err := must(ParseExpr(src)).Decide(jsonScope(order))
+		s, told := jsonScope(order), map[string]Verdict{}
+		s.Decided = func(condition string, v Verdict) { told[condition] = v }
+		holds, err := must(ParseExpr(src)).True(s)
 		assert.NoError(t, err, src)
-		assert.Equal(t, want, got, src)
+		assert.Equal(t, want.True, holds, src)
+		assert.Equal(t, map[string]Verdict{src: want}, told)
 	}
 }
 

@@ -33,23 +33,54 @@ func (c condition) check() error {
 	return nil
 }
 
-// holds judges a file, and returns its field. A missing field meets no condition.
-func (c condition) holds(f topology.File) (field any, holds bool, err error) {
+// holds judges a file, tells the scope so, and returns the field. A missing field meets no condition.
+func (c condition) holds(f topology.File, s *topology.Scope) (field any, holds bool, err error) {
 	doc, err := f.Doc()
-	field, found := nodes.Field(doc, c.Field)
-	if err != nil || !found {
+	if err != nil {
 		return nil, false, err
 	}
+	var verdict topology.Verdict
+	field, found := nodes.Field(doc, c.Field)
+	if found {
+		verdict.True = c.meets(field)
+	} else {
+		verdict.Missing, verdict.Nearest = c.missingFrom(doc)
+	}
+	if s.Decided != nil {
+		s.Decided(c.Field, verdict)
+	}
+	return field, verdict.True, nil
+}
+
+// missingFrom names the first part of the field that doc lacks, and the nearest that it has.
+func (c condition) missingFrom(doc any) (missing, nearest string) {
+	before := "doc."
+	for name := range strings.SplitSeq(c.Field, ".") {
+		inner, found := nodes.Field(doc, name)
+		if found {
+			doc, before = inner, before+name+"."
+			continue
+		}
+		object, _ := doc.(map[string]any)
+		if nearest = topology.Nearest(name, slices.Sorted(maps.Keys(object))); nearest != "" {
+			nearest = before + nearest
+		}
+		return before + name, nearest
+	}
+	return "", ""
+}
+
+func (c condition) meets(field any) bool {
 	switch c.Op {
 	case "==", "!=":
-		return field, same(field, c.Value) == (c.Op == "=="), nil
+		return same(field, c.Value) == (c.Op == "==")
 	case "in", "not_in":
-		return field, contains(c.Value, field) == (c.Op == "in"), nil
+		return contains(c.Value, field) == (c.Op == "in")
 	case "contains":
-		return field, contains(field, c.Value), nil
+		return contains(field, c.Value)
 	}
 	order, ok := compare(field, c.Value)
-	return field, ok && (order < 0 && c.Op[0] == '<' || order > 0 && c.Op[0] == '>' || order == 0 && len(c.Op) == 2), nil
+	return ok && (order < 0 && c.Op[0] == '<' || order > 0 && c.Op[0] == '>' || order == 0 && len(c.Op) == 2)
 }
 
 // The exponent is bounded because an exact 1e999999999 would fill the memory.

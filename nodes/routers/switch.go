@@ -82,7 +82,7 @@ func (s switchNode) Activate(_ context.Context, in *circuit.Activation) ([]circu
 	if len(s.Cases) > 0 {
 		return s.forward(in)
 	}
-	field, holds, err := s.holds(in.Input)
+	field, holds, err := s.holds(in.Input, in.Scope())
 	if err != nil {
 		return nil, err
 	}

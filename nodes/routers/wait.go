@@ -48,8 +48,11 @@ func (w waitNode) activate(_ context.Context, in *circuit.Activation) ([]circuit
 	}
 	var result readyTrigger
 	for _, f := range files {
-		// A file that does not parse is not ready yet.
-		if _, holds, _ := w.holds(f); holds || w.Field == "" {
+		ready := w.Field == ""
+		if !ready {
+			_, ready, _ = w.holds(f, in.Scope()) // a file that does not parse is not ready yet
+		}
+		if ready {
 			result.Files = append(result.Files, f.Path)
 		}
 	}
