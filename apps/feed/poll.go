@@ -48,6 +48,7 @@ func (a *app) recall() error {
 	for _, s := range a.sources {
 		a.places[digest(s.url)] = saved[digest(s.url)]
 	}
+	a.addCopy()
 	return nil
 }
 
@@ -72,6 +73,7 @@ func (a *app) advance(s source, to place, events ...bridge.Event) error {
 	}
 	if err == nil {
 		a.places = places
+		a.saveCopy(places)
 	}
 	return err
 }

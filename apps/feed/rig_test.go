@@ -55,7 +55,7 @@ func (r *rig) build(config string) (err error) {
 	top, findings := topology.Parse([]byte("{nodes: [], apps: {feed: {"+config+"}}}"), r.dir, topology.Catalog{Apps: []topology.Spec{feed.Type.Spec()}})
 	require.NotNil(r.t, top, "%v", findings)
 	require.True(r.t, top.Apps[0].Untrusted)
-	r.app, err = feed.Type.Build(top.Apps[0].Config, apps.Env{Project: r.dir, Clock: r, Events: r})
+	r.app, err = feed.Type.Build(top.Apps[0].Config, apps.Env{Dir: r.dir, Project: r.dir, Clock: r, Events: r})
 	return err
 }
 
