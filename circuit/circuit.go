@@ -105,13 +105,29 @@ func Open(o Options) (*Circuit, error) {
 		Dir: o.Dir, Journal: j, Disk: o.disk, Log: o.Log, Owner: owner{c},
 		Skip: []string{o.Dir, o.StateDir},
 	}, treeSettings(o.Topology))
-	if err := j.Write(func(tx *journal.Tx) { c.adopt(tx, c.wiring.Load()) }); err != nil {
-		return nil, errors.Join(err, j.Close())
-	}
-	if err := c.tree.Start(); err != nil {
+	if err := c.takeUp(); err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
 	return c, nil
+}
+
+// takeUp fits the journal to the topology and the folder as they are now.
+func (c *Circuit) takeUp() error {
+	behind, err := c.catchUpWithFolder()
+	if err != nil {
+		return err
+	}
+	if err := c.journal.Write(func(tx *journal.Tx) { c.adopt(tx, c.wiring.Load()) }); err != nil {
+		return err
+	}
+	if err := c.tree.Start(); err != nil {
+		return err
+	}
+	if behind {
+		_ = c.journal.Write(c.noteInherited) // it only logs
+	}
+	_ = moveBookmark(c.journal, c.opts.Dir) // it is tried again as the circuit runs
+	return nil
 }
 
 func newCircuit(o Options, j *journal.Journal) *Circuit {
@@ -132,6 +148,8 @@ func (c *Circuit) Start() {
 		c.launch(m)
 	}
 	c.running.Go(c.retain)
+	c.running.Go(c.inspect)
+	c.running.Go(c.keepBookmark)
 	c.running.Go(c.warnOfUnmatched)
 	now := c.now()
 	c.running.Go(func() { c.followClock(now) })
@@ -149,7 +167,9 @@ func (c *Circuit) shutDown() error {
 	grace.Stop()
 	c.cutOff()
 	flushed := c.journal.Write(func(*journal.Tx) {})
-	return errors.Join(flushed, c.tree.Close(), c.journal.Close())
+	followed := c.tree.Close()
+	_ = moveBookmark(c.journal, c.opts.Dir) // one that lags does no harm
+	return errors.Join(flushed, followed, c.journal.Close())
 }
 
 // SetAside counts the inputs that were set aside since the circuit was opened.

@@ -32,8 +32,9 @@ func (c *Circuit) catchUp(ctx context.Context, m *member) error {
 		return err
 	}
 	return c.journal.Write(func(tx *journal.Tx) {
+		_, inherited := tree.Inherited(&tx.View)
 		c.feed(tx, m, false, func(f journal.File) bool {
-			return !tx.WasGiven(m.ID, f.Head) && !c.label(f.Path, tx.Whole(tx.Version(f.Head))).Expired
+			return f.Head > inherited && !tx.WasGiven(m.ID, f.Head) && !c.label(f.Path, tx.Whole(tx.Version(f.Head))).Expired
 		})
 	})
 }

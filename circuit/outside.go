@@ -66,6 +66,12 @@ func (c *Circuit) prepareInput(ctx context.Context, in Input) (func(*journal.Tx)
 	return func(tx *journal.Tx) {
 		c.once(tx, in.Identity, func() int64 {
 			file := tx.File(in.Path)
+			if file.Live && c.isInherited(&tx.View, file) {
+				tx.After(func() {
+					c.log.Info().Str("path", in.Path).Msg("this came before the journal was replaced, and is not taken again")
+				})
+				return file.Head
+			}
 			if occupied || file.Live {
 				ext := path.Ext(in.Path)
 				file = tx.File(strings.TrimSuffix(in.Path, ext) + "-" + hex.EncodeToString(journal.Hash([]byte(in.Identity))[:4]) + ext)

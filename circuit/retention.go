@@ -35,7 +35,6 @@ type keeper struct {
 
 // retain runs until the circuit stops. Its timers are real, like the time that it counts.
 func (c *Circuit) retain() {
-	c.running.Go(c.inspect)
 	began := time.Now()
 	k := &keeper{Circuit: c, marked: began}
 	for rest := time.Duration(0); ; {

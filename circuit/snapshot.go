@@ -49,7 +49,7 @@ func (s *Snapshot) Take(ctx context.Context, still func(context.Context) error, 
 // stateDir, and returns the blobs that these need. unchanged reports whether a
 // file was copied and is still the same, and so was the same at the moment.
 func (s *Snapshot) Level(dir, stateDir string, unchanged func(path string) bool) (blobs []string, err error) {
-	err = amend(stateDir, func(_ *journal.Journal, v *journal.View, synced map[string]journal.OnDisk) {
+	err = amend(dir, stateDir, func(_ *journal.Journal, v *journal.View, synced map[string]journal.OnDisk) {
 		blobs = v.Blobs()
 		for row := range ownFiles(v) {
 			if row.Head == 0 || row.Head <= s.last && !s.unsynced[row.Path] || unchanged(row.Path) {
@@ -72,7 +72,7 @@ func Rehome(dir, stateDir string) (unfinished int64, err error) {
 	if _, err := os.Stat(filepath.Join(stateDir, "journal.db")); errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
 	}
-	err = amend(stateDir, func(j *journal.Journal, v *journal.View, synced map[string]journal.OnDisk) {
+	err = amend(dir, stateDir, func(j *journal.Journal, v *journal.View, synced map[string]journal.OnDisk) {
 		unfinished = v.UnfinishedWork()
 		for row := range ownFiles(v) {
 			// In a view of its own, since one damaged content must not prevent a restore.
@@ -120,8 +120,8 @@ func isSame(v *journal.View, name string, was journal.OnDisk, now journal.Stamp)
 	return err == nil && v.Holds(was.Version, data)
 }
 
-// amend has judge say what lies at which paths, and tells a copy of a journal so.
-func amend(stateDir string, judge func(*journal.Journal, *journal.View, map[string]journal.OnDisk)) error {
+// amend has judge say what lies at which paths, and tells a copy of a journal so. dir is the copy of its folder.
+func amend(dir, stateDir string, judge func(*journal.Journal, *journal.View, map[string]journal.OnDisk)) error {
 	j, err := journal.Open(stateDir, disk.OS{})
 	if err != nil {
 		return err
@@ -134,6 +134,9 @@ func amend(stateDir string, judge func(*journal.Journal, *journal.View, map[stri
 				tx.SetSynced(path, d)
 			}
 		})
+	}
+	if _, missing := os.Stat(dir); err == nil && missing == nil {
+		err = moveBookmark(j, dir)
 	}
 	return errors.Join(err, j.Close())
 }
