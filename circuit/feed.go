@@ -68,7 +68,7 @@ func (c *Circuit) feed(tx *journal.Tx, m *member, fresh bool, wanted func(journa
 	}
 	slices.Sort(heads)
 	for _, head := range heads {
-		if v := tx.Version(head); v.Node != m.ID {
+		if v := tx.Version(head); v.Node != m.ID && (v.Node != "" || !c.tree.LeftOut(v.Path)) {
 			p, _ := m.Match(v.Path)
 			d := c.deliverTo(tx, watcher{m, p}, v, false)
 			if fresh {
