@@ -65,7 +65,7 @@ func (in *Activation) Scope() *topology.Scope {
 		File: in.Input, Now: in.Now, From: in.From, Round: in.Round, Changed: in.Changed, Read: in.Read, Files: in.Files,
 	}
 	if in.attempt != nil {
-		s.Context = in.attempt.ctx
+		s.Context, s.Decided = in.attempt.ctx, in.attempt.noteVerdict
 	}
 	return s
 }
@@ -83,9 +83,7 @@ func (in home) From() (map[string]topology.File, error) {
 	return inputs, in.view(func(v *journal.View, w journal.Work) {
 		for _, d := range v.Ancestry(w.Input) {
 			if _, later := inputs[d.Node]; !later {
-				inputs[d.Node] = topology.File{
-					Path: d.Path, Key: d.Key, Content: carried(v, journal.Work{Delivery: d, Input: v.Version(d.Version)}),
-				}
+				inputs[d.Node] = in.attempt.inputOf(v, journal.Work{Delivery: d, Input: v.Version(d.Version)})
 			}
 		}
 	})

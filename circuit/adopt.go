@@ -7,22 +7,27 @@ import (
 	"github.com/myelin/myelin/circuit/internal/journal"
 )
 
+// watchMeta begins the name under which a node's last watch is stored.
+const watchMeta = "watch of "
+
 // adopt compares the topology with the one that last ran, and says what the
 // difference means for the files and the work that are already there.
 func (c *Circuit) adopt(tx *journal.Tx, w *wiring) {
-	for _, m := range w.members {
-		name, watch := "watch of "+m.ID, fmt.Sprint(m.Watch)
-		if tx.Meta(name) == watch {
-			continue
+	c.noteAbsences(tx, w)
+	tx.Next(func(tx *journal.Tx) { // by when w is in use, and has delivered nothing
+		c.deliverMissed(tx, w)
+		for _, m := range w.members {
+			if watch := fmt.Sprint(m.Watch); tx.Meta(watchMeta+m.ID) != watch {
+				tx.SetMeta(watchMeta+m.ID, watch)
+				c.noteOlder(tx, m, "")
+			}
 		}
-		tx.SetMeta(name, watch)
-		c.noteOlder(tx, m, "")
-	}
+	})
 	for _, t := range tx.Tallies() {
 		if w.Node(t.Node) == nil && t.State != journal.Failed && t.WaitFor != string(ForClock) {
 			tx.After(func() {
 				c.log.Warn().Str("node", t.Node).Int64("pending", t.Count).
-					Msg("this node is no longer in the topology; its work is kept, and goes on if it comes back")
+					Msg("this node is no longer in the topology; its work is kept until it comes back, or `myelin move " + t.Node + " NEW` gives it to another")
 			})
 		}
 	}

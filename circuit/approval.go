@@ -60,16 +60,25 @@ func (r *Reader) Approvals() ([]Approval, error) {
 	return waiting, err
 }
 
-func (c *Circuit) decide(tx *journal.Tx, o Order) int {
-	answer := map[Verb]string{Approve: approved, Deny: denied}[o.Verb]
-	for _, s := range tx.Intended(approvalStep) {
+// approvalFor returns the question that an order answers, or the zero step.
+func approvalFor(v *journal.View, o Order) journal.Step {
+	for _, s := range v.Intended(approvalStep) {
 		if s.Key[:approvalDigits] == o.Approval {
-			s.State, s.Result, s.Took = journal.Finished, tx.Store([]byte(answer)), c.now()-s.Time
-			tx.SaveStep(s)
-			d := tx.Delivery(s.Delivery)
-			tx.WakeWaiting(d.Node, d.Path)
-			return 1
+			return s
 		}
 	}
-	return 0
+	return journal.Step{}
+}
+
+func (c *Circuit) decide(tx *journal.Tx, o Order) int {
+	s := approvalFor(&tx.View, o)
+	if s.ID == 0 {
+		return 0
+	}
+	answer := map[Verb]string{Approve: approved, Deny: denied}[o.Verb]
+	s.State, s.Result, s.Took = journal.Finished, tx.Store([]byte(answer)), c.now()-s.Time
+	tx.SaveStep(s)
+	d := tx.Delivery(s.Delivery)
+	tx.WakeWaiting(d.Node, d.Path)
+	return 1
 }

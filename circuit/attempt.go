@@ -27,6 +27,7 @@ type attempt struct {
 	// gathered is how things stood when the node gathered, if it did.
 	gathered *tally
 	yields   bool // a newer version of its file would take its place
+	skipped  bool // its `when` is false
 	unswept  bool // it leaves stale outputs that other work still needs
 
 	// distrusted is the first untrusted source that the activation has met.
@@ -37,6 +38,9 @@ type attempt struct {
 	pins     pins
 	pinned   bool // a step rests on the pins, so that they outlast this attempt
 	lastStep journal.Step
+
+	verdictsMu sync.Mutex
+	verdicts   []MissingField // the outcomes of its conditions, each once
 }
 
 // pins are what an activation saw when it first ran, so that it sees the same
@@ -145,6 +149,9 @@ func (a *attempt) activate() (writes []write, err error) {
 			err = fmt.Errorf("panic: %v", p)
 		}
 	}()
+	if a.node.Held != "" {
+		return nil, &Wait{For: ForPerson, Reason: a.node.Held, Line: "held"}
+	}
 	in, err := a.activation()
 	if err != nil {
 		return nil, err
@@ -154,6 +161,7 @@ func (a *attempt) activate() (writes []write, err error) {
 	}
 	if !in.Deleted && a.node.Gathering == topology.OneByOne {
 		err = a.admits(in.Scope())
+		a.skipped = errors.Is(err, errSkipped)
 	}
 	if err == nil && (!in.Deleted || a.node.SeesDeletions) {
 		var updates []Update
@@ -167,7 +175,7 @@ func (a *attempt) activate() (writes []write, err error) {
 	if err != nil && !errors.Is(err, errSkipped) {
 		return nil, err
 	}
-	stale, staleErr := a.leftovers(in, writes, err != nil)
+	stale, staleErr := a.leftovers(in, writes)
 	return append(writes, stale...), cmp.Or(staleErr, err)
 }
 
@@ -192,18 +200,24 @@ func (a *attempt) activation() (*Activation, error) {
 		Node: a.node.Node, Version: a.work.Input.Number, attempt: a,
 		Deleted: a.work.Input.Kind == journal.Delete && a.work.Input.ID != 0,
 		Made:    time.Unix(0, min(a.work.Input.Time, a.work.Started)).In(zone), Now: time.Unix(0, a.work.Started).In(zone),
-		Input: topology.File{Path: a.work.Path, Key: a.work.Key},
 	}
 	if in.Host = (home{in}); a.within != nil {
 		in.Host = hastyHost{home{in}}
 	}
 	err := a.runner.journal.Read(func(v *journal.View) {
-		in.Input.Content = carried(v, a.work)
+		in.Input = a.inputOf(v, a.work)
 		if a.distrust(a.work.Input.Untrusted); a.work.First != 0 {
 			a.distrust(v.Untrusted(a.work.Input))
 		}
 	})
 	return in, err
+}
+
+// inputOf returns the file that a delivery brings to its node.
+func (a *attempt) inputOf(v *journal.View, w journal.Work) topology.File {
+	f := a.runner.wiring.Load().file(v, w.Input, w.Key, carried(v, w))
+	f.Path = w.Path // a timer's first input has no version
+	return f
 }
 
 // carried returns the content that a delivery brings to its node.

@@ -45,7 +45,7 @@ func (c *Circuit) deliver(tx *journal.Tx, v journal.Version) bool {
 	watchers := c.wiring.Load().watchers(v.Path)
 	for _, w := range watchers {
 		switch {
-		case w.ID == v.Node && !w.Spec.Ticks, v.Kind == journal.Delete && !w.takesDeletions():
+		case !w.takes(v):
 		case w.hasty && c.replay == nil: // last, so that every watcher has v before any has what is made from it
 			tx.Later(func() { c.route(tx, w, v, v.First, true) })
 		default:

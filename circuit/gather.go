@@ -73,7 +73,7 @@ func (in *Activation) Gather() (items []topology.File, missing []Missing, err er
 		for _, d := range related {
 			if d.Node == w.Node && d.Pattern != "" {
 				parts = append(parts, journal.Work{Delivery: d, Input: v.Version(d.Version)})
-				items = append(items, topology.File{Path: d.Path, Key: d.Key, Content: carried(v, parts[len(parts)-1])})
+				items = append(items, a.inputOf(v, parts[len(parts)-1]))
 			}
 		}
 	})
@@ -94,7 +94,9 @@ func (in *Activation) sift(parts []journal.Work, all []topology.File, missing []
 	a := in.attempt
 	var items []topology.File
 	for i, item := range all {
-		switch err := a.admits(&topology.Scope{File: item, Now: in.Now}); {
+		scope := in.Scope()
+		scope.File, scope.From, scope.Round, scope.Changed = item, nil, nil, nil // those are of the root's chain
+		switch err := a.admits(scope); {
 		case err == nil:
 			items = append(items, item)
 			a.distrust(parts[i].Input.Untrusted)

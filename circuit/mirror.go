@@ -17,9 +17,9 @@ var errSwept = errors.New("it only deleted outputs that were left over")
 
 // leftovers returns the deletions of what the node made from earlier versions of
 // its input and does not make now: all of it if it mirrors, and else its surplus parts.
-func (a *attempt) leftovers(in *Activation, kept []write, skipped bool) ([]write, error) {
+func (a *attempt) leftovers(in *Activation, kept []write) ([]write, error) {
 	switch input := a.work.Input; {
-	case !a.node.tidies(), input.Kind == journal.Append, skipped && !a.node.Mirror, a.within != nil && input.First:
+	case !a.node.tidies(), input.Kind == journal.Append, a.skipped && !a.node.Mirror, a.within != nil && input.First:
 		return nil, nil
 	case a.within != nil:
 		return nil, errNoHaste

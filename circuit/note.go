@@ -28,4 +28,6 @@ func (in *Activation) Remember(name string, v any) (Update, error) {
 	return Update{note: in.notePath(name), Content: content}, err
 }
 
-func (in *Activation) notePath(name string) string { return notePrefix + in.Node.ID + "/" + name }
+func (in *Activation) notePath(name string) string { return notesOf(in.Node.ID) + name }
+
+func notesOf(node string) string { return notePrefix + node + "/" }

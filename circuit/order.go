@@ -13,15 +13,17 @@ import (
 type Verb string
 
 const (
-	// Retry queues the set-aside inputs of Node again, or those of every node, or
-	// only the [Failure] whose id is Target.
+	// Retry queues the set-aside inputs of Node again, or those of every node.
+	// Path narrows them to one input, and Target to the [Failure] with that id.
 	Retry Verb = "retry"
 	// Cancel stops all the work under the root of Path, or the [Run] whose id is
-	// Target, and drops what was set aside.
+	// Target, and drops what was set aside, earlier versions of Path too.
 	Cancel Verb = "cancel"
 	// Feed gives Node the files that it watches, as they are now. A pattern in
 	// Path narrows them.
 	Feed Verb = "feed"
+	// Move gives the work of Node, which has left the topology, to the node To.
+	Move Verb = "move"
 	// Rollback writes Path again as it was at Version.
 	Rollback Verb = "rollback"
 	// Approve says yes to Approval.
@@ -37,6 +39,7 @@ type Order struct {
 	ID      string `json:"id"`
 	Verb    Verb   `json:"verb"`
 	Node    string `json:"node,omitempty"`
+	To      string `json:"to,omitempty"`
 	Path    string `json:"path,omitempty"`
 	Version int64  `json:"version,omitempty"`
 	Target  int64  `json:"target,omitempty"`
@@ -50,10 +53,15 @@ type act func(*journal.Tx, Order) int
 
 // Carry carries out an order, and returns once that is durable.
 func (c *Circuit) Carry(ctx context.Context, o Order) (err error) {
+	if err := c.CheckOrder(c.wiring.Load().Topology, o); err != nil {
+		return err
+	}
 	var do act
 	switch o.Verb {
 	case Retry:
 		do = c.retry
+	case Move:
+		do = c.move
 	case Cancel:
 		do = c.cancel
 	case Approve, Deny:
@@ -88,21 +96,34 @@ func (r *Reader) Carried(o Order) (n int64, carried bool, err error) {
 	return n, carried, err
 }
 
-func (c *Circuit) retry(tx *journal.Tx, o Order) int {
-	failed := []journal.Delivery{tx.Delivery(o.Target)}
-	if o.Target == 0 {
-		failed = tx.SetAside(o.Node)
-	} else if failed[0].State != journal.Failed {
-		return 0
+func (c *Circuit) retry(tx *journal.Tx, o Order) (n int) {
+	for _, d := range toRetry(&tx.View, o) {
+		if c.wiring.Load().Node(d.Node) != nil {
+			c.reopen(tx, d)
+			n++
+		}
 	}
-	for _, d := range failed {
-		c.reopen(tx, d)
+	return n
+}
+
+// toRetry returns the set-aside work that an order names. Its path may be that of
+// the input, or of the error file.
+func toRetry(v *journal.View, o Order) []journal.Delivery {
+	var reported int64
+	if isReport(o.Path) {
+		reported = v.MadeFrom(o.Path).ID
 	}
-	return len(failed)
+	return slices.DeleteFunc(v.SetAside(o.Node), func(d journal.Delivery) bool {
+		return o.Target != 0 && d.ID != o.Target || o.Path != "" && d.Path != o.Path && d.ID != reported
+	})
 }
 
 func (c *Circuit) cancel(tx *journal.Tx, o Order) int {
-	work := unfinished(&tx.View, cmp.Or(o.Target, lastContent(&tx.View, o.Path).Root))
+	root := cmp.Or(o.Target, lastContent(&tx.View, o.Path).Root)
+	work := unfinished(&tx.View, root)
+	if o.Target == 0 { // a file that was mended has left its failure under an earlier root
+		work = append(work, slices.DeleteFunc(tx.SetAside(""), func(d journal.Delivery) bool { return d.Path != o.Path || d.Root == root })...)
+	}
 	for _, d := range work {
 		tx.Cancel(d.ID, c.now())
 		tx.After(func() {

@@ -40,6 +40,10 @@ func (a *attempt) finished(state journal.State, reason string, writes []write) f
 		if state == journal.Done {
 			tx.Count(w.Node, doneCounter, 1)
 		}
+		if a.skipped {
+			tx.Count(w.Node, skippedCounter, 1)
+		}
+		a.countVerdicts(tx)
 		a.nextBatch(tx)
 		a.nextSweep(tx)
 		paths := a.commit(tx, w, writes)
@@ -146,7 +150,7 @@ func (a *attempt) failed(cause error, writes ...write) func(*journal.Tx) {
 	}
 	r := a.runner
 	a.work.Attempts++
-	last := a.work.Attempts > a.node.Retries || isPermanent(cause)
+	last := a.work.Attempts > a.node.Retries || isPermanent(cause) || a.isBadInput(cause)
 	// A result that broke the schema must not come back from its recorded step.
 	// If that step had an outside effect, it is for a person to repeat it.
 	var rejected int64
@@ -172,6 +176,11 @@ func (a *attempt) failed(cause error, writes ...write) func(*journal.Tx) {
 			r.log.Warn().Str("node", a.work.Node).Str("path", a.work.Path).Err(cause).Dur("retry_in", pause).Msg("attempt failed")
 		})
 	}
+}
+
+// isBadInput reports whether an error follows from the files alone, and so would come again.
+func (a *attempt) isBadInput(err error) bool {
+	return a.lastStep.ID == 0 && (errors.As(err, new(*topology.TextError)) || errors.As(err, new(*topology.LimitError)))
 }
 
 // closing returns the delivery as it is to be remembered.

@@ -59,7 +59,9 @@ func (a *attempt) read(path string, refresh func() error) (topology.File, error)
 	f, exists := topology.File{Path: path}, false
 	if err := a.runner.journal.Read(func(v *journal.View) {
 		version := v.Version(id)
-		f.Content, exists = v.Whole(version), version.ID != 0 && version.Kind != journal.Delete
+		if exists = version.ID != 0 && version.Kind != journal.Delete; exists {
+			f = a.runner.wiring.Load().file(v, version, "", v.Whole(version))
+		}
 		if !isPrivate(path) { // a note is the node's own word
 			a.distrust(v.Untrusted(version))
 		}
@@ -123,10 +125,11 @@ func (in home) Files(glob string) ([]topology.File, error) {
 			if !pattern.Match(row.Path) || isPrivate(row.Path) || !a.node.mayRead(row.Path) {
 				continue
 			}
-			if version := v.VersionAt(row.Path, asOf); version.ID != 0 && version.Kind != journal.Delete {
+			if version := v.VersionAt(row.Path, asOf); version.ID != 0 && version.Kind != journal.Delete &&
+				(version.Node != "" || !a.runner.tree.LeftOut(row.Path)) {
 				key, _ := pattern.Key(row.Path)
 				a.distrust(v.Untrusted(version))
-				files = append(files, topology.File{Path: row.Path, Key: key, Content: v.Whole(version)})
+				files = append(files, a.runner.wiring.Load().file(v, version, key, v.Whole(version)))
 			}
 		}
 	})

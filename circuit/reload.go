@@ -31,6 +31,7 @@ func (c *Circuit) Reload(t *topology.Topology, changed map[string]Node) error {
 	}); err != nil {
 		return err
 	}
+	_ = c.journal.Write(func(*journal.Tx) {}) // for what adopt has left to the next commit; a later one does it too
 	c.tree.Configure(treeSettings(t))
 	c.running.Go(c.warnOfUnmatched)
 	c.mu.Lock()

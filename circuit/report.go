@@ -1,13 +1,12 @@
 package circuit
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"sync"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -106,10 +105,9 @@ func reportPath(folder, node, kind, key string) string {
 // JSON encodes a value as the circuit's files have it: indented, with text as
 // it was written, and with a last newline.
 func JSON(v any) ([]byte, error) {
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	err := enc.Encode(v)
-	return out.Bytes(), err
+	text, err := wording.JSON(v)
+	if err != nil {
+		return nil, err
+	}
+	return wording.Indent(text)
 }

@@ -72,7 +72,7 @@ func (a *attempt) resolveOne(in *Activation, u Update) (w write, err error) {
 	}
 	// A file that is only forwarded, as by `otherwise`, is not the node's output.
 	if len(a.node.Emit) == 0 || declares(a.node.Emit, u.To) {
-		if err := conforms(topology.File{Path: w.path, Content: u.Content}, a.node.OutputSchema); err != nil {
+		if err := conforms(topology.File{Path: w.path, Content: u.Content, Encoding: in.Input.Encoding}, a.node.OutputSchema); err != nil {
 			return w, badOutput{fmt.Errorf("%s would break the output_schema: %w", w.path, err)}
 		}
 	}

@@ -76,6 +76,9 @@ type NodeStatus struct {
 	Failed     int64 `json:"failed"`
 	ModelCalls int64 `json:"model_calls"`
 	Tokens     int64 `json:"tokens"`
+	// Skipped counts the inputs for which its `when` was false.
+	Skipped int64          `json:"skipped"`
+	Missing []MissingField `json:"missing,omitempty"`
 	// Reason says why it waits, or why it last failed.
 	Reason string `json:"reason,omitempty"`
 }
@@ -143,7 +146,10 @@ func (r *Reader) status(t *topology.Topology) (Status, error) {
 		}
 		for i := range s.Nodes {
 			n := &s.Nodes[i]
-			n.Done = v.Counter(n.ID, doneCounter)
+			if i < len(t.Nodes) {
+				n.Missing = missingFields(v, t.Nodes[i])
+			}
+			n.Done, n.Skipped = v.Counter(n.ID, doneCounter), v.Counter(n.ID, skippedCounter)
 			n.ModelCalls, n.Tokens = v.Counter(n.ID, MeterModelCalls), v.Counter(n.ID, MeterTokens)
 		}
 	})

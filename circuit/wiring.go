@@ -41,8 +41,12 @@ func (m *member) mayRead(path string) bool {
 	return m.Within == nil || slices.ContainsFunc(m.Within, func(p *topology.Pattern) bool { return p.Match(path) })
 }
 
-func (m *member) takesDeletions() bool {
-	return (m.Mirror || m.SeesDeletions) && m.Gathering == topology.OneByOne && !m.Spec.Ticks
+// takes reports whether a version of a file that the node watches is for it.
+func (m *member) takes(v journal.Version) bool {
+	if v.Kind == journal.Delete {
+		return m.ID != v.Node && (m.Mirror || m.SeesDeletions) && m.Gathering == topology.OneByOne && !m.Spec.Ticks
+	}
+	return m.ID != v.Node || m.Spec.Ticks
 }
 
 // tidies reports whether the node deletes outputs that an input no longer gives.
@@ -81,6 +85,8 @@ type wiring struct {
 	gatherers map[string][]*member
 	// gathering holds the nodes' ids by the way in which they are given their files.
 	gathering map[topology.Gathering][]string
+	// awaited, if set, reports whether a watch that has just left the topology matches a path.
+	awaited func(path string) bool
 }
 
 func wire(t *topology.Topology, impls map[string]Node) *wiring {
@@ -132,6 +138,20 @@ func (w *wiring) writable(path string) error {
 	return nil
 }
 
+// file returns a version's content as a node sees it. A copy of a mount's file is
+// in that mount's encoding too.
+func (w *wiring) file(v *journal.View, of journal.Version, key string, content []byte) topology.File {
+	f := topology.File{Path: of.Path, Key: key, Content: content}
+	if slices.ContainsFunc(w.Mounts, func(m topology.Mount) bool { return m.Encoding != "" }) {
+		for _, path := range []string{v.Version(of.Root).Path, of.Path} {
+			if m := w.MountOf(path); m != nil && m.Encoding != "" {
+				f.Encoding = m.Encoding
+			}
+		}
+	}
+	return f
+}
+
 // A watcher is a node that watches a path, and the pattern by which it does.
 type watcher struct {
 	*member
@@ -159,6 +179,6 @@ func (w *wiring) watchers(path string) []watcher {
 
 // concerns reports whether any node watches or writes path, or the kernel may.
 func (w *wiring) concerns(path string) bool {
-	return isReport(path) || len(w.watchers(path)) > 0 ||
+	return isReport(path) || len(w.watchers(path)) > 0 || w.awaited != nil && w.awaited(path) ||
 		slices.ContainsFunc(w.members, func(m *member) bool { return m.mayWrite(path) })
 }

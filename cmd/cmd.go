@@ -106,7 +106,7 @@ func (c *cli) root() *cobra.Command {
 	flags.BoolVarP(&c.verbose, "verbose", "v", false, "log more")
 	root.AddCommand(
 		c.initCommand(), c.runCommand(), c.sendCommand(), c.checkCommand(), c.testCommand(), c.replayCommand(), c.graphCommand(),
-		c.statusCommand(), c.consoleCommand(), c.logsCommand(), c.whyCommand(), c.historyCommand(), c.retryCommand(), c.confirmCommand(),
+		c.statusCommand(), c.consoleCommand(), c.logsCommand(), c.whyCommand(), c.historyCommand(), c.retryCommand(), c.moveCommand(), c.confirmCommand(),
 		c.feedCommand(), c.usageCommand(), c.rollbackCommand(), c.approveCommand(), c.denyCommand(),
 		c.versionCommand(), c.agentCommand(), c.mcpCommand(),
 		c.chatCommand(), c.doctorCommand(), c.cancelCommand(), c.nodesCommand(), c.schemaCommand(),

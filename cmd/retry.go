@@ -16,29 +16,50 @@ import (
 
 func (c *cli) retryCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "retry [NODE]",
+		Use:   "retry [NODE] [PATH]",
 		Short: "Queue the inputs that were set aside again",
-		Args:  cobra.MaximumNArgs(1),
+		Args:  cobra.MaximumNArgs(2),
 		RunE: c.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			order := circuit.Order{Verb: circuit.Retry, Node: strings.Join(args, "")}
-			s, err := p.Status(ctx)
+			order, err := retryOrder(ctx, p, args)
 			if err != nil {
 				return err
 			}
-			var ids []string
-			for _, n := range s.Nodes {
-				ids = append(ids, n.ID)
-			}
-			if err := knownNode(ids, order.Node); err != nil {
-				return err
-			}
-			failed, err := c.order(ctx, p, order)
+			retried, err := c.order(ctx, p, order)
 			if err != nil {
 				return err
 			}
-			return c.show(map[string]int64{"retried": failed}, func() { c.say("Queued %s again.", count(failed, "input")) })
+			if retried == 0 && order.Path != "" {
+				return fmt.Errorf("%s is not set aside; the files in data/kernel/errors/ name the inputs that have been", order.Path)
+			}
+			return c.show(map[string]int64{"retried": retried}, func() { c.say("Queued %s again.", count(retried, "input")) })
 		}),
 	}
+}
+
+// retryOrder takes a lone argument for a path if no node could have it as its id.
+func retryOrder(ctx context.Context, p *project.Project, args []string) (order circuit.Order, err error) {
+	order.Verb = circuit.Retry
+	if last := len(args) - 1; last == 1 || last == 0 && strings.ContainsAny(args[0], `./\`) {
+		if order.Path, err = p.Path(args[last]); err != nil {
+			return order, err
+		}
+		args = args[:last]
+	}
+	order.Node = strings.Join(args, "")
+	ids, err := nodesWithWork(ctx, p)
+	if err != nil {
+		return order, err
+	}
+	return order, knownNode(ids, order.Node)
+}
+
+// nodesWithWork returns the ids of the topology's nodes, and of those that have left work behind.
+func nodesWithWork(ctx context.Context, p *project.Project) (ids []string, err error) {
+	s, err := p.Status(ctx)
+	for _, n := range s.Nodes {
+		ids = append(ids, n.ID)
+	}
+	return ids, err
 }
 
 func (c *cli) order(ctx context.Context, p *project.Project, order circuit.Order) (int64, error) {

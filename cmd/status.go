@@ -61,10 +61,10 @@ func (c *cli) statusHeading(s circuit.Status) string {
 }
 
 func statusRows(nodes []circuit.NodeStatus) []string {
-	rows := []string{"NODE\tTYPE\tSTATE\tPENDING\tDONE\tFAILED\tCALLS\tTOKENS"}
+	rows := []string{"NODE\tTYPE\tSTATE\tPENDING\tDONE\tFAILED\tCALLS\tTOKENS\tSKIPPED"}
 	for _, n := range nodes {
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d",
-			n.ID, cmp.Or(n.Type, "(removed)"), n.State, n.Pending, n.Done, n.Failed, n.ModelCalls, n.Tokens))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d",
+			n.ID, cmp.Or(n.Type, "(removed)"), n.State, n.Pending, n.Done, n.Failed, n.ModelCalls, n.Tokens, n.Skipped))
 	}
 	return rows
 }
@@ -83,6 +83,13 @@ func (c *cli) statusNotes(s circuit.Status) (notes []string) {
 		add("This machine has trouble: %s", cause)
 	}
 	for _, n := range s.Nodes {
+		if n.Type == "" {
+			add("%s is no longer in the topology, and has left %s; if it was renamed: %s", n.ID, count(n.Pending+n.Failed, "input"), c.typed("move", n.ID, "NEW"))
+			continue
+		}
+		for _, m := range n.Missing {
+			add("%s tests %s, which %s lacked%s", n.ID, m.Field, count(m.Inputs, "input"), nearestField(m))
+		}
 		if n.Blocked > 0 {
 			add("%s waits: %s", n.ID, n.Reason)
 		} else if n.State == circuit.Error {
@@ -116,4 +123,11 @@ func (c *cli) statusNotes(s circuit.Status) (notes []string) {
 		add("%s is not written: %s", file.Path, file.Reason)
 	}
 	return notes
+}
+
+func nearestField(m circuit.MissingField) string {
+	if m.Nearest == "" {
+		return "; check the name in: " + oneLine(m.Condition)
+	}
+	return "; did you mean " + m.Nearest + "?"
 }

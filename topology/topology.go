@@ -117,6 +117,8 @@ type Node struct {
 	Payers []Payer
 	// Within, if set, holds the only files that the node may read.
 	Within []*Pattern
+	// Held, if set, says why the node may not work. Its files wait until a reload lifts that.
+	Held string
 	// Calls, if set, is the most model calls in one activation.
 	Calls int
 

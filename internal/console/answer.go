@@ -62,6 +62,8 @@ func statusOf(err error) int {
 		return http.StatusNotFound
 	case errors.Is(err, fs.ErrPermission):
 		return http.StatusForbidden
+	case errors.Is(err, circuit.ErrRemovedNode):
+		return http.StatusConflict
 	case errors.Is(err, project.ErrTooLarge):
 		return http.StatusRequestEntityTooLarge
 	case errors.Is(err, context.Canceled):

@@ -39,6 +39,9 @@ func (p *Project) decide(id string, approve bool) (question string, err error) {
 	if approve {
 		order.Verb = circuit.Approve
 	}
+	if err := p.checkOrder(order); err != nil {
+		return "", err
+	}
 	spool, err := p.spool()
 	if err != nil {
 		return "", err

@@ -18,6 +18,9 @@ func (p *Project) Order(ctx context.Context, order circuit.Order, log zerolog.Lo
 	if p.Remote() {
 		return 0, errRemote
 	}
+	if err := p.checkOrder(order); err != nil {
+		return 0, err
+	}
 	spool, err := p.spool()
 	if err != nil {
 		return 0, err
@@ -43,6 +46,20 @@ func (p *Project) Order(ctx context.Context, order circuit.Order, log zerolog.Lo
 			return 0, err
 		}
 	}
+}
+
+// checkOrder gives the circuit's refusal beforehand, since none comes back through the spool.
+func (p *Project) checkOrder(order circuit.Order) error {
+	t, _ := p.Load()
+	if t == nil { // the circuit judges by the topology that it runs
+		return nil
+	}
+	r, err := p.Reader()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	return r.CheckOrder(t, order)
 }
 
 func (p *Project) carriedOut(order circuit.Order) (n int64, done bool, err error) {

@@ -1,5 +1,7 @@
 package journal
 
+import "iter"
+
 type counter struct{ node, name string }
 
 // Count adds to one of a node's running sums.
@@ -14,6 +16,22 @@ func (tx *Tx) saveCounts() {
 // Counter returns one of a node's running sums.
 func (v *View) Counter(node, name string) int64 {
 	return value[int64](v, `SELECT value FROM counters WHERE node = ? AND name = ?`, node, name)
+}
+
+// Counters yields a node's running sums whose names start with prefix, in order of name.
+func (v *View) Counters(node, prefix string) iter.Seq2[string, int64] {
+	type sum struct {
+		name  string
+		value int64
+	}
+	return func(yield func(string, int64) bool) {
+		for _, s := range all(v, func(s *sum) []any { return []any{&s.name, &s.value} },
+			`SELECT name, value FROM counters WHERE node = ? AND name >= ? AND name < ? ORDER BY name`, node, prefix, prefix+"\xff") {
+			if !yield(s.name, s.value) {
+				return
+			}
+		}
+	}
 }
 
 // Spent returns how much of a budget is used on a day.

@@ -86,6 +86,13 @@ func (v *View) SetAside(node string) []Delivery {
 	return all(v, (*Delivery).fields, selectDeliveries+`INDEXED BY set_aside WHERE state = 'failed' AND ? IN ('', node) ORDER BY id`, node)
 }
 
+// Unfinished returns a node's deliveries that are open or set aside. Those that
+// are behind another come last.
+func (v *View) Unfinished(node string) []Delivery {
+	return append(v.SetAside(node), all(v, (*Delivery).fields,
+		selectDeliveries+`INDEXED BY open_by_due WHERE node = ? AND due IS NOT NULL ORDER BY state = 'behind', id`, node)...)
+}
+
 // Repeats counts the activations under a root whose node was in their own ancestry.
 func (v *View) Repeats(root int64) int {
 	return value[int](v, `SELECT count(*) FROM deliveries WHERE root = ? AND root != 0 AND repeats`, root)

@@ -85,6 +85,20 @@ func (tx *Tx) Reopen(d Delivery) {
 	tx.exec(`UPDATE steps SET state = 'rejected' WHERE delivery = ? AND (state = 'unknown' OR state = 'finished' AND error != '')`, d.ID)
 }
 
+// Rename gives a node's deliveries and versions to another, which judges afresh
+// whatever the open ones waited for.
+func (tx *Tx) Rename(node, to string) {
+	delete(tx.summoned, node)
+	for _, d := range tx.Unfinished(node) {
+		if d.Node = to; d.State.Open() {
+			state, due := tx.admit(d, d.Pattern == "")
+			tx.exec(`UPDATE deliveries SET node = ?, state = ?, due = ?, awaits = 0 WHERE id = ?`, to, string(state), due, d.ID)
+		}
+	}
+	tx.exec(`UPDATE deliveries SET node = ? WHERE node = ?`, to, node)
+	tx.exec(`UPDATE versions SET node = ? WHERE node = ?`, to, node)
+}
+
 func (tx *Tx) admit(d Delivery, fresh bool) (State, int64) {
 	tx.summoned[d.Node] = true
 	if !fresh && tx.HasOpen(d.Node, d.Path) {

@@ -88,6 +88,16 @@ func (v *View) History(path string, after int64) []Version {
 	return all(v, (*Version).fields, selectVersions+`WHERE path = ? AND id > ? ORDER BY id`, path, after)
 }
 
+// VersionsAfter returns the ids, above the given one, of the versions whose paths match.
+func (v *View) VersionsAfter(id int64, match func(path string) bool) (ids []int64) {
+	each(v, func(at *Version) []any { return []any{&at.ID, &at.Path} }, func(at *Version) {
+		if match(at.Path) {
+			ids = append(ids, at.ID)
+		}
+	}, `SELECT id, path FROM versions WHERE id > ? ORDER BY id`, id)
+	return ids
+}
+
 // WrittenBy returns the versions that a delivery's activation wrote.
 func (v *View) WrittenBy(delivery int64) []Version {
 	return all(v, (*Version).fields, selectVersions+`WHERE cause = ? AND cause != 0 ORDER BY id`, delivery)

@@ -20,6 +20,7 @@ type Tx struct {
 	writer       *writer
 	after        []func()
 	later        []func()
+	next         []func(*Tx)
 	firstVersion int64
 	began        time.Time
 	summoned     map[string]bool
@@ -32,6 +33,9 @@ func (tx *Tx) After(f func()) { tx.after = append(tx.after, f) }
 
 // Later calls f in this transaction, after the change that is being made and all that was put off before.
 func (tx *Tx) Later(f func()) { tx.later = append(tx.later, f) }
+
+// Next has f begin the next transaction that commits, if this one does.
+func (tx *Tx) Next(f func(*Tx)) { tx.next = append(tx.next, f) }
 
 // Durable reports whether the commit will be synced.
 func (tx *Tx) Durable() bool { return !tx.writer.unsynced }
@@ -126,6 +130,7 @@ type writer struct {
 	woken    map[string]bool
 	// queuesUp holds the nodes that may have a delivery behind another.
 	queuesUp map[string]bool
+	next     []func(*Tx)
 
 	lastVersion, lastDelivery int64
 	unsynced                  bool // SQLite is set not to sync its commits
@@ -206,6 +211,9 @@ func (w *writer) commit(batch []request) error {
 	tx.Fail(w.journal.sound())
 	tx.Fail(w.setSync(!slices.ContainsFunc(batch, func(r request) bool { return !r.unsynced })))
 	tx.exec(`BEGIN IMMEDIATE`)
+	for _, f := range w.next {
+		f(tx)
+	}
 	for _, r := range batch {
 		for r.change(tx); len(tx.later) > 0 && tx.err == nil; tx.later = tx.later[1:] {
 			tx.later[0]()
@@ -219,6 +227,7 @@ func (w *writer) commit(batch []request) error {
 		_, _ = w.conn.ExecContext(context.Background(), `ROLLBACK`)
 		return tx.err
 	}
+	w.next = tx.next
 	for _, f := range tx.after {
 		f()
 	}
