@@ -37,6 +37,7 @@ func TestAReplyWithoutEndIsCutOff(t *testing.T) {
 		{OpenAI, "comments", ": " + words + "\n", "reply of over 64 MiB"},
 		{OpenAI, "line", words, "line of over 16 MiB"},
 		{Anthropic, "text", `data: {"type":"content_block_delta","delta":{"text":"` + words + `"}}` + "\n\n", "past 4 MiB"},
+		{Anthropic, "pieces", strings.Repeat(`data:{"type":"content_block_delta","delta":{"text":" "}}`+"\n", 1000), "250000 pieces"},
 		{Anthropic, "line", words, "line of over 16 MiB"},
 	} {
 		t.Run(tc.provider+" "+tc.name, func(t *testing.T) {

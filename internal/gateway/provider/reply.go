@@ -22,10 +22,11 @@ const (
 const (
 	// longestAnswer is about a million tokens, which no model writes at once.
 	longestAnswer = 4 << 20
+	mostPieces    = 250_000
 	mostToolCalls = 4096
 )
 
-var errLongAnswer = fmt.Errorf("the answer went on past %d MiB or %d tool calls, and was cut off", longestAnswer>>20, mostToolCalls)
+var errLongAnswer = fmt.Errorf("the answer went on past %d MiB, %d pieces or %d tool calls, and was cut off", longestAnswer>>20, mostPieces, mostToolCalls)
 
 // A reply gathers what a server sends.
 type reply struct {
@@ -42,7 +43,7 @@ type reply struct {
 
 // tooLong reports an answer that is not going to end.
 func (r *reply) tooLong() error {
-	if r.content.Len()+r.thinking.Len()+r.argBytes > longestAnswer || len(r.toolCalls) > mostToolCalls {
+	if r.content.Len()+r.thinking.Len()+r.argBytes > longestAnswer || r.pieces > mostPieces || len(r.toolCalls) > mostToolCalls {
 		return errLongAnswer
 	}
 	return nil
