@@ -75,6 +75,8 @@ type Circuit struct {
 	mu      sync.Mutex
 	runners map[string]*runner
 
+	crashes *crashWatch
+
 	// flights holds, by their names for reuse, the steps that are being done.
 	flights  sync.Map
 	reserved reservations
@@ -100,6 +102,7 @@ func Open(o Options) (*Circuit, error) {
 		return nil, err
 	}
 	c := newCircuit(o, j)
+	c.crashes = openCrashWatch(o.StateDir)
 	j.OnReady(c.wake)
 	c.tree = tree.New(tree.Options{
 		Dir: o.Dir, Journal: j, Disk: o.disk, Log: o.Log, Owner: owner{c},
@@ -166,6 +169,7 @@ func (c *Circuit) shutDown() error {
 	c.running.Wait()
 	grace.Stop()
 	c.cutOff()
+	c.crashes.close()
 	flushed := c.journal.Write(func(*journal.Tx) {})
 	followed := c.tree.Close()
 	_ = moveBookmark(c.journal, c.opts.Dir) // one that lags does no harm

@@ -39,7 +39,7 @@ func (w *wiring) hastens(path string) bool {
 
 // hasten runs a delivery in place of queuing it, and reports whether it could.
 func (c *Circuit) hasten(tx *journal.Tx, m *member, w journal.Work) bool {
-	if m.unhasty.Load() || w.Input.Kind == journal.Delete || !w.Input.IsInline() || !tx.Durable() ||
+	if m.unhasty.Load() || c.crashes.isWary() || w.Input.Kind == journal.Delete || !w.Input.IsInline() || !tx.Durable() ||
 		tx.Written() > mostInHaste || tx.Age() > longestInHaste {
 		return false
 	}
@@ -49,7 +49,9 @@ func (c *Circuit) hasten(tx *journal.Tx, m *member, w journal.Work) bool {
 		return false
 	}
 	a := newAttempt(r, w)
-	a.node, a.ctx, a.within = m, c.working, tx
+	ctx, stop := context.WithCancel(c.working)
+	defer stop() // for a node that is given up
+	a.node, a.ctx, a.within = m, ctx, tx
 	writes, err := a.activateBriefly()
 	switch {
 	case m.unhasty.Load():
@@ -64,7 +66,7 @@ func (c *Circuit) hasten(tx *journal.Tx, m *member, w journal.Work) bool {
 	return true
 }
 
-// activateBriefly leaves a node that is slow to run on alone, cut off from the transaction.
+// activateBriefly gives up a node that is slow, and cuts it off from the transaction.
 func (a *attempt) activateBriefly() ([]write, error) {
 	type outcome struct {
 		writes []write

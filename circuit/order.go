@@ -127,6 +127,7 @@ func (c *Circuit) cancel(tx *journal.Tx, o Order) int {
 	for _, d := range work {
 		tx.Cancel(d.ID, c.now())
 		tx.After(func() {
+			c.crashes.forget(d.ID)
 			for r := c.runner(d.Node); r != nil; r = r.before.Load() {
 				r.interrupt(d.ID)
 			}

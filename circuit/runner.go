@@ -2,6 +2,8 @@ package circuit
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -148,7 +150,7 @@ func (r *runner) sleep(until, nudges int64) {
 }
 
 func (r *runner) work(w journal.Work) {
-	commit := newAttempt(r, w).run()
+	commit := r.attempt(w)
 	if commit == nil { // it was cut off by a stop, and stays in the queue
 		r.letGo(w.ID, true)
 		return
@@ -164,6 +166,23 @@ func (r *runner) work(w journal.Work) {
 		}
 		time.AfterFunc(troublePause, func() { r.letGo(w.ID, true) })
 	})
+}
+
+// attempt runs a delivery, unless that has brought the process down too often.
+func (r *runner) attempt(w journal.Work) (commit func(*journal.Tx)) {
+	if r.member.Spec.Ticks { // or its timer would stop for good
+		return newAttempt(r, w).run()
+	}
+	release, err := r.crashes.take(r.active, w.ID)
+	if errors.Is(err, errCrashes) {
+		w.Attempts = 0 // so that only a person sends it round again
+		cause := fmt.Errorf("%w; make it smaller, or if it is not to blame, run `myelin retry %s %s`", err, w.Node, w.Path)
+		return func(tx *journal.Tx) { r.fail(tx, w, cause, true) }
+	} else if err != nil {
+		return nil
+	}
+	defer release()
+	return newAttempt(r, w).run()
 }
 
 // hold marks a delivery as taken, with the way to cut its attempt off.

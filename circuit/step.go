@@ -205,7 +205,9 @@ func (a *attempt) save(record *journal.Step, result *Result) (err error) {
 	if record.ID = id; id == 0 {
 		return context.Canceled
 	}
-	a.noteStep(*record)
+	if a.noteStep(*record); record.State == journal.Finished && a.runner.replay == nil {
+		a.runner.crashes.acquit(a.work.ID)
+	}
 	return nil
 }
 
