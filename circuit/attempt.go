@@ -82,10 +82,12 @@ var errSkipped = errors.New("its `when` is false")
 
 // run returns the change that records the outcome, or nil if there is none.
 func (a *attempt) run() func(*journal.Tx) {
-	if commit, err := a.rest(); commit != nil {
-		return commit
-	} else if err != nil {
-		return a.failed(err)
+	for _, holdBack := range []func() (func(*journal.Tx), error){a.rest, a.expired, a.stillStalled} {
+		if commit, err := holdBack(); commit != nil {
+			return commit
+		} else if err != nil {
+			return a.failed(err)
+		}
 	}
 	ctx, cancel := context.WithCancelCause(a.runner.working)
 	defer cancel(nil)
