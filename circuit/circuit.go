@@ -109,6 +109,7 @@ func Open(o Options) (*Circuit, error) {
 		Skip: []string{o.Dir, o.StateDir},
 	}, treeSettings(o.Topology))
 	if err := c.takeUp(); err != nil {
+		c.crashes.close()
 		return nil, errors.Join(err, j.Close())
 	}
 	return c, nil
