@@ -270,7 +270,7 @@ mounts: {old: {path: old, encoding: gbk}}
 nodes:
   - {id: read, type: agent, watch: "in/*.txt", emit: "read/*.txt", config: {agent: a}}
   - {id: keep, type: memory, watch: "in/*.txt"}
-  - {id: recall, type: recall, watch: "in/*.txt", emit: "recalled/*.json"}
+  - {id: recall, type: recall, watch: ["in/*.txt", "notes/*.md"], emit: "recalled/*.json"}
   - {id: find, type: call, watch: "ask/*.txt", emit: "found/*.json", config: {tool: mounts.search, args: {mount: old, query: 李子}}}
 `)
 	p.hire("a", "Rules.", "")
@@ -285,4 +285,7 @@ nodes:
 		assert.EqualValues(t, 1, p.node(node).Failed, node)
 	}
 	assert.Empty(t, model.Calls())
+
+	p.drop("notes/bread.md", "---\ntitle: Bread: a guide\n---\nKnead.")
+	assert.Contains(t, p.doc("recalled/bread.json")["text"], "Knead.")
 }

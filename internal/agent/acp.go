@@ -60,7 +60,7 @@ func (t *turn) runOutside(ctx context.Context, prompt string) (circuit.Result, e
 	}
 	done, err := t.env.Marks.Track(t.workspace(), t.in.Untrusted())
 	if err != nil {
-		return circuit.Result{}, &circuit.Wait{For: circuit.ForPerson, Reason: err.Error(), Line: "outside agent", Until: t.env.Clock.Now().Add(time.Minute)}
+		return circuit.Result{}, t.awaitMending(err)
 	}
 	defer func() { _ = done() }() // if it fails, the whole workspace stays marked
 	reply, err := acp.Run(ctx, acp.Turn{
@@ -69,12 +69,16 @@ func (t *turn) runOutside(ctx context.Context, prompt string) (circuit.Result, e
 	})
 	switch {
 	case errors.Is(err, acp.ErrNotStarted):
-		return circuit.Result{}, &circuit.Wait{For: circuit.ForPerson, Reason: err.Error(), Line: "outside agent", Until: t.env.Clock.Now().Add(time.Minute)}
+		return circuit.Result{}, t.awaitMending(err)
 	case err != nil && !errors.As(err, new(*circuit.Wait)):
 		return circuit.Result{}, fmt.Errorf("%w: %w", circuit.ErrOutcomeUnknown, err)
 	}
 	meters := circuit.Meters{circuit.MeterTokens: reply.InputTokens + reply.OutputTokens, nodes.MeterOutputTokens: reply.OutputTokens}
 	return circuit.Result{Value: []byte(strings.TrimSpace(reply.Text)), Meters: meters, By: "outside agent"}, err
+}
+
+func (t *turn) awaitMending(err error) error {
+	return &circuit.Wait{For: circuit.ForPerson, Reason: err.Error(), Line: "outside agent", Until: t.env.Clock.Now().Add(time.Minute)}
 }
 
 // permits sees to it that what a person has approved is permitted once.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path"
+	"strings"
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/nodes"
@@ -29,7 +31,7 @@ var recallType = nodes.Type[recallConfig]{
 				return nil, err
 			}
 			doc, err := in.Input.Doc()
-			if err != nil {
+			if err != nil && strings.EqualFold(path.Ext(in.Input.Path), ".json") { // any other file goes on as text
 				return nil, err
 			}
 			object, _ := doc.(map[string]any)

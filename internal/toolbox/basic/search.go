@@ -83,9 +83,14 @@ func (w folder) search(ctx context.Context, c tool.Call, args searchArgs) (match
 	return out, err
 }
 
-// fold drops letter case, and keeps the number of characters.
+// fold drops letter case and the kinds of space, and keeps the number of characters.
 func fold(text string) string {
-	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Zs, r) {
+			return ' '
+		}
+		return unicode.ToLower(unicode.ToUpper(r))
+	}, text)
 }
 
 // around keeps the part of a long line that is near its character at.

@@ -19,3 +19,9 @@ func TestOtherEncodingsAreRefusedAndStrewnFilesLeftOut(t *testing.T) {
 	assert.Equal(t, matches{Matches: []match{{"new.txt", 1, "tea"}}, Skipped: 1}, result[matches](r, "workspace.search", args{"query": "tea"}))
 	assert.Len(t, result[listing](r, "workspace.list", args{}).Files, 2)
 }
+
+func TestASearchFindsWordsThatANoBreakSpaceJoins(t *testing.T) {
+	r := newRig(t)
+	result[written](r, "workspace.write", args{"path": "a.txt", "content": "green\u00a0tea"})
+	assert.Len(t, result[matches](r, "workspace.search", args{"query": "green tea"}).Matches, 1)
+}
