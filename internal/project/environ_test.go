@@ -11,10 +11,11 @@ import (
 )
 
 func TestAVariableIsWithheldForItsPlaceAndNotForItsValue(t *testing.T) {
-	given := []string{"STAGE=production", "TIER=production", "TEAM=platform-engineers", "HOST=hooks.example.invalid", "KIND=ollama", "EVERY=30m"}
+	given := []string{"STAGE=production", "TIER=production", "TEAM=platform-engineers", "HOST=hooks.example.invalid", "KIND=ollama", "EVERY=30m",
+		"FOLDER=" + t.TempDir()}
 	withheld := []string{
 		"PART=T01B02xyz", "SHORT_KEY=abc", "WHOLE=https://example.invalid/x", "FEED=https://example.invalid/rss?k=1", "MODEL=m",
-		"BOT=123:abcdefghijkl", "COPY=bot123:abcdefghijkl", "OLD_TOKEN=written-out", "SHARED=s3cret-value",
+		"BOT=123:abcdefghijkl", "COPY=bot123:abcdefghijkl", "OLD_TOKEN=written-out", "SHARED=s3cret-value", "TAIL=/services/T01",
 	}
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, ".env"), []byte(strings.Join(append(given, withheld...), "\n")), 0o600))
@@ -24,11 +25,12 @@ models:
   other: {api_key: "${MODEL}"}
 apps:
   telegram: {token: "${BOT}"}
-  feed: {sources: ["${FEED}", {url: feed.xml, every: "${EVERY}"}]}
+  feed: {sources: ["${FEED}", {url: "${FOLDER}/feed.xml", every: "${EVERY}"}]}
   webhook:
     targets:
       a: {url: "https://example.invalid/production/platform-engineers/written-out"}
       b: {url: "https://${HOST}/${TIER}/${PART}?k=${SHORT_KEY}", headers: &usual {X-Shared: "${SHARED}"}}
+      c: {url: "https://example.invalid${TAIL}"}
       token: {url: "${WHOLE}", headers: {<<: *usual, X-Stage: "${STAGE}"}}
 nodes: [{id: copy, type: fanout, watch: "inbox/*", emit: "out/*"}]`), 0o600))
 	p, err := Open(dir, BuiltIn())

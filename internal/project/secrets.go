@@ -2,6 +2,7 @@ package project
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -115,12 +116,17 @@ func (s *secrets) note(text string, at place) {
 	if m := hostPart.FindStringSubmatch(text); m != nil {
 		host = m[1]
 	}
-	text = variableRef.ReplaceAllStringFunc(text, func(ref string) string {
-		name := variableRef.FindStringSubmatch(ref)[1]
+	for _, ref := range variableRef.FindAllStringSubmatchIndex(text, -1) {
+		name := text[ref[2]:ref[3]]
 		value, _ := s.env(name)
-		if at == secret || credential.MatchString(name) || !setting.MatchString(value) && !strings.Contains(host, ref) {
+		isHost := strings.Contains(host, text[ref[0]:ref[1]]) && !strings.ContainsAny(value, "/?@")
+		isFolder := ref[0] == 0 && strings.HasPrefix(text[ref[1]:], "/") && filepath.IsAbs(value) // as in ${HOME}/feed.xml
+		if at == secret || credential.MatchString(name) || !setting.MatchString(value) && !isHost && !isFolder {
 			s.names[name], s.values = true, append(s.values, strings.TrimSpace(value))
 		}
+	}
+	text = variableRef.ReplaceAllStringFunc(text, func(ref string) string {
+		value, _ := s.env(variableRef.FindStringSubmatch(ref)[1])
 		return value
 	})
 	if s.texts = append(s.texts, text); at == secret {
