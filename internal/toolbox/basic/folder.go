@@ -14,6 +14,7 @@ import (
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/guest"
 	"github.com/myelin/myelin/internal/marks"
+	"github.com/myelin/myelin/internal/outage"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -61,6 +62,9 @@ func shown(name string) string {
 
 // failed explains an error without the workspace's own place on the disk.
 func failed(verb, name string, err error) error {
+	if outage.Of(err) == outage.Full { // the kernel has the turn wait for room
+		return outage.Mark(fmt.Errorf("cannot %s %.200q: the disk is full", verb, shown(name)), outage.Full)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return tool.Failf("cannot %s %.200q: it does not exist; workspace.list shows what does", verb, shown(name))
 	}

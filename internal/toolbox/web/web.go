@@ -14,6 +14,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/address"
+	"github.com/myelin/myelin/internal/proxy"
 	"github.com/myelin/myelin/internal/transient"
 	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/topology"
@@ -56,7 +57,7 @@ func newClient(t *http.Transport) *http.Client {
 // configuredClient is for a server that the owner named, and so may be private
 // or behind a proxy.
 func configuredClient() *http.Client {
-	return newClient(&http.Transport{Proxy: http.ProxyFromEnvironment})
+	return newClient(&http.Transport{Proxy: proxy.FromEnvironment})
 }
 
 func get(ctx context.Context, client *http.Client, u *url.URL) (*http.Response, error) {
