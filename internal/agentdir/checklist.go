@@ -2,7 +2,6 @@ package agentdir
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -12,60 +11,6 @@ const (
 	maxChecklist = 64 << 10
 	maxEntries   = 300
 )
-
-// A role says what the entries under a heading are.
-type role int
-
-const (
-	toDo role = iota
-	// guidance goes with each check, and starts none.
-	guidance
-	// example and finished entries are left out. The first end where a template invites the real ones.
-	example
-	finished
-)
-
-// A scope is a heading, or a line that serves as one, and what it says of the entries under it.
-type scope struct {
-	level, line int
-	// heading is the nearest one that gave a time.
-	heading string
-	timing  timing
-	role    role
-}
-
-// roleWords are what a heading says, alone or beside a time, when its entries are not to be done.
-var roleWords = map[role]func() *regexp.Regexp{
-	finished: lazily(`^(?:recently |already |currently )?(?:completed?|done|finished|archived?|history|old|cancell?ed|paused|disabled|inactive|suspended|off|on hold|someday|backlog|ideas|do not run|don't run|已?完成|已?归档|已?暂停|已?停用|已?禁用|已取消|历史)(?: (?:today|this week|recently))?$`),
-	example:  lazily(`^(?:examples?|samples?|for example|e g|templates?|示例|例子|例如|样例|模板)$`),
-	guidance: lazily(`^(?:instructions|notes?|rules|guidelines|principles|tips|usage|format|how it works|how to use|说明|使用说明|注意事项|规则|备注)$`),
-}
-
-var (
-	roleFillers = lazily(`\b(?:tasks?|items?|checks?|heartbeat)\b|的?任务|[^\pL']+`)
-	// aboutFile matches what a template says of itself, which is no task.
-	aboutFile = lazily(`\b(?:this|the) (?:file|checklist|list) (?:is|has|contains|lists|holds|defines|empty|will|can|tells|controls)\b|\b(?:use|edit|keep|leave|reads?) this file\b|` +
-		`^[\W_]*(?:heartbeat\.md|none|empty|nothing(?: yet)?|no (?:\w+ )?tasks?(?: \w+)?|暂无\pL*|无)[\W_]*$|^[\W_]*last (?:updated|modified|edited)\b|[本此该]文件|这个文件|^>|^</?\w+[^>]*>$|^!\[`)
-	// invitation matches the line of a template after which its user writes.
-	invitation = lazily(`\b(?:add|put|write|list|move)\b.*\b(?:tasks?|items?|checks?|reminders?)\b.*\b(?:below|here)\b|在(?:下[方面]|此|这里).*添加`)
-	// replyRule matches a sentence that says how to answer.
-	replyRule = lazily(`^\W*(?:if|when|otherwise|else|reply|respond|answer|always|如果|若|否则).*(?:heartbeat_ok|no_reply)`)
-)
-
-func roleOf(heading string) role {
-	if isStruck(heading) {
-		return finished
-	}
-	for _, part := range separator().Split(spoken(heading), -1) {
-		words := plain(roleFillers().ReplaceAllString(part, " "))
-		for role, form := range roleWords {
-			if form().MatchString(words) {
-				return role
-			}
-		}
-	}
-	return toDo
-}
 
 // A planner sorts the entries of heartbeat.md into checks.
 type planner struct {
@@ -113,35 +58,6 @@ func (f *folder) checklist(hours Hours) ([]Check, error) {
 	return p.checks, nil
 }
 
-// frontScope gives the whole file the time that its front matter names, if any.
-func frontScope(text string) scope {
-	front, _, _ := splitFront(text)
-	fields, s := frontFields(front), scope{line: 1}
-	for _, key := range []string{"timezone", "tz", "schedule", "cron", "every", "interval"} {
-		if value := oneLine(fields[key]); value != "" {
-			t, ok := pureTime(value)
-			if !ok {
-				t, ok = pureTime("every " + strings.Trim(value, `"'`))
-			}
-			if s.heading = key + ": " + value; !ok {
-				t.unknown = value
-			}
-			s.timing = t.under(s.timing)
-		}
-	}
-	if fields["enabled"] == false {
-		s.role = finished
-	}
-	return s
-}
-
-func (p *planner) top() scope { return p.scopes[len(p.scopes)-1] }
-
-// leave ends the scopes from a level on.
-func (p *planner) leave(level int) {
-	p.scopes = slices.DeleteFunc(p.scopes, func(s scope) bool { return s.level >= level })
-}
-
 func (p *planner) take(e, next entry, opened bool) {
 	const itemLevel = labelLevel + 2 // and deeper with each column
 	if p.leave(itemLevel + e.indent); !e.item {
@@ -162,7 +78,7 @@ func (p *planner) take(e, next entry, opened bool) {
 	case e.done, e.text == "" && len(e.more) == 0:
 	case e.label && e.item && next.indent >= e.indent+2:
 		p.enter(e, itemLevel+e.indent, next)
-	case e.label && p.isHeading(e, next):
+	case e.label && isHeading(e, next):
 		p.enter(e, labelLevel, next)
 	case !e.item && aboutFile().MatchString(said):
 	case e.label && next.item && len(e.more) == 0:
@@ -178,65 +94,6 @@ func (p *planner) take(e, next entry, opened bool) {
 	default:
 		p.add(e)
 	}
-}
-
-// isHeading tells a label such as "Daily at 8:" from one that is a task, or leads in a list.
-func (p *planner) isHeading(e, next entry) bool {
-	if len(e.text) > longestTime {
-		return false
-	}
-	if _, onlyTime := pureTime(e.text); onlyTime || len(e.more) == 0 && roleOf(e.text) != toDo || roleOf(e.text) == example {
-		return true
-	}
-	const title = 6 // words; more make a sentence
-	leads := next.text != "" && next.level == 0 && len(e.more) == 0
-	return leads && headingTime(e.text) != timing{} && (len(strings.Fields(e.text)) <= title || !endsInColon(e.text) || startsWithTime(e.text))
-}
-
-func (p *planner) enter(e entry, level int, next entry) {
-	t, onlyTime := pureTime(e.text)
-	if !onlyTime {
-		t = headingTime(e.text)
-	}
-	// Labels have no levels, but a time of day goes under the days before it, and a zone under anything.
-	if level == labelLevel && t != (timing{}) && !t.recurs() && t.unknown == "" && slices.ContainsFunc(p.scopes, func(s scope) bool {
-		return s.level == labelLevel && s.role == toDo && (!t.isSet() || !s.timing.timed && s.timing.every == 0)
-	}) {
-		level++
-	}
-	if level >= labelLevel && !t.isSet() && t.zone != "" { // it holds for the rest of the section
-		for i := range p.scopes {
-			if p.scopes[i].level >= p.sectionLevel() {
-				p.scopes[i].timing.zone = t.zone
-			}
-		}
-		return
-	}
-	p.leave(level)
-	s := p.top()
-	s.level, s.role = level, max(s.role, roleOf(e.text))
-	if s.timing = t.under(s.timing); t != (timing{}) && p.top().timing.unknown == "" {
-		s.heading, s.line = e.text, e.line
-	}
-	if s.role == guidance && t.recurs() && onlyTime {
-		s.role = toDo
-	}
-	p.scopes, p.intro = append(p.scopes, s), nil
-	// "## Daily at 8: send me the news" is a task itself, if nothing stands under it.
-	empty := next.text == "" && !next.item || next.level > 0 && next.level <= level
-	if _, task, _ := strings.Cut(e.text, ": "); empty && s.role == toDo && t.isSet() && startsWithTime(e.text) && len(strings.Fields(task)) > 1 {
-		p.place(e, s)
-	}
-}
-
-// sectionLevel is that of the innermost real heading.
-func (p *planner) sectionLevel() (level int) {
-	for _, s := range p.scopes {
-		if s.level < labelLevel {
-			level = s.level
-		}
-	}
-	return level
 }
 
 // add puts a task in the check of its time, which its own words may set.

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/myelin/myelin/internal/strewn"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -112,49 +111,6 @@ func (f *folder) find(names ...string) string {
 		found = append(found, f.matches(name)...)
 	}
 	return f.choose(found)
-}
-
-// misnamed gives a file that was surely meant to be name, such as config.json.txt or
-// confg.json, or "".
-func (f *folder) misnamed(name string) string {
-	stem := strings.TrimSuffix(name, path.Ext(name))
-	endings := map[string][]string{".json": {".jsonc", ".json5", ".yaml", ".yml", ".toml"}, ".md": {".markdown"}, ".yaml": {".yml", ".json"}}[path.Ext(name)]
-	forms := []string{name + ".txt", name + ".rtf", name + path.Ext(name), stem, stem + ".txt", stem + ".rtf"}
-	for _, ending := range endings {
-		forms = append(forms, stem+ending)
-	}
-	for _, entry := range list(f.abs(path.Dir(name))) {
-		other := path.Join(path.Dir(name), entry.Name())
-		lower := strings.ToLower(other)
-		ext := path.Ext(lower)
-		typo := ext == path.Ext(name) && slipOf(strings.TrimSuffix(lower, ext), []string{stem}) != "" ||
-			lower == stem+ext && slipOf(ext, []string{path.Ext(name)}) != ""
-		if lower != name && lower != rulesAlias && !entry.IsDir() && (typo || slices.Contains(forms, lower)) {
-			return other
-		}
-	}
-	return ""
-}
-
-// isConflict also warns of a copy that a sync tool has made, since it may hold the newer text.
-func (f *folder) isConflict(rel string) bool {
-	original := strewn.Original(f.abs(rel))
-	if original != "" {
-		f.warn("%s is a conflict copy, and is not read; merge it into %s, and delete it", rel, original)
-	}
-	return original != ""
-}
-
-// noteMisnamed warns of the files that are not read because of a slip in their names, or a sync conflict.
-func (f *folder) noteMisnamed() {
-	for _, entry := range list(f.dir) {
-		f.isConflict(entry.Name())
-	}
-	for _, name := range slices.Concat([]string{rulesFile, configFile, heartbeatFile, pipelineFile}, afterRules) {
-		if other := f.misnamed(name); other != "" {
-			f.warn("%s: this file is not read; if it is meant as %s, give it that name", other, name)
-		}
-	}
 }
 
 func (f *folder) choose(found []string) string {

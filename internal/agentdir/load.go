@@ -101,7 +101,7 @@ func Load(root, id string, read Reader) (*Agent, error) {
 	if a.Checklist, err = f.checklist(a.Config.ActiveHours); err != nil {
 		return nil, err
 	}
-	f.noteMisnamed()
+	f.noteUnread()
 	a.Warnings, a.Untimed = f.warnings, f.untimed
 	return a, nil
 }
