@@ -85,3 +85,21 @@ func TestADailyCheckRunsEachDayInItsZoneAndQuietly(t *testing.T) {
 	assert.Equal(t, "23:30", due.UTC().Format("15:04"))
 	assert.Empty(t, s.said())
 }
+
+func TestAHeldAgentsPipelineWaitsAndMissesNothing(t *testing.T) {
+	t.Parallel()
+	for _, wrong := range []string{`{"tools": ["diary_write"]}`, `{"tools": ["diary.write"],}`} {
+		p := newProject(t, agentTopology)
+		p.hire("scribe", "Rules.", wrong)
+		p.save("data/agents/scribe/pipeline.yaml", `nodes:
+  - {id: copy, type: fanout, watch: work/scribe/in/*, emit: work/scribe/copy/*}
+  - {id: note, type: call, watch: work/scribe/copy/*, emit: work/scribe/done/*, config: {tool: diary.write, args: {text: a}}}`)
+		p.start()
+		p.drop("work/scribe/in/one.json", `{}`)
+		p.eventually("it says why it waits", func() bool { return strings.Contains(p.node("scribe-copy").Reason, "cannot work: config.json") })
+		assert.False(t, p.exists("work/scribe/copy"))
+
+		p.save("data/agents/scribe/config.json", `{"tools": ["diary.write"]}`)
+		assert.Equal(t, "done", p.doc("work/scribe/done/one.json")["status"])
+	}
+}

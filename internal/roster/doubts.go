@@ -15,8 +15,8 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// judge records what is wrong or odd in a folder, and reports whether its agent may work.
-func (r *roster) judge(a *agentdir.Agent) bool {
+// judge records what is wrong or odd in a folder, and returns the faults that hold its agent.
+func (r *roster) judge(a *agentdir.Agent) []string {
 	var channels []string
 	for _, app := range r.topology.Apps {
 		channels = append(channels, app.Name)
@@ -28,7 +28,7 @@ func (r *roster) judge(a *agentdir.Agent) bool {
 		r.report(a.ID, []string{fmt.Sprintf("config.json: unknown model %q, so the agent's work waits; %s", a.Config.Model,
 			suggest(a.Config.Model, slices.Sorted(maps.Keys(r.topology.Models)), "add it under models in topology.yaml, or set model to a name there"))}, nil)
 	}
-	return len(faults) == 0
+	return faults
 }
 
 // report records findings about a folder. Its errors fail `check`, and stop no circuit.

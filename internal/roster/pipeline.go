@@ -73,6 +73,9 @@ func (r *roster) bounds(a *agentdir.Agent) *topology.Bounds {
 			if name := impliedTools[n.Type]; name != "" {
 				return r.mayCall(a, name)
 			}
+			if r.held[a.ID] != "" {
+				return nil
+			}
 			return r.checkCall(a, n)
 		},
 	}
@@ -80,6 +83,7 @@ func (r *roster) bounds(a *agentdir.Agent) *topology.Bounds {
 
 func (r *roster) mayCall(a *agentdir.Agent, name string) error {
 	switch err := r.tools.CheckName(a, name); {
+	case r.held[a.ID] != "": // its tools are not known, and its pipeline does not run
 	case err != nil:
 		return err
 	case !a.Has(name):

@@ -38,6 +38,8 @@ type roster struct {
 	family   agentdir.Family
 	// loaded lacks the folders that have a fault.
 	loaded map[string]*agentdir.Agent
+	// held says of each of those why its agent cannot work.
+	held map[string]string
 	// nodes gives the id of each folder's node, and taken holds every id given out, folded.
 	nodes map[string]string
 	taken map[string]bool
@@ -50,7 +52,7 @@ type object = map[string]any
 func Read(dir string, t *topology.Topology, tools *toolbox.Catalog, proposal *Proposal) topology.Additions {
 	r := &roster{
 		root: filepath.Join(dir, Folder), topology: t, tools: tools,
-		loaded: map[string]*agentdir.Agent{}, nodes: map[string]string{}, taken: map[string]bool{},
+		loaded: map[string]*agentdir.Agent{}, held: map[string]string{}, nodes: map[string]string{}, taken: map[string]bool{},
 	}
 	r.Stamp = agentdir.Stamp(r.root) // before anything is read, so that no save falls between
 	r.family, r.Settle = agentdir.ReadFamily(r.root), r.settle
@@ -76,9 +78,8 @@ func Read(dir string, t *topology.Topology, tools *toolbox.Catalog, proposal *Pr
 		}
 	}
 	for _, id := range ids {
-		if a := r.loaded[id]; a != nil {
-			r.addPipeline(a, proposal)
-		}
+		// A held agent keeps its pipeline, so that the files for it wait and are not missed.
+		r.addPipeline(cmp.Or(r.loaded[id], &agentdir.Agent{ID: id, Dir: filepath.Join(r.root, id), Config: r.family[id]}), proposal)
 	}
 	r.addNotifiers()
 	return r.Additions
@@ -128,9 +129,12 @@ func (r *roster) freeID(id string) string {
 func (r *roster) addAgent(id string) {
 	folder, watch := path.Join(Folder, id), []string{"mail/" + id + "/*.json"}
 	if a, err := agentdir.Load(r.root, id, nil); err != nil {
-		r.failToLoad(id, err)
+		r.held[id] = r.withoutPaths(id, err)
+		r.report(id, []string{r.held[id]}, nil)
 	} else {
-		if r.judge(a) {
+		if faults := r.judge(a); len(faults) > 0 {
+			r.held[id] = faults[0]
+		} else {
 			r.loaded[id] = a
 		}
 		if len(a.Checklist) > 0 {
@@ -177,6 +181,10 @@ func (r *roster) settle(t *topology.Topology) (found topology.Findings) {
 			}
 			continue
 		}
+		if why := r.held[n.Agent]; why != "" && n.Type != agentType { // a turn looks for itself
+			n.Held = fmt.Sprintf("the agent %s cannot work: %s", n.Agent, why)
+			n.Definition += n.Held // so that a reload lifts it
+		}
 		for _, id := range append([]string{n.Agent}, r.family.Ancestors(n.Agent)...) {
 			if node, budget := r.nodes[id], r.family[id].TokensPerDay; budget > 0 && node != "" && node != n.ID {
 				n.Payers = append(n.Payers, topology.Payer{Node: node, TokensPerDay: budget})
@@ -217,12 +225,12 @@ func (r *roster) fail(file, format string, args ...any) {
 	r.Findings = append(r.Findings, topology.Finding{File: file, Tolerated: true, Message: fmt.Sprintf(format, args...)})
 }
 
-// failToLoad takes this machine's paths out of the error.
-func (r *roster) failToLoad(id string, err error) {
+// withoutPaths takes this machine's paths out of an error about a folder.
+func (r *roster) withoutPaths(id string, err error) string {
 	message := err.Error()
 	if root, err := filepath.Abs(r.root); err == nil {
 		message = strings.ReplaceAll(message, filepath.Join(root, id)+string(filepath.Separator), "")
 		message = strings.ReplaceAll(message, filepath.Join(root, id), "the folder")
 	}
-	r.report(id, []string{message}, nil)
+	return message
 }
