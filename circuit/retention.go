@@ -129,6 +129,9 @@ func (k *keeper) pass(ctx context.Context) (rest time.Duration, err error) {
 	if err != nil || k.Next != 0 {
 		return 0, err
 	}
+	if err := k.dropLapsedNotes(ctx, h); err != nil {
+		return 0, err
+	}
 	before := min(h.From, k.now()-int64(k.keep()))
 	if err := k.purgeSeen(ctx, before); err != nil {
 		return 0, err

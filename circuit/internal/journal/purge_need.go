@@ -147,3 +147,9 @@ func (v *View) FirstCollected(summons Delivery) int64 {
 	return value[int64](v, `SELECT ifnull(max(id), ?3) FROM deliveries INDEXED BY deliveries_by_version
 		WHERE version = ?2 AND node = ?1 AND pattern != '' AND id < ?3`, summons.Node, summons.Version, summons.ID)
 }
+
+// EarliestUnfinished returns when the oldest input was made that a node has open or set aside, or latest if that is earlier.
+func (v *View) EarliestUnfinished(node string, latest int64) int64 {
+	return value[int64](v, `SELECT min(ifnull(min(v.time), ?2), ?2) FROM `+unfinishedIDs+` u CROSS JOIN deliveries d ON d.id = u.id
+		CROSS JOIN versions v ON v.id = d.version WHERE d.node = ?1`, node, latest)
+}

@@ -1,0 +1,46 @@
+package circuit
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/topology"
+)
+
+// lapsing is a [Node] to which a note means nothing for an input made more than NoteLife after it. 0 is for ever.
+type lapsing interface{ NoteLife() time.Duration }
+
+// dropLapsedNotes deletes the old notes that no input to come, nor any that is unfinished, could need.
+func (k *keeper) dropLapsedNotes(ctx context.Context, h journal.Horizon) error {
+	for _, m := range k.wiring.Load().members {
+		node, ok := m.impl.(lapsing)
+		if !ok || node.NoteLife() <= 0 {
+			continue
+		}
+		var lapsed []journal.File
+		if err := k.journal.Read(func(v *journal.View) {
+			before := v.EarliestUnfinished(m.ID, h.From) - int64(node.NoteLife())
+			for f := range v.Files(topology.Fold(notePrefix + m.ID + "/")) {
+				if f.Live && f.Head <= h.Version && ctx.Err() == nil && v.Version(f.Head).Time < before {
+					lapsed = append(lapsed, f)
+				}
+			}
+		}); err != nil {
+			return err
+		}
+		for batch := range slices.Chunk(lapsed, 128) {
+			if err := k.journal.Write(func(tx *journal.Tx) {
+				for _, f := range batch {
+					if tx.File(f.Path) == f {
+						k.write(tx, f, journal.Version{Kind: journal.Delete, Node: m.ID})
+					}
+				}
+			}); err != nil || ctx.Err() != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
