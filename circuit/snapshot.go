@@ -14,12 +14,17 @@ import (
 
 	"github.com/myelin/myelin/circuit/internal/disk"
 	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/circuit/internal/tree"
 )
 
 // A Snapshot copies a circuit, running or not, as it is at one moment. Its folder
 // is copied first, so that no file is newer than the journal. Those that
 // may be older are dropped from the copy, and [Rehome] writes them from the journal.
 type Snapshot struct {
+	// Running says that the original goes on, and handles what comes to its mounts from
+	// now on. The copy then takes that as handled too.
+	Running bool
+
 	from *journal.Journal
 	// last and unsynced tell which files the folder may have lacked when the snapshot began.
 	last     int64
@@ -49,7 +54,7 @@ func (s *Snapshot) Take(ctx context.Context, still func(context.Context) error, 
 // stateDir, and returns the blobs that these need. unchanged reports whether a
 // file was copied and is still the same, and so was the same at the moment.
 func (s *Snapshot) Level(dir, stateDir string, unchanged func(path string) bool) (blobs []string, err error) {
-	err = amend(dir, stateDir, func(_ *journal.Journal, v *journal.View, synced map[string]journal.OnDisk) {
+	err = amend(dir, stateDir, s.Running, func(_ *journal.Journal, v *journal.View, synced map[string]journal.OnDisk) {
 		blobs = v.Blobs()
 		for row := range ownFiles(v) {
 			if row.Head == 0 || row.Head <= s.last && !s.unsynced[row.Path] || unchanged(row.Path) {
@@ -72,7 +77,7 @@ func Rehome(dir, stateDir string) (unfinished int64, err error) {
 	if _, err := os.Stat(filepath.Join(stateDir, "journal.db")); errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
 	}
-	err = amend(dir, stateDir, func(j *journal.Journal, v *journal.View, synced map[string]journal.OnDisk) {
+	err = amend(dir, stateDir, false, func(j *journal.Journal, v *journal.View, synced map[string]journal.OnDisk) {
 		unfinished = v.UnfinishedWork()
 		for row := range ownFiles(v) {
 			// In a view of its own, since one damaged content must not prevent a restore.
@@ -121,7 +126,7 @@ func isSame(v *journal.View, name string, was journal.OnDisk, now journal.Stamp)
 }
 
 // amend has judge say what lies at which paths, and tells a copy of a journal so. dir is the copy of its folder.
-func amend(dir, stateDir string, judge func(*journal.Journal, *journal.View, map[string]journal.OnDisk)) error {
+func amend(dir, stateDir string, inheritMounts bool, judge func(*journal.Journal, *journal.View, map[string]journal.OnDisk)) error {
 	j, err := journal.Open(stateDir, disk.OS{})
 	if err != nil {
 		return err
@@ -130,6 +135,11 @@ func amend(dir, stateDir string, judge func(*journal.Journal, *journal.View, map
 	if err = j.Read(func(v *journal.View) { judge(j, v, synced) }); err == nil {
 		err = j.Write(func(tx *journal.Tx) {
 			tx.Fork()
+			for _, name := range mountNames(&tx.View) {
+				if inheritMounts && name != "" {
+					tree.Inherit(tx, name)
+				}
+			}
 			for path, d := range synced {
 				tx.SetSynced(path, d)
 			}

@@ -24,6 +24,11 @@ func (c *cli) restoreCommand() *cobra.Command {
 				if r.Unfinished > 0 {
 					c.say("it goes on with %s; if the original did too, their commands happen a second time", count(r.Unfinished, "unfinished input"))
 				}
+				if r.Running {
+					c.say("the original was running, so what has come to a mount since counts as handled; `myelin feed NODE` hands it over")
+				} else {
+					c.say("what has come to a mount since is new to it; if the original was started again and handled that, it is done a second time")
+				}
 				c.say("put back its .env and its mounts, if it had any, and start it with: %s", c.typed("run"))
 			})
 		},

@@ -31,10 +31,12 @@ const (
 type manifest struct {
 	Format int       `json:"format"`
 	Made   time.Time `json:"made"`
+	// Running is set if the circuit ran while it was made.
+	Running bool `json:"running,omitempty"`
 }
 
 // pack writes the mirror, and the blobs straight from the project, to draft.
-func (w *Written) pack(ctx context.Context, draft string, m *mirror, blobs []string) error {
+func (w *Written) pack(ctx context.Context, draft string, m *mirror, blobs []string, running bool) error {
 	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
@@ -45,7 +47,7 @@ func (w *Written) pack(ctx context.Context, draft string, m *mirror, blobs []str
 	t := tar.NewWriter(z)
 
 	made := time.Now().Truncate(time.Second)
-	text, _ := json.Marshal(manifest{latestFormat, made}) // it is plain data
+	text, _ := json.Marshal(manifest{latestFormat, made, running}) // it is plain data
 	if err := t.WriteHeader(&tar.Header{Name: manifestName, Mode: 0o600, Size: int64(len(text)), ModTime: made}); err != nil {
 		return err
 	}

@@ -44,6 +44,8 @@ type Source struct {
 	Dir, Agents string
 	// Mounts holds the folders of the mounts.
 	Mounts []string
+	// Running is set if its circuit runs, and so goes on after the backup.
+	Running bool
 }
 
 // Written says what [Write] did.
@@ -81,7 +83,7 @@ func Write(ctx context.Context, s Source, file string) (Written, error) {
 	}
 	draft := filepath.Join(stage, "archive")
 	w := Written{File: file, LeftOut: m.leftOut}
-	if err := w.pack(ctx, draft, m, blobs); err != nil {
+	if err := w.pack(ctx, draft, m, blobs, s.Running); err != nil {
 		return Written{}, err
 	}
 	return w, publish(draft, file)
@@ -147,6 +149,7 @@ func (s Source) copy(ctx context.Context, m *mirror) (blobs []string, err error)
 		}
 		return nil, m.checkCopies(ctx)
 	}
+	snapshot.Running = s.Running
 	for range pauses {
 		err = snapshot.Take(ctx,
 			func(paused context.Context) error { return s.catchUp(paused, m) },

@@ -22,6 +22,8 @@ type Restored struct {
 	Made time.Time `json:"made"`
 	// Unfinished counts the inputs that nodes had not finished at the backup's moment.
 	Unfinished int64 `json:"unfinished"`
+	// Running is set if the original ran at that moment. What has changed in its mounts since then counts as handled.
+	Running bool `json:"running"`
 }
 
 // Restore makes the project of an archive in dir, which is empty or new. If it
@@ -37,7 +39,7 @@ func Restore(ctx context.Context, file, dir string) (r Restored, err error) {
 	if err != nil {
 		return r, err
 	}
-	r.Made = m.Made
+	r.Made, r.Running = m.Made, m.Running
 
 	var made []string // innermost first
 	for folder := r.Dir; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {

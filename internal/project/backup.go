@@ -21,7 +21,7 @@ func (p *Project) Backup(ctx context.Context, file string) (backup.Written, erro
 	if info, err := os.Stat(file); wantsFolder || err == nil && info.IsDir() {
 		file = filepath.Join(file, filepath.Base(p.Dir)+time.Now().Format("-20060102-150405")+".tar.gz")
 	}
-	source := backup.Source{Dir: p.Dir, Agents: filepath.ToSlash(roster.Folder)}
+	source := backup.Source{Dir: p.Dir, Agents: filepath.ToSlash(roster.Folder), Running: p.held(coreLock)}
 	t, _ := p.Load()
 	if lastGood, err := os.ReadFile(p.lastGoodFile()); t == nil && err == nil { // a broken project needs its backup most
 		t, _ = p.parse(lastGood)
