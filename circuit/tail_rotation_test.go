@@ -15,6 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/ulikunitz/xz"
 
 	"github.com/myelin/myelin/circuit/internal/disk"
 	"github.com/myelin/myelin/circuit/internal/journal"
@@ -28,6 +29,8 @@ func packed(t *testing.T, name, text string) string {
 	switch path.Ext(name) {
 	case ".gz":
 		w = gzip.NewWriter(&out)
+	case ".xz":
+		w, err = xz.NewWriter(&out)
 	case ".zst":
 		w, err = zstd.NewWriter(&out)
 	case ".zip":
@@ -80,7 +83,7 @@ var rotations = map[string]func(r *rig, n int){
 	"dated": func(r *rig, n int) {
 		name := fmt.Sprint(appLog, "-2030010", n+1)
 		r.rename(appLog, name)
-		r.pack(name, []string{".gz", ".zst", ".zip"}[n%3])
+		r.pack(name, []string{".xz", ".zst", ".zip"}[n%3])
 	},
 	"dated before the extension": func(r *rig, n int) {
 		name := fmt.Sprintf("../vault/app-2030-01-0%d.log", n+1)

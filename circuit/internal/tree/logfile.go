@@ -2,6 +2,7 @@ package tree
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
 	"compress/bzip2"
 	"compress/gzip"
@@ -13,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 
 	"github.com/myelin/myelin/circuit/internal/disk"
 	"github.com/myelin/myelin/circuit/internal/journal"
@@ -25,6 +27,7 @@ const headLength = 4096
 var unpackers = map[string]func(*io.SectionReader) (io.Reader, error){
 	".gz":  func(r *io.SectionReader) (io.Reader, error) { return gzip.NewReader(r) },
 	".bz2": func(r *io.SectionReader) (io.Reader, error) { return bzip2.NewReader(r), nil },
+	".xz":  func(r *io.SectionReader) (io.Reader, error) { return xz.NewReader(bufio.NewReader(r)) },
 	".zst": func(r *io.SectionReader) (io.Reader, error) {
 		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1)) // so it has no goroutine to close
 	},
