@@ -146,20 +146,12 @@ func TestAMountThatIsRemovedDeletesNothingAndRepeatsNothingWhenItReturns(t *test
 				r.write("../vault/a", "1")
 				r.write("../vault/b", "2")
 				r.run()
-				mount := func(mounts string) {
-					if r.mounts = mounts; live {
-						r.reload()
-						r.idle()
-					} else {
-						r.restart()
-					}
-				}
-				mount("")
+				r.remount("", live)
 				assert.Equal(t, []string{"out/a", "out/b"}, r.glob("out/*"))
 				assert.Equal(t, "1", r.file("../vault/a"))
 
 				r.write("../vault/b", "changed")
-				mount("in: vault")
+				r.remount("in: vault", live)
 				assert.Equal(t, []string{"in/a=1", "in/b=2", "in/b=changed"}, r.got("n"))
 				r.remove("../vault/a")
 				r.idle()

@@ -8,6 +8,16 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
+// remount changes the mounts by a reload, or else by a restart.
+func (r *rig) remount(mounts string, live bool) {
+	if r.mounts = mounts; live {
+		r.reload()
+		r.idle()
+	} else {
+		r.restart()
+	}
+}
+
 func TestAMountThatIsSoonBackInTheTopologyCatchesUp(t *testing.T) {
 	t.Parallel()
 	for away, want := range map[time.Duration][]string{9 * time.Minute: {"out/a", "out/b", "out/new"}, 11 * time.Minute: {"out/a", "out/b", "out/gone"}} {
@@ -18,20 +28,12 @@ func TestAMountThatIsSoonBackInTheTopologyCatchesUp(t *testing.T) {
 					r.write("../vault/"+name, "old")
 				}
 				r.run()
-				mount := func(mounts string) {
-					if r.mounts = mounts; live {
-						r.reload()
-						r.idle()
-					} else {
-						r.restart()
-					}
-				}
-				mount("")
+				r.remount("", live)
 				r.write("../vault/b", "edited")
 				r.write("../vault/new", "new")
 				r.remove("../vault/gone")
 				r.advance(away)
-				mount("in: vault")
+				r.remount("in: vault", live)
 				assert.Equal(t, want, r.glob("out/*"))
 				assert.Equal(t, "edited", r.file("out/b"))
 				assert.Len(t, r.received.after("n in/a="), 1)
