@@ -41,6 +41,7 @@ func (d *decoder) compiled(n *yaml.Node, v reflect.Value, at place) bool {
 		*to = fromText(d, n, at, ParseExpr)
 		if *to != nil {
 			(*to).peers = d.peers
+			d.notePlace(n, *to)
 			d.mention(n, "", (*to).from...)
 		}
 	case **Template:
@@ -79,10 +80,14 @@ func fromText[T any](d *decoder, n *yaml.Node, at place, parse func(string) (T, 
 	return v
 }
 
-func (d *decoder) notePath(n *yaml.Node, compiled any) {
+func (d *decoder) notePlace(n *yaml.Node, compiled any) {
 	if d.places != nil {
 		d.places[compiled] = n
 	}
+}
+
+func (d *decoder) notePath(n *yaml.Node, compiled any) {
+	d.notePlace(n, compiled)
 	const root = "data/kernel/"
 	if text := dropDotSlash(n.Value); len(text) >= len(root) && strings.EqualFold(text[:len(root)], root) {
 		d.warn(n, "paths are already relative to %s; write %q", root, text[len(root):])

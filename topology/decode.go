@@ -45,7 +45,7 @@ type place struct {
 
 func (d *decoder) fail(n *yaml.Node, format string, args ...any) {
 	d.errors++
-	d.findings = append(d.findings, Finding{Line: n.Line, Column: n.Column, Message: fmt.Sprintf(format, args...)})
+	d.findings = append(d.findings, Finding{Line: n.Line, Column: n.Column, Message: d.withoutValue(n, fmt.Sprintf(format, args...))})
 }
 
 func (d *decoder) warn(n *yaml.Node, format string, args ...any) {

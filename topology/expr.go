@@ -60,6 +60,9 @@ func (e *Expr) compile(open bool, extra []string) error {
 			return fmt.Errorf("unknown function %q; %s", name, suggest(name, append(shared, builtin.Names...)))
 		}
 	}
+	if err := found.checkCalls(); err != nil {
+		return err
+	}
 	env := types.Map{runName: types.Any, "text": types.String, "path": types.String, "name": types.String,
 		"key": types.String, "date": types.String, "round": types.Int, "changed": types.Bool}
 	for _, name := range found.used {
@@ -226,6 +229,7 @@ func onlySelects(n ast.Node) bool {
 
 type nameFinder struct {
 	used, declared, called, from []string
+	calls                        []*ast.CallNode
 	spellsFlags                  bool
 }
 
@@ -248,7 +252,24 @@ func (f *nameFinder) Visit(node *ast.Node) {
 		}
 	case *ast.CallNode:
 		if callee, ok := n.Callee.(*ast.IdentifierNode); ok {
-			f.called = append(f.called, callee.Value)
+			f.called, f.calls = append(f.called, callee.Value), append(f.calls, n)
 		}
 	}
+}
+
+func (f *nameFinder) checkCalls() error {
+	for _, c := range f.calls {
+		args := make([]*string, len(c.Arguments))
+		for i, arg := range c.Arguments {
+			if text, ok := arg.(*ast.StringNode); ok {
+				args[i] = &text.Value
+			}
+		}
+		if name := c.Callee.String(); !slices.Contains(f.declared, name) {
+			if err := checkCall(name, args); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -122,6 +122,7 @@ func draft(src []byte, dir string, c Catalog) (*Topology, Findings) {
 	}
 	t.Partial, t.Stamp = d.errors > 0, more.Stamp
 	found := slices.Concat(d.findings, more.Findings, d.join(t, more.Pieces))
+	found = append(found, t.checkFields()...)
 	if more.Settle != nil {
 		found = append(found, more.Settle(t)...)
 	}

@@ -84,6 +84,7 @@ func (d *decoder) checkTemplates(n *yaml.Node, file string, templates ...*Templa
 			continue
 		}
 		t.peers = d.peers
+		d.notePlace(n, t)
 		if err := t.CheckNames(); err != nil {
 			d.fail(n, "%s%v", inFile(file), err)
 		}
@@ -100,9 +101,13 @@ func (d *decoder) checkTemplateFile(n *yaml.Node, file ProjectFile) {
 		return
 	}
 	content, err := os.ReadFile(filepath.Join(d.dir, string(file)))
+	var text string
+	if err == nil {
+		text, err = File{Content: content}.ReadText()
+	}
 	var t *Template
 	if err == nil {
-		t, err = ParseTemplate(File{Content: content}.Text())
+		t, err = ParseTemplate(text)
 	}
 	if err != nil {
 		d.fail(n, "%s: %v", file, err)

@@ -59,7 +59,7 @@ func TestExpressionsReadOtherFiles(t *testing.T) {
 		assert.Equal(t, want, got, text)
 	}
 	for text, want := range map[string]string{
-		`read("../.env")`: "..", `read(7)`: "read takes a path", `quote("n.json")`: "quote takes a reference",
+		`read(".." + "/.env")`: "..", `read(7)`: "read takes a path", `quote("n.json")`: "quote takes a reference",
 	} {
 		_, err := eval(text)
 		assert.ErrorContains(t, err, want, text)

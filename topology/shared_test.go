@@ -36,15 +36,16 @@ func TestSharedFunctions(t *testing.T) {
 
 func TestSharedFunctionsSayWhatTheyTake(t *testing.T) {
 	for source, want := range map[string]string{
-		`domain()`:           "domain takes a link",
-		`excerpt("a", "b")`:  "excerpt takes a text and a length",
-		`mentions("a", "b")`: "mentions takes a text and a list",
-		`extend({}, 1)`:      "extend: it takes two objects",
-		`findAll("a", "(")`:  "missing closing )",
+		`excerpt("a", "b")`:      "excerpt takes a text and a length",
+		`mentions("a", "b")`:     "mentions takes a text and a list",
+		`extend({}, 1)`:          "extend: it takes two objects",
+		`findAll("a", "(" + "")`: "missing closing )",
 	} {
 		e, err := ParseExpr(source)
 		require.NoError(t, err)
 		_, err = e.Eval(nil)
 		assert.ErrorContains(t, err, want)
 	}
+	_, err := ParseExpr("domain()")
+	assert.ErrorContains(t, err, "domain takes a link")
 }

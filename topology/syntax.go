@@ -68,6 +68,29 @@ func parseYAML(src []byte) (*yaml.Node, *Finding) {
 	return root, nil
 }
 
+// ParseYAML gives the tree of a file that [File.Doc] would read as YAML, or nil if
+// it is empty, for a reader that reports places. A fault is a [*TextError].
+func ParseYAML(content []byte) (*yaml.Node, error) {
+	if _, err := yamlToJSON(content); err != nil {
+		return nil, err
+	}
+	root, _ := parseYAML(content)
+	if root != nil {
+		for _, n := range scalars(root) {
+			if text, ok := withTag(n); ok {
+				n.Value, n.Tag, n.Style = text, "!!str", yaml.DoubleQuotedStyle
+			}
+		}
+	}
+	return root, nil
+}
+
+// withTag gives unquoted text with the word after a leading !, which YAML takes
+// for a tag, and which is meant as a part of it.
+func withTag(n *yaml.Node) (text string, ok bool) {
+	return strings.TrimSpace(n.Tag + " " + n.Value), n.Style == yaml.TaggedStyle && strings.HasPrefix(n.Tag, "!") && !strings.HasPrefix(n.Tag, "!!")
+}
+
 // loneMarks returns the line and column of each ! that a space follows.
 func loneMarks(text string) map[[2]int]bool {
 	marks, line, column := map[[2]int]bool{}, 1, 0
@@ -118,18 +141,22 @@ func fits(n *yaml.Node, budget *int, depth int) bool {
 	return true
 }
 
+// maxSearched is the longest text that is parsed again and again to find its fault.
+const maxSearched = 100_000
+
 // diagnose looks for the usual slips, because the library's messages have no
 // column, often name the line where a block began, and never say what to type.
 func diagnose(text string, err error) *Finding {
-	line, message := 1, err.Error()
-	if m := yamlPlace.FindStringSubmatch(message); m != nil {
-		message = message[len(m[0]):]
-		if n, err := strconv.Atoi(m[1]); err == nil {
-			line = n
-		}
+	message, lines := yamlPlace.ReplaceAllString(err.Error(), ""), strings.Split(text, "\n")
+	line, searched := 1, len(text) <= maxSearched
+	if m := yamlPlace.FindStringSubmatch(err.Error()); m != nil && m[1] != "" {
+		line, _ = strconv.Atoi(m[1])
 	}
-	lines := strings.Split(text, "\n")
 	line = min(max(line, 1), len(lines))
+	bad := line - 1
+	if searched {
+		bad = firstBadLine(lines, err)
+	}
 	if f := oddCharacter(lines); f != nil {
 		return f
 	}
@@ -148,7 +175,7 @@ func diagnose(text string, err error) *Finding {
 		if block = -1; blockStart.MatchString(bare) {
 			block = len(full) - len(strings.TrimLeft(full, " -"))
 		}
-		if i+1 < line {
+		if i+1 < min(line, bad+1) || searched && i > bad+1 {
 			continue
 		}
 		if at, cure := slip(text, bare); cure != "" {
@@ -156,7 +183,12 @@ func diagnose(text string, err error) *Finding {
 			return &Finding{Line: i + 1, Column: column, Message: cure}
 		}
 	}
-	cure := "check the indentation, quotes and brackets from here on"
+	if line = bad + 1; searched {
+		if f := misindented(lines, bad); f != nil {
+			return f
+		}
+	}
+	cure := "check the indentation, quotes and brackets here and just above"
 	if strings.Contains(message, "mapping values are not allowed") {
 		cure = `check the indentation, and put a value that holds ": " in quotes`
 	} else if strings.Contains(message, "escape") || strings.Contains(message, "hexdecimal") {

@@ -43,6 +43,11 @@ func ParseTemplate(s string) (*Template, error) {
 		t.uses.walkTree(defined.Tree, defined.Name() == templateName)
 		t.trees[defined.Name()] = defined.Tree
 	}
+	for _, name := range t.uses.calls {
+		if t.trees[name] == nil {
+			return nil, fmt.Errorf("template: it calls %q, which is not defined; add {{define %[1]q}}...{{end}}", name)
+		}
+	}
 	if t.uses.err != nil {
 		return nil, fmt.Errorf("template: %w", t.uses.err)
 	}

@@ -12,6 +12,7 @@ import (
 type usage struct {
 	names []string
 	from  []string   // the nodes named after from
+	calls []string   // the templates that it calls
 	all   bool       // the whole scope is passed somewhere
 	paths [][]string // each field that it reads from a name, such as doc, total
 	exprs map[string]*Expr
@@ -48,11 +49,12 @@ func (u *usage) walk(n parse.Node, top bool) {
 	case *parse.WithNode:
 		u.branch(&n.BranchNode, top, false)
 	case *parse.TemplateNode:
+		u.calls = append(u.calls, n.Name)
 		u.walk(n.Pipe, top)
 	case *parse.PipeNode:
 		if n != nil {
-			for _, c := range n.Cmds {
-				u.walkCommand(c, top)
+			for i, c := range n.Cmds {
+				u.walkCommand(c, top, i > 0)
 			}
 		}
 	case *parse.ChainNode:
@@ -88,11 +90,19 @@ func (u *usage) branch(n *parse.BranchNode, top, topInside bool) {
 	u.walk(n.ElseList, top)
 }
 
-func (u *usage) walkCommand(n *parse.CommandNode, top bool) {
+func (u *usage) walkCommand(n *parse.CommandNode, top, piped bool) {
+	var args []*string
 	for i, arg := range n.Args {
 		u.walk(arg, top)
-		n.Args[i] = guardFiles(arg, top)
+		n.Args[i], args = guardFiles(arg, top), append(args, nil)
+		if text, ok := arg.(*parse.StringNode); ok {
+			args[i] = &text.Text
+		}
 	}
+	if piped {
+		args = append(args, nil)
+	}
+	u.err = cmp.Or(u.err, checkCall(callee(n), args[1:]))
 	if callee(n) != "expr" {
 		return
 	}

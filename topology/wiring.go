@@ -56,7 +56,7 @@ func (t *Topology) checkChains() (found Findings) {
 		if len(n.upstream) == 0 && n.Gathering != ByRoot {
 			continue
 		}
-		earlier := before(n, feeders())
+		earlier, seen := before(n, feeders()), t.seenFrom(n, feeders())
 		if n.Gathering == ByRoot && earlier[n.ID] {
 			found = append(found, n.Finding("type", "%q is on a cycle, so it would wait for its own output; take it off the cycle, or gather by time with every", n.ID))
 		}
@@ -66,12 +66,14 @@ func (t *Topology) checkChains() (found Findings) {
 		// A report of a failure carries on the chain of whichever node failed.
 		if slices.ContainsFunc(t.Nodes, func(o *Node) bool { return (o == n || earlier[o.ID]) && o.watchesReports() }) {
 			for _, o := range t.Nodes {
-				earlier[o.ID] = true
+				earlier[o.ID], seen[o.ID] = true, true
 			}
 		}
 		for _, m := range n.upstream {
 			if !earlier[m.id] {
 				found = append(found, t.notUpstream(n, m, slices.Sorted(maps.Keys(earlier))))
+			} else if !seen[m.id] || n.Gathering != OneByOne && n.When != nil && m.at == n.places[n.When] {
+				found = append(found, tolerated(m.finding(n, "from names %q, but a gather lies between, and its chain is not that of its files; carry what you need in the files, or use the gather's onto", m.id)))
 			}
 		}
 	}
@@ -107,6 +109,17 @@ func before(n *Node, feeders map[string][]string) map[string]bool {
 	return earlier
 }
 
+// seenFrom gives the nodes that from can name. What is gathered by root carries on the root's chain, which is empty.
+func (t *Topology) seenFrom(n *Node, feeders map[string][]string) map[string]bool {
+	feeders = maps.Clone(feeders)
+	for _, o := range t.Nodes {
+		if o.Gathering == ByRoot {
+			delete(feeders, o.ID)
+		}
+	}
+	return before(n, feeders)
+}
+
 func (t *Topology) notUpstream(n *Node, m mention, earlier []string) Finding {
 	fault, cure := "which is no enabled node", suggest(m.id, earlier)
 	if t.Node(m.id) != nil {
@@ -115,7 +128,11 @@ func (t *Topology) notUpstream(n *Node, m mention, earlier []string) Finding {
 	if len(earlier) == 0 {
 		cure = "no node comes before this one, so use its own input"
 	}
-	f := n.Finding(nil, "%sfrom names %q, %s; %s", inFile(m.file), m.id, fault, cure)
+	return m.finding(n, "from names %q, %s; %s", m.id, fault, cure)
+}
+
+func (m mention) finding(n *Node, format string, args ...any) Finding {
+	f := n.Finding(nil, "%s%s", inFile(m.file), fmt.Sprintf(format, args...))
 	f.Line, f.Column = m.at.Line, m.at.Column
 	return f
 }

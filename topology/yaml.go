@@ -107,8 +107,8 @@ func (d *decoder) appendJSON(b []byte, n *yaml.Node) []byte {
 	if d.strict {
 		d.checkQuotes(n)
 	}
-	if n.Tag == "!" && n.Style == yaml.TaggedStyle { // before unquoted text, it is meant as a part of that
-		return appendString(b, "! "+n.Value)
+	if text, ok := withTag(n); ok {
+		return appendString(b, text)
 	}
 	switch n.ShortTag() {
 	case "!!null":

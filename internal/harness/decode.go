@@ -28,11 +28,9 @@ type decoder struct {
 
 func decode(file string, src []byte, into *testFile) error {
 	// The circuit's own reader knows what to say of a tab or an unquoted star.
-	source := topology.File{Path: ".yaml", Content: src}
-	doc, err := source.Doc()
-	root := yaml.Node{Content: []*yaml.Node{{Kind: yaml.MappingNode, Line: 1, Column: 1}}}
-	if doc != nil {
-		err = yaml.Unmarshal([]byte(source.Text()), &root)
+	root, err := topology.ParseYAML(src)
+	if root == nil {
+		root = &yaml.Node{Kind: yaml.MappingNode, Line: 1, Column: 1}
 	}
 	if at, ok := errors.AsType[*topology.TextError](err); ok {
 		return Mistakes{fmt.Sprintf("%s:%d:%d: error: %s", file, at.Line, at.Column, at.Message)}
@@ -40,7 +38,7 @@ func decode(file string, src []byte, into *testFile) error {
 		return Mistakes{fmt.Sprintf("%s: error: %v", file, err)}
 	}
 	d := decoder{file: file}
-	if d.value(root.Content[0], reflect.ValueOf(into).Elem(), "the file"); d.mistakes != nil {
+	if d.value(root, reflect.ValueOf(into).Elem(), "the file"); d.mistakes != nil {
 		return d.mistakes
 	}
 	return nil

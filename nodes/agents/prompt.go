@@ -161,3 +161,11 @@ func asJSON(answer []byte) ([]byte, error) {
 func wrapped(text []byte) ([]byte, error) {
 	return circuit.JSON(map[string]string{"text": string(text)})
 }
+
+func (c promptConfig) Flow() topology.Flow {
+	flow := topology.Flow{Forwards: c.Into != "", Into: c.Into, Schema: c.Schema}
+	if c.Otherwise != nil {
+		flow.Adds = []string{strings.TrimPrefix(c.Into+".otherwise", ".")}
+	}
+	return flow
+}

@@ -36,3 +36,5 @@ func (a approve) Activate(ctx context.Context, in *circuit.Activation) ([]circui
 	}
 	return nil, nil
 }
+
+func (approve) Flow() topology.Flow { return topology.Flow{Forwards: true} }

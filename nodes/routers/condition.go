@@ -3,6 +3,7 @@ package routers
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math/big"
 	"regexp"
@@ -146,4 +147,14 @@ func contains(whole, part any) bool {
 		return ok
 	}
 	return scalarText(part) != "" && strings.Contains(scalarText(whole), scalarText(part))
+}
+
+// reads gives the field as an expression, for [topology.Flow].
+func (c condition) reads() map[string]*topology.Expr {
+	text := "doc"
+	for name := range strings.SplitSeq(c.Field, ".") {
+		text += fmt.Sprintf("[%q]", name)
+	}
+	field, _ := topology.ParseExpr(text) // nil reads nothing
+	return map[string]*topology.Expr{"condition_field": field}
 }

@@ -60,3 +60,5 @@ func digest(value []byte) string {
 	sum := sha256.Sum256(value)
 	return hex.EncodeToString(sum[:16])
 }
+
+func (dedupe) Flow() topology.Flow { return topology.Flow{Forwards: true} }

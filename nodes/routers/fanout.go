@@ -9,6 +9,7 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/topology"
 )
 
 type fanout struct {
@@ -41,3 +42,5 @@ func (f fanout) Activate(_ context.Context, in *circuit.Activation) ([]circuit.U
 	}
 	return updates, nil
 }
+
+func (f fanout) Flow() topology.Flow { return topology.Flow{Forwards: f.From == ""} }

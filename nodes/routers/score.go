@@ -28,12 +28,7 @@ var scoreType = nodes.Type[score]{
 	Inspect: score.inspect,
 	New: func(s score, env nodes.Env) (circuit.Node, error) {
 		s.clock = env.Clock
-		if s.File != "" {
-			return s, nil
-		}
-		var err error
-		s.inline, err = s.compileInline()
-		return s, err
+		return s, nil
 	},
 }
 
@@ -44,12 +39,23 @@ func (s *score) wire(*topology.Node) error {
 	case s.File == "" && s.Rules == nil:
 		return topology.KeyError("config", "this node needs rules or rules_file under config:")
 	case s.File == "":
-		_, err := s.compileInline()
+		var err error
+		s.inline, err = s.compileInline()
 		return err
 	case s.Rules != nil || s.Lists != nil || s.Start != nil || s.Threshold != nil:
 		return topology.KeyError("rules_file", "with rules_file, start, threshold, lists and rules belong in %s; move them there", s.File)
 	}
 	return nil
+}
+
+func (s score) Flow() topology.Flow {
+	flow := topology.Flow{Forwards: true, Adds: []string{s.Field}, Reads: map[string]*topology.Expr{}}
+	if s.inline != nil {
+		for i, rule := range s.inline.rules {
+			flow.Reads[fmt.Sprintf("rules.%d.when", i)], flow.Reads[fmt.Sprintf("rules.%d.add", i)] = rule.when, rule.add
+		}
+	}
+	return flow
 }
 
 func (s score) inspect(in topology.Inspection) topology.Findings {

@@ -44,3 +44,11 @@ func (s set) Activate(_ context.Context, in *circuit.Activation) ([]circuit.Upda
 	})
 	return in.JSONToEveryEmit(doc)
 }
+
+func (s set) Flow() topology.Flow {
+	flow := topology.Flow{Forwards: true, Drops: s.Drop, Keeps: s.Keep}
+	for _, step := range s.Steps {
+		flow.Adds = slices.AppendSeq(flow.Adds, maps.Keys(step))
+	}
+	return flow
+}

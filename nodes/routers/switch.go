@@ -107,3 +107,10 @@ func (s switchNode) forward(in *circuit.Activation) ([]circuit.Update, error) {
 	}
 	return nil, nil
 }
+
+func (s switchNode) Flow() topology.Flow {
+	if len(s.Cases) > 0 {
+		return topology.Flow{Forwards: true}
+	}
+	return topology.Flow{Reads: s.reads()}
+}

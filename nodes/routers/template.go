@@ -1,6 +1,7 @@
 package routers
 
 import (
+	"bytes"
 	"context"
 
 	"github.com/myelin/myelin/circuit"
@@ -12,6 +13,8 @@ type template struct {
 	Inline *topology.Template   `yaml:"template" help:"the text to render"`
 	File   topology.ProjectFile `yaml:"template_file" is:"template" help:"a file of the project that holds it"`
 	Append bool                 `yaml:"append" help:"add the text to the end of the file"`
+
+	node *topology.Node
 }
 
 var templateType = nodes.Type[template]{
@@ -19,8 +22,12 @@ var templateType = nodes.Type[template]{
 	Help:     "Renders a template for each file. Values are escaped in output to .html.",
 	Portable: true,
 	Pure:     true,
-	Wire:     func(t *template, _ *topology.Node) error { return t.source().Check("template") },
-	New:      func(t template, _ nodes.Env) (circuit.Node, error) { return t, nil },
+	Wire: func(t *template, n *topology.Node) error {
+		t.node = n
+		return t.source().Check("template")
+	},
+	Inspect: template.inspect,
+	New:     func(t template, _ nodes.Env) (circuit.Node, error) { return t, nil },
 }
 
 func (t template) source() nodes.Source { return nodes.Source{Inline: t.Inline, File: t.File} }
@@ -45,4 +52,22 @@ func (t template) Activate(_ context.Context, in *circuit.Activation) ([]circuit
 		}
 	}
 	return updates, nil
+}
+
+// inspect checks a file with nothing to fill in, such as one of settings, as the output that it will be.
+func (t template) inspect(in topology.Inspection) (found topology.Findings) {
+	if t.File == "" || t.Append {
+		return nil
+	}
+	content, err := in.ReadProject(t.File)
+	if err != nil || bytes.Contains(topology.Text(content), []byte("{{")) {
+		return nil // loading has said what is wrong
+	}
+	for _, to := range t.node.Emit {
+		for _, f := range t.node.OutputSchema.Findings(topology.File{Path: to.String(), Content: content}) {
+			f.File = string(t.File)
+			found = append(found, f)
+		}
+	}
+	return found
 }

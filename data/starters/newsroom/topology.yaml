@@ -25,6 +25,7 @@ nodes:
     type: template
     watch: [schedule/tick.json, "inbox/*.json"]
     emit: "run/desk/*.yaml"
+    output_schema: schemas/desk.yaml
     config: {template_file: desk.yaml}
 
   - id: open
