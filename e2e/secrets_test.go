@@ -3,9 +3,12 @@ package e2e_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestAKeyInAURLIsInNoLogOrFinding(t *testing.T) {
@@ -28,4 +31,9 @@ nodes:
 	assert.Contains(t, run.stderr.String(), "does not answer as openai does")
 	assert.Contains(t, run.stderr.String(), "http.fetch failed")
 	assert.NotContains(t, run.stderr.String(), "hush")
+
+	require.NoError(t, os.WriteFile(filepath.Join(p.dir, "topology.yaml"), []byte(`apps: {webhook: {targets: {shop: "${URL}"}}}`), 0o600))
+	check := p.spawn("check")
+	require.Equal(t, 1, check.wait())
+	assert.Contains(t, check.stdout.String(), `not the text "${...}"`)
 }
