@@ -159,7 +159,11 @@ func (d *decoder) schemaText(text string) (*Schema, error) {
 	if _, err := d.stat(text); err != nil {
 		return nil, err
 	}
-	src, err := readSmall(filepath.Join(d.dir, text))
+	name := filepath.Join(d.dir, text)
+	if info, err := os.Stat(name); err == nil && d.schemaFiles != nil && d.schemaFiles[name] == nil {
+		d.schemaFiles[name] = info
+	}
+	src, err := readSmall(name)
 	if ext := strings.ToLower(path.Ext(text)); err == nil && (ext == ".yaml" || ext == ".yml") {
 		src, err = yamlToJSON(src)
 	}

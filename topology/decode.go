@@ -2,6 +2,7 @@ package topology
 
 import (
 	"fmt"
+	"io/fs"
 	"reflect"
 	"slices"
 	"strings"
@@ -20,11 +21,12 @@ type decoder struct {
 	commands []string             // what a command may be; nil allows any
 	servers  map[string]MCPServer // any name under one of these is a command too
 
-	ids, taken map[string]string // where each folded id is used, in this file and in others
-	bounds     *Bounds
-	clustered  bool
-	mounts     []string
-	peers      map[string]string // within bounds, the whole id for each short one
+	ids, taken  map[string]string // where each folded id is used, in this file and in others
+	bounds      *Bounds
+	schemaFiles map[string]fs.FileInfo
+	clustered   bool
+	mounts      []string
+	peers       map[string]string // within bounds, the whole id for each short one
 
 	// These are of the current node.
 	schemas  []byte // the schema files that it names

@@ -63,6 +63,17 @@ func sound(t *Topology, findings Findings) (*Topology, Findings) {
 	return t, findings
 }
 
+// Outdated reports whether a schema file has been saved since t was read. Other
+// files that nodes name are read afresh for each activation.
+func (t *Topology) Outdated() bool {
+	for name, then := range t.schemaFiles {
+		if now, err := os.Stat(name); err != nil || !os.SameFile(then, now) || then.Size() != now.Size() || !then.ModTime().Equal(now.ModTime()) {
+			return true
+		}
+	}
+	return false
+}
+
 // readSmall looks before it opens, since opening a pipe would block.
 func readSmall(name string) ([]byte, error) {
 	switch info, err := os.Stat(name); {
@@ -93,7 +104,7 @@ func draft(src []byte, dir string, c Catalog) (*Topology, Findings) {
 	if root == nil {
 		root = emptyAt(fileStart())
 	}
-	d := &decoder{dir: dir, catalog: c, strict: true, expanded: map[*yaml.Node]bool{}, ids: map[string]string{}}
+	d := &decoder{dir: dir, catalog: c, strict: true, expanded: map[*yaml.Node]bool{}, ids: map[string]string{}, schemaFiles: map[string]fs.FileInfo{}}
 	var doc document
 	d.object(root, reflect.ValueOf(&doc).Elem(), place{name: "the file"})
 	empty := doc.Nodes == nil && d.errors == 0 && !c.MayBeEmpty
@@ -113,6 +124,7 @@ func draft(src []byte, dir string, c Catalog) (*Topology, Findings) {
 	d.servers = t.MCPServers
 	t.Source, t.Commands, t.Mounts = src, d.commands, d.decodeMounts(doc.Mounts)
 	t.Nodes, t.ids = d.decodeNodes(doc.Nodes), d.ids
+	t.schemaFiles = d.schemaFiles
 	var more Additions
 	if c.Additions != nil {
 		more = c.Additions(dir, t)

@@ -6,6 +6,7 @@
 package topology
 
 import (
+	"io/fs"
 	"reflect"
 	"slices"
 	"strings"
@@ -39,6 +40,8 @@ type Topology struct {
 	Stamp string
 
 	ids map[string]string
+	// schemaFiles are those that were read, as they were then.
+	schemaFiles map[string]fs.FileInfo
 }
 
 // Node returns the enabled node with this id, or nil.

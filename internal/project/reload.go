@@ -78,6 +78,7 @@ func (s *Session) reloadFile() {
 	}
 	last, running := s.saved.info, s.Topology()
 	same := last != nil && os.SameFile(last, info) && last.Size() == info.Size() && last.ModTime().Equal(info.ModTime())
+	same = same && (s.fault.Load() != nil || !running.Outdated())
 	if same && s.saved.unfinished.IsZero() && (s.fault.Load() == nil || time.Since(s.saved.checked) < reloadRetry) {
 		return
 	}

@@ -133,6 +133,10 @@ func same(a, b any) bool {
 			return x == y
 		}
 	}
+	if flag, isFlag := b.(bool); isFlag { // or private: yes would pass for not true
+		words := map[bool][]string{true: {"true", "yes", "on"}, false: {"false", "no", "off"}}
+		return slices.Contains(words[flag], strings.ToLower(scalarText(a)))
+	}
 	order, ok := compare(a, b)
 	return ok && order == 0 || scalarText(a) != "" && scalarText(a) == scalarText(b)
 }

@@ -41,3 +41,9 @@ func TestAListedFileKeepsWhyItCouldNotBeRead(t *testing.T) {
 		}
 	}
 }
+
+func TestAFlagInWordsIsAFlag(t *testing.T) {
+	for field, want := range map[any]bool{true: false, "yes": false, "True": false, false: true, "no": true, "maybe": true} {
+		assert.Equal(t, want, condition{"private", "!=", true}.meets(field), field)
+	}
+}
