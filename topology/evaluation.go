@@ -31,11 +31,14 @@ func evaluationFunctions() (options []expr.Option) {
 			b, err := truth(a[0])
 			return b, cmp.Or(err, e.spend(stepWork))
 		},
-		"$step":   func(e *evaluation, a []any) (any, error) { return a[0], e.spend(stepWork) },
-		"$made":   func(e *evaluation, a []any) (any, error) { return a[0], e.add(sizeOf(a[0])) },
-		"$weigh":  func(e *evaluation, a []any) (any, error) { _, err := e.weigh(a[0]); return a[0], err },
-		"$need":   func(_ *evaluation, a []any) (any, error) { return a[0], needed(a[0]) },
-		"$flag":   func(_ *evaluation, a []any) (any, error) { return a[0], checkFlag(a[0], a[1].(bool)) },
+		"$step":  func(e *evaluation, a []any) (any, error) { return a[0], e.spend(stepWork) },
+		"$made":  func(e *evaluation, a []any) (any, error) { return a[0], e.add(sizeOf(a[0])) },
+		"$weigh": func(e *evaluation, a []any) (any, error) { _, err := e.weigh(a[0]); return a[0], err },
+		"$need":  func(_ *evaluation, a []any) (any, error) { return a[0], needed(a[0]) },
+		"$flag": func(e *evaluation, a []any) (any, error) {
+			f, _ := a[0].(*field)
+			return a[1], e.checkFlag(f, a[1], a[2].(bool))
+		},
 		"$search": func(e *evaluation, a []any) (any, error) { return a[0], e.search(a[0]) },
 		"$range":  func(e *evaluation, a []any) (any, error) { return e.span(runtime.ToInt(a[0]), runtime.ToInt(a[1])) },
 		"$within": func(_ *evaluation, a []any) (any, error) {
@@ -104,12 +107,20 @@ func truth(v any) (bool, error) {
 var flagWords = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
 
 // checkFlag refuses a comparison that would come out against its plain sense, as
-// doc.private != true would for private: yes.
-func checkFlag(v any, flag bool) error {
+// doc.private != true would for private: yes, or for Private: true.
+func (e *evaluation) checkFlag(f *field, v any, flag bool) error {
 	text, _ := v.(string)
 	if meant, ok := flagWords[strings.ToLower(text[:min(len(text), len("false")+1)])]; ok && meant == flag {
-		message := fmt.Sprintf("%s is compared with %v, and text is neither true nor false; write %[2]v in the file, with no quotes", kindOf(v), flag)
-		return &explained{message, &TextError{Message: message}}
+		return unreadable(fmt.Sprintf("%s is compared with %v, and text is neither true nor false; write %[2]v in the file, with no quotes", kindOf(v), flag))
+	}
+	if at := slices.IndexFunc(e.misses, func(m miss) bool { return m.field == f }); v == nil && at >= 0 {
+		m := e.misses[at]
+		for key, value := range m.object {
+			if strings.EqualFold(key, m.key) && value == flag {
+				return unreadable(fmt.Sprintf("there is no %s, but there is %q, in other letter case; write it %q in the file", m.text, key, m.key))
+			}
+		}
+		return e.spend(int64(len(m.object)) * valueWork)
 	}
 	return nil
 }

@@ -31,6 +31,7 @@ func TestAPrivateNoteNeverPassesItsGuard(t *testing.T) {
 		"—\nprivate: true\n—\n":                         "exactly ---",
 		"+++\nprivate = true\n+++\n":                    "YAML between",
 		"title: a\nprivate: true\n---\nFlour.\n":        "no opening line",
+		"---\nPrivate: true\n---\n":                     `there is no doc.private, but there is "Private"`,
 		"---\nprivate: yes\n---\n":                      `the text "yes" is compared with true`,
 		"---\nprivate: \"true\"\n---\n":                 `the text "true" is compared with true`,
 		"---\ntitle: caf\xe9\nprivate: true\n---\n":     "line 2, column 11: this is not UTF-8",

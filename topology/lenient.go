@@ -30,9 +30,9 @@ func (l lenient) Visit(node *ast.Node) {
 	case *ast.BinaryNode:
 		if (n.Operator == "==" || n.Operator == "!=") && !l.spellsFlags {
 			if flag, ok := n.Right.(*ast.BoolNode); ok {
-				n.Left = call("$flag", n.Left, flag)
+				n.Left = l.flag(n.Left, flag)
 			} else if flag, ok := n.Left.(*ast.BoolNode); ok {
-				n.Right = call("$flag", n.Right, flag)
+				n.Right = l.flag(n.Right, flag)
 			}
 		}
 		rewriteBinary(node, n)
@@ -61,6 +61,11 @@ func (l lenient) Visit(node *ast.Node) {
 			ast.Patch(node, call("$shared", append([]ast.Node{&ast.StringNode{Value: callee.Value}}, n.Arguments...)...))
 		}
 	}
+}
+
+// flag guards a value that is compared with true or false.
+func (l lenient) flag(value ast.Node, flag *ast.BoolNode) ast.Node {
+	return call("$flag", &ast.ConstantNode{Value: l.fields[value.Location()]}, value, flag)
 }
 
 func rewriteBinary(node *ast.Node, n *ast.BinaryNode) {

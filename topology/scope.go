@@ -106,7 +106,10 @@ func readable(object map[string]any, field string) error {
 		return nil
 	}
 	if cause, ok := object[field+"_error"].(string); ok {
-		return &explained{cause, &TextError{Message: cause}}
+		return unreadable(cause)
 	}
 	return nil
 }
+
+// unreadable is a [*TextError] whose message already says where the fault is.
+func unreadable(message string) error { return &explained{message, &TextError{Message: message}} }
