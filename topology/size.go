@@ -3,6 +3,8 @@ package topology
 import (
 	"fmt"
 	"strings"
+
+	"github.com/myelin/myelin/internal/wording"
 )
 
 // Parsing takes memory for each value, a hundred times its text and more, so it is values that are limited.
@@ -16,31 +18,25 @@ const tooManyCure = "split the file, or read it as text or in an exec node"
 
 // checkJSONSize refuses JSON that is too deep or has too many values, without parsing it.
 func checkJSONSize(text []byte) error {
-	values, objects, depth, quoted := 0, 0, 0, false
-	for at := 0; at < len(text); at++ {
-		switch c := text[at]; {
-		case c == '"':
-			quoted = !quoted
-		case quoted && c == '\\':
-			at++
-		case quoted:
-		case c == ']' || c == '}':
+	values, objects, depth := 0, 0, 0
+	for at, c := range wording.Punctuation(text) {
+		switch c {
+		case ']', '}':
 			depth--
-		case c == '[' || c == '{' || c == ',':
-			if values++; c != ',' {
-				depth++
-			}
-			if c == '{' {
-				objects++
-			}
-			switch {
-			case depth > maxDepth:
-				return errorAt(text, at, fmt.Sprintf("the JSON is nested more than %d deep, which is the limit; flatten it, or read it as text or in an exec node", maxDepth))
-			case values > maxValues:
-				return errorAt(text, at, fmt.Sprintf("the JSON has more than %d values, which is the limit; %s", maxValues, tooManyCure))
-			case objects > maxObjects:
-				return errorAt(text, at, fmt.Sprintf("the JSON has more than %d objects, which is the limit; %s", maxObjects, tooManyCure))
-			}
+		case '{':
+			values, depth, objects = values+1, depth+1, objects+1
+		case '[':
+			values, depth = values+1, depth+1
+		case ',':
+			values++
+		}
+		switch {
+		case depth > maxDepth:
+			return errorAt(text, at, fmt.Sprintf("the JSON is nested more than %d deep, which is the limit; flatten it, or read it as text or in an exec node", maxDepth))
+		case values > maxValues:
+			return errorAt(text, at, fmt.Sprintf("the JSON has more than %d values, which is the limit; %s", maxValues, tooManyCure))
+		case objects > maxObjects:
+			return errorAt(text, at, fmt.Sprintf("the JSON has more than %d objects, which is the limit; %s", maxObjects, tooManyCure))
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package wording
 import (
 	"bytes"
 	"encoding/json"
+	"iter"
 )
 
 // Indent lays JSON out for a person to read, and ends it with a line end. Where
@@ -21,22 +22,36 @@ func Indent(text []byte) ([]byte, error) {
 
 // indents counts the spaces that indenting would add.
 func indents(text []byte) (spaces int) {
-	depth, quoted := 0, false
-	for at := 0; at < len(text); at++ {
-		switch c := text[at]; {
-		case c == '"':
-			quoted = !quoted
-		case quoted && c == '\\':
-			at++
-		case quoted:
-		case c == '[' || c == '{':
+	depth := 0
+	for _, c := range Punctuation(text) {
+		switch c {
+		case '[', '{':
 			depth++
 			spaces += 4 * depth // its first item, and its end
-		case c == ']' || c == '}':
+		case ']', '}':
 			depth--
-		case c == ',':
+		case ',':
 			spaces += 2 * depth
 		}
 	}
 	return spaces
+}
+
+// Punctuation gives the place of each bracket, brace and comma of JSON, outside its strings.
+func Punctuation(text []byte) iter.Seq2[int, byte] {
+	return func(yield func(int, byte) bool) {
+		quoted := false
+		for at := 0; at < len(text); at++ {
+			switch c := text[at]; c {
+			case '"':
+				quoted = !quoted
+			case '\\':
+				at++
+			case '[', ']', '{', '}', ',':
+				if !quoted && !yield(at, c) {
+					return
+				}
+			}
+		}
+	}
 }
