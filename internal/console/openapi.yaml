@@ -312,7 +312,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /api/approvals/{id}/approve:
     post:
-      summary: Says yes; 404 if it no longer waits
+      summary: Says yes; 404 if it no longer waits, and 409 if its node has left the topology
       parameters:
         - $ref: "#/components/parameters/id"
       responses:
@@ -529,6 +529,7 @@ components:
               done: {type: integer}
               refuses: {type: array, items: {type: string}}
         suspended: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
+        unmatched: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
         unsettled: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
         unwritten: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
         project: {type: string}
@@ -536,7 +537,7 @@ components:
         approvals: {type: integer}
     NodeStatus:
       type: object
-      required: [id, type, state, pending, blocked, done, failed, model_calls, tokens]
+      required: [id, type, state, pending, blocked, done, failed, model_calls, tokens, skipped]
       properties:
         id: {type: string}
         type: {type: string}
@@ -547,6 +548,17 @@ components:
         failed: {type: integer}
         model_calls: {type: integer}
         tokens: {type: integer}
+        skipped: {type: integer}
+        missing:
+          type: array
+          items:
+            type: object
+            required: [condition, field, inputs]
+            properties:
+              condition: {type: string}
+              field: {type: string}
+              nearest: {type: string}
+              inputs: {type: integer}
         reason: {type: string}
     Trouble:
       type: object

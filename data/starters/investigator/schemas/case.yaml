@@ -10,3 +10,4 @@ properties:
     required: [path, line, end_line, hash]
     additionalProperties: false
     properties: {path: {type: string}, line: {type: integer}, end_line: {type: integer}, hash: {type: string}}
+  force: {type: boolean}
