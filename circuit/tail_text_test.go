@@ -38,7 +38,11 @@ func TestTailedLinesAreCleanTextHoweverTheyAreWritten(t *testing.T) {
 	} {
 		for _, piece := range []int{1, len(log.content)} {
 			t.Run(fmt.Sprint(name, " by ", piece), func(t *testing.T) {
-				r := mountedRig(t, `tail: true, encoding: "`+log.encoding+`"`, logNode)
+				options := "tail: true"
+				if log.encoding != "" {
+					options += ", encoding: " + log.encoding
+				}
+				r := mountedRig(t, options, logNode)
 				r.run()
 				for at := 0; at < len(log.content); at += piece {
 					r.add(appLog, log.content[at:at+piece])
