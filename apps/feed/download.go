@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/internal/address"
+	"github.com/myelin/myelin/internal/redirect"
 	"github.com/myelin/myelin/internal/retryafter"
 )
 
@@ -98,9 +99,10 @@ func (a *app) download(ctx context.Context, s source, known validators, timeout 
 
 // client uses no proxy, since the address rule would judge only the proxy.
 func (a *app) client(timeout time.Duration) *http.Client {
+	transport := &http.Transport{DialContext: a.allowed.Dial, DisableKeepAlives: true, ForceAttemptHTTP2: true, MaxResponseHeaderBytes: 256 << 10}
 	return &http.Client{
 		Timeout:   timeout,
-		Transport: &http.Transport{DialContext: a.allowed.Dial, DisableKeepAlives: true, ForceAttemptHTTP2: true, MaxResponseHeaderBytes: 256 << 10},
+		Transport: redirect.Checked{RoundTripper: transport},
 		CheckRedirect: func(next *http.Request, via []*http.Request) error {
 			next.Header.Del("Referer") // the first URL may hold a secret
 			if len(via) > maxRedirects {

@@ -31,3 +31,13 @@ func TestNoPartOfAURLThatMayHoldAKeyIsRepeated(t *testing.T) {
 		assert.NotContains(t, r.failure(args{"url": url}).Message, "hush")
 	}
 }
+
+func TestARedirectThatIsNoURLIsNotRepeated(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Location", "/100%/moved"+r.URL.RequestURI())
+		w.WriteHeader(http.StatusFound)
+	})
+	message := newRig(t, "allow: [127.0.0.1]").failure(args{"url": server + "/hush?key=hush"}).Message
+	assert.Contains(t, message, "redirects to an address that is not valid")
+	assert.NotContains(t, message, "hush")
+}

@@ -14,6 +14,8 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/rs/zerolog"
+
+	"github.com/myelin/myelin/internal/redirect"
 )
 
 const (
@@ -70,7 +72,8 @@ func dial(ctx context.Context, address, token string, patience time.Duration, lo
 	}
 	dialling, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	socket, response, err := websocket.Dial(dialling, address, &websocket.DialOptions{HTTPHeader: header}) //nolint:bodyclose // the library closes it
+	options := &websocket.DialOptions{HTTPHeader: header, HTTPClient: &http.Client{Transport: redirect.Checked{RoundTripper: http.DefaultTransport}}}
+	socket, response, err := websocket.Dial(dialling, address, options) //nolint:bodyclose // the library closes it
 	if err != nil {
 		if response != nil && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden) {
 			return nil, fmt.Errorf("the server refused the access token with status %d; give `token` the one in the server's settings", response.StatusCode)

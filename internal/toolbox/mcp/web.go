@@ -3,6 +3,7 @@ package mcp
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -10,6 +11,8 @@ import (
 	"sync/atomic"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/myelin/myelin/internal/redirect"
 )
 
 // takenKey is the context key of an *atomic.Bool, which is set once a request
@@ -32,7 +35,8 @@ func newWeb(address string, headers map[string]string) (*web, error) {
 }
 
 func (w *web) transport() sdk.Transport {
-	return &sdk.StreamableClientTransport{Endpoint: w.endpoint.String(), HTTPClient: &http.Client{Transport: w}, MaxRetries: 2}
+	client := &http.Client{Transport: redirect.Checked{RoundTripper: w}}
+	return &sdk.StreamableClientTransport{Endpoint: w.endpoint.String(), HTTPClient: client, MaxRetries: 2}
 }
 
 func (w *web) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -53,9 +57,20 @@ func (w *web) RoundTrip(r *http.Request) (*http.Response, error) {
 		taken.Store(true)
 	}
 	if err == nil && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") { // the SDK bounds only events
-		response.Body = http.MaxBytesReader(nil, response.Body, sdk.DefaultMaxEventSize)
+		response.Body = boundedReply{http.MaxBytesReader(nil, response.Body, sdk.DefaultMaxEventSize)}
 	}
 	return response, err
+}
+
+// A boundedReply rewords its reader's error, which blames the request.
+type boundedReply struct{ io.ReadCloser }
+
+func (b boundedReply) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if over, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		err = fmt.Errorf("the server sent a reply of over %d MiB; ask it for less", over.Limit>>20)
+	}
+	return n, err
 }
 
 func turnedAway(status int) bool {

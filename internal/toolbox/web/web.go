@@ -15,6 +15,7 @@ import (
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/address"
 	"github.com/myelin/myelin/internal/proxy"
+	"github.com/myelin/myelin/internal/redirect"
 	"github.com/myelin/myelin/internal/transient"
 	"github.com/myelin/myelin/internal/wording"
 	"github.com/myelin/myelin/topology"
@@ -45,7 +46,7 @@ func Tools(w topology.Web) []tool.Tool {
 // costs memory, and net/http sends a request again when a reused one breaks.
 func newClient(t *http.Transport) *http.Client {
 	t.DisableKeepAlives, t.ForceAttemptHTTP2, t.MaxResponseHeaderBytes = true, true, 256<<10
-	return &http.Client{Transport: t, Timeout: timeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+	return &http.Client{Transport: redirect.Checked{RoundTripper: t}, Timeout: timeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		next.Header.Del("Referer") // the first URL may hold a secret
 		if len(via) > maxRedirects {
 			return errRedirects
