@@ -12,10 +12,11 @@ import (
 
 func TestAVariableIsWithheldForItsPlaceAndNotForItsValue(t *testing.T) {
 	given := []string{"STAGE=production", "TIER=production", "TEAM=platform-engineers", "HOST=hooks.example.invalid", "KIND=ollama", "EVERY=30m",
-		"FOLDER=" + t.TempDir()}
+		"KEYWORD=kubernetes", "AUTHOR=hemingway", "FOLDER=" + t.TempDir()}
 	withheld := []string{
 		"PART=T01B02xyz", "SHORT_KEY=abc", "WHOLE=https://example.invalid/x", "FEED=https://example.invalid/rss?k=1", "MODEL=m",
 		"BOT=123:abcdefghijkl", "COPY=bot123:abcdefghijkl", "OLD_TOKEN=written-out", "SHARED=s3cret-value", "TAIL=/services/T01",
+		"APIKEY=abd", "PASSWORD2=abe",
 	}
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, ".env"), []byte(strings.Join(append(given, withheld...), "\n")), 0o600))
@@ -31,6 +32,7 @@ apps:
       a: {url: "https://example.invalid/production/platform-engineers/written-out"}
       b: {url: "https://${HOST}/${TIER}/${PART}?k=${SHORT_KEY}", headers: &usual {X-Shared: "${SHARED}"}}
       c: {url: "https://example.invalid${TAIL}"}
+      d: {url: "https://example.invalid/?q=kubernetes&by=${AUTHOR}&k=${APIKEY}&p=${PASSWORD2}"}
       token: {url: "${WHOLE}", headers: {<<: *usual, X-Stage: "${STAGE}"}}
 nodes: [{id: copy, type: fanout, watch: "inbox/*", emit: "out/*"}]`), 0o600))
 	p, err := Open(dir, BuiltIn())
