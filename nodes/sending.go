@@ -25,6 +25,9 @@ func (e Env) madeUp(ctx context.Context, in *circuit.Activation, c Call) (string
 	for name, value := range args {
 		if tool.Matches(name, spec.Sends...) {
 			values = append(values, supplied.Texts(value)...)
+			if !slices.Contains(spec.Sends, name) { // a name that only a pattern fits is the model's choice too
+				values = append(values, name)
+			}
 		}
 	}
 	if slices.Sort(values); supplied.Missing(values, e.Supplied) == "" {
