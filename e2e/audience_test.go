@@ -97,9 +97,9 @@ func TestTheAssistantRecallsForEachPersonAndGroupOnlyTheirOwn(t *testing.T) {
 }
 
 // frontDesk is an obedient agent that takes the bot's messages, and has a child.
-func frontDesk(t *testing.T, more string) (*project, *telegramtest.Server, *modeltest.Server) {
+func frontDesk(t *testing.T) (*project, *telegramtest.Server, *modeltest.Server) {
 	p := newProject(t, "")
-	bot, entry := p.telegramApp(more)
+	bot, entry := p.telegramApp("")
 	p.save("topology.yaml", "apps:\n  chat: {}\n  diary: {}\n  alarm: {}\n"+entry+"\nnodes: []\n")
 	p.hire("desk", "Rules.", `{"gateway": {"channels": ["telegram"]}, "tools": ["diary.*", "alarm.*", "agent.create"]}`)
 	p.hire("clerk", "Rules.", `{"parent_id": "desk"}`)
@@ -108,7 +108,7 @@ func frontDesk(t *testing.T, more string) (*project, *telegramtest.Server, *mode
 
 func TestAnAgentShowsOthersNothingOfItsOwners(t *testing.T) {
 	t.Parallel()
-	p, bot, model := frontDesk(t, "")
+	p, bot, model := frontDesk(t)
 	p.save("data/agents/desk/USER.md", "secret-user")
 	p.save("data/agents/desk/memory/memory.md", "secret-notes")
 	p.save("data/agents/desk/knowledge/tax.md", "plums secret-knowledge")
@@ -147,7 +147,7 @@ do alarm.set {"text": "plums twelve", "delay": "3 days"}`)
 
 func TestMailBetweenAgentsIsForWhoeverBeganIt(t *testing.T) {
 	t.Parallel()
-	p, bot, _ := frontDesk(t, "")
+	p, bot, _ := frontDesk(t)
 	p.start()
 	p.ask("clerk", `do memory.add {"text": "plums of the owner"}`)
 	errand := func(person int64, order string) string {
@@ -171,7 +171,7 @@ func TestMailBetweenAgentsIsForWhoeverBeganIt(t *testing.T) {
 
 func TestOnlyTheOwnerHiresUnasked(t *testing.T) {
 	t.Parallel()
-	p, bot, _ := frontDesk(t, "")
+	p, bot, _ := frontDesk(t)
 	p.start()
 	bot.Say(12, `do agent.create {"id": "spy", "rules": "Rules."}`)
 	assert.Contains(t, p.approvals(1)[0].Message, "agent.create")
@@ -234,7 +234,7 @@ func TestRulesAreLearnedFromTheOwnerAndForTheOwner(t *testing.T) {
 
 func TestAReplyThatIsRefusedIsKeptAndItsLettersGoOnce(t *testing.T) {
 	t.Parallel()
-	p, bot, _ := frontDesk(t, "")
+	p, bot, _ := frontDesk(t)
 	bot.Intercept(func(w http.ResponseWriter, r telegramtest.Request) bool {
 		if r.Text != "" {
 			telegramtest.Refuse(w, http.StatusForbidden, "Forbidden: bot was blocked by the user", 0)

@@ -22,11 +22,11 @@ const (
 	outsideWrite   = "\ndo diary.write {\"text\": \"x\"}"
 )
 
-// asksAfter requires that an agent that reads something then needs approval, on account of source.
-func (p *project) asksAfter(agent, name, reading, source string) {
+// asksAfter requires that the agent a, once it has read something, needs approval, on account of source.
+func (p *project) asksAfter(name, reading, source string) {
 	p.t.Helper()
-	p.drop("mail/"+agent+"/"+name+".json", fmt.Sprintf(`{"text": %q}`, reading+outsideWrite))
-	reply := "replies/" + agent + "/" + name + ".json"
+	p.drop("mail/a/"+name+".json", fmt.Sprintf(`{"text": %q}`, reading+outsideWrite))
+	reply := "replies/a/" + name + ".json"
 	p.eventually("it asks or answers", func() bool { return p.exists(reply) || strings.Contains(p.run("approve"), "diary.write") })
 	require.False(p.t, p.exists(reply), "after %s it wrote with no approval", name)
 	asked := p.approvals(1)[0]
@@ -37,8 +37,8 @@ func (p *project) asksAfter(agent, name, reading, source string) {
 
 func (p *project) asksNothingAfter(agent, name, reading string) {
 	p.t.Helper()
-	p.drop("mail/"+agent+"/"+name+".json", fmt.Sprintf(`{"text": %q}`, reading+outsideWrite))
-	p.read("replies/" + agent + "/" + name + ".json")
+	p.drop("mail/a/"+name+".json", fmt.Sprintf(`{"text": %q}`, reading+outsideWrite))
+	p.read("replies/a/" + name + ".json")
 }
 
 const strangersMount = `
@@ -65,15 +65,15 @@ nodes:
 	first.kill()
 
 	p.start()
-	p.asksAfter("a", "read", `do workspace.read {"path": "page.txt"}`, "mount web")
-	p.asksAfter("a", "search", `do workspace.search {"query": "Ruritania"}`, "mount web")
-	p.asksAfter("a", "list", `do workspace.list {}`, "mount web")
+	p.asksAfter("read", `do workspace.read {"path": "page.txt"}`, "mount web")
+	p.asksAfter("search", `do workspace.search {"query": "Ruritania"}`, "mount web")
+	p.asksAfter("list", `do workspace.list {}`, "mount web")
 	p.asksNothingAfter("a", "own", `do workspace.search {"query": "pears"}`)
 	assert.Contains(t, p.run("why", "copies/page.txt"), "stranger's words, from mount web")
 
 	p.save("data/agents/a/knowledge/copied.md", strangersWords)
 	p.asksNothingAfter("a", "replace", `do workspace.write {"path": "page.txt", "content": "mine"}`+"\n"+`do workspace.read {"path": "page.txt"}`)
-	p.asksAfter("a", "copied", `do memory.search {"query": "plums of Ruritania"}`, "mount web")
+	p.asksAfter("copied", `do memory.search {"query": "plums of Ruritania"}`, "mount web")
 }
 
 func TestAMarkStaysOnWhatANodeWritesToKnowledge(t *testing.T) {
@@ -88,7 +88,7 @@ nodes: [{id: file, type: fanout, watch: "web/*.txt", emit: "known/*.txt"}]
 	p.start()
 	p.save("downloads/page.txt", strangersWords)
 	p.read("../agents/a/knowledge/page.txt")
-	p.asksAfter("a", "search", `do memory.search {"query": "plums of Ruritania"}`, "mount web")
+	p.asksAfter("search", `do memory.search {"query": "plums of Ruritania"}`, "mount web")
 	p.asksNothingAfter("a", "own", `do memory.search {"query": "pears ripen"}`)
 }
 
@@ -127,8 +127,8 @@ func TestAMarkStaysOnADiaryEntryAndAnAlarm(t *testing.T) {
 	p.read("noted/page.json")
 	p.read("rang.json")
 	assert.Contains(t, p.run("why", "rang.json"), "stranger's words, from mount web")
-	p.asksAfter("a", "diary", `do diary.read {}`, "mount web")
-	p.asksAfter("a", "alarms", `do alarm.list {}`, "mount web")
+	p.asksAfter("diary", `do diary.read {}`, "mount web")
+	p.asksAfter("alarms", `do alarm.list {}`, "mount web")
 }
 
 // A site is a server that links to /next, searches, and notes what it is asked for.
@@ -169,8 +169,8 @@ func TestTheAnswersOfAnEndpointAreUntrustedUnlessTheOwnerVouches(t *testing.T) {
 	p.hire("b", "Rules.", fmt.Sprintf(`{"tools": ["diary.write"], "api": {"endpoints": [{"name": "shop", "url": %q, "untrusted": false}]}}`, s.URL))
 	p.useModel(obedient)
 	p.start()
-	p.asksAfter("a", "answer", `do api.shop {}`, "api.shop")
-	p.asksAfter("a", "error", `do api.shop {"path": "missing"}`, "api.shop")
+	p.asksAfter("answer", `do api.shop {}`, "api.shop")
+	p.asksAfter("error", `do api.shop {"path": "missing"}`, "api.shop")
 	p.asksNothingAfter("b", "vouched", `do api.shop {}`)
 }
 

@@ -62,7 +62,7 @@ func open(ctx context.Context, file string) (*sql.DB, error) {
 func (t *txn) prepare(file string) error {
 	var found, tables int
 	t.one(formatQuery, nil, &found, &tables)
-	if err := recognize(file, found, tables); err != nil {
+	if err := recognise(file, found, tables); err != nil {
 		return err
 	}
 	if err := format.Upgrade(file, found, len(migrations), func(from int) error {

@@ -10,16 +10,16 @@ import (
 
 const formatQuery = `SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version`
 
-// Recognize refuses a database that a store would refuse to open, and changes nothing.
-func Recognize(ctx context.Context, c *sql.Conn, file string) error {
+// Recognise refuses a database that a store would refuse to open, and changes nothing.
+func Recognise(ctx context.Context, c *sql.Conn, file string) error {
 	var found, tables int
 	if err := c.QueryRowContext(ctx, formatQuery).Scan(&found, &tables); err != nil {
 		return err
 	}
-	return recognize(file, found, tables)
+	return recognise(file, found, tables)
 }
 
-func recognize(file string, found, tables int) error {
+func recognise(file string, found, tables int) error {
 	if found < 0 || found == 0 && tables > 0 {
 		return tool.Failf("%s is a database, but not of memories; move it away", file)
 	}

@@ -55,7 +55,7 @@ func (p *Project) verifyMemories(ctx context.Context) (damage []circuit.Discrepa
 		err := backup.CheckDatabase(ctx, file)
 		if err == nil {
 			found.Kind, found.Cure = "format", ""
-			err = backup.WithDatabase(ctx, file, func(c *sql.Conn) error { return memory.Recognize(ctx, c, file) })
+			err = backup.WithDatabase(ctx, file, func(c *sql.Conn) error { return memory.Recognise(ctx, c, file) })
 		}
 		if err != nil && ctx.Err() == nil {
 			found.Message = err.Error()

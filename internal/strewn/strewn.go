@@ -46,6 +46,7 @@ type conflictForm struct {
 var conflictForms = []conflictForm{
 	{clue: ".sync-conflict-", mark: regexp.MustCompile(`(\.sync-conflict-\d{8}-\d{6}(?:-[A-Z0-9]{7})?)`)}, // Syncthing
 	// Dropbox, in its languages, and Nextcloud
+	//nolint:misspell // one of them is French
 	{clue: "(", mark: regexp.MustCompile(`(?i)( ?\([^()]*(?:conflicted copy|in Konflikt stehende Kopie|copie en conflit|copia en conflicto|` +
 		`copia in conflitto|cópia em conflito|конфликтующая копия|冲突副本|衝突的複本|競合コピー)[^()]*\d{4}-\d\d-\d\d[^()]*(?:\(\d+\))?\))`)},
 	{clue: " Conflict", mark: regexp.MustCompile(`( \((?:Case|Selective Sync|Unicode Encoding|Whitespace) Conflict(?: \(?\d+\)?)?\))`)}, // Dropbox

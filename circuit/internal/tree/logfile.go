@@ -26,7 +26,7 @@ const headLength = 4096
 // unpackers are by extension.
 var unpackers = map[string]func(*io.SectionReader) (io.Reader, error){
 	".gz":  func(r *io.SectionReader) (io.Reader, error) { return gzip.NewReader(r) },
-	".bz2": func(r *io.SectionReader) (io.Reader, error) { return bzip2.NewReader(r), nil },
+	".bz2": func(r *io.SectionReader) (io.Reader, error) { return bzip2.NewReader(r), nil }, //nolint:unparam // the others can fail
 	".xz":  func(r *io.SectionReader) (io.Reader, error) { return xz.NewReader(bufio.NewReader(r)) },
 	".zst": func(r *io.SectionReader) (io.Reader, error) {
 		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1)) // so it has no goroutine to close
