@@ -2,6 +2,7 @@ package routers
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/nodes"
@@ -32,7 +33,23 @@ var waitType = nodes.Type[waitNode]{
 		}
 		return w.wire(n, "ready_trigger", w.Ready)
 	},
-	New: func(w waitNode, _ nodes.Env) (circuit.Node, error) { return w.onceABurst(w.activate), nil },
+	New: func(w waitNode, _ nodes.Env) (circuit.Node, error) {
+		return w.refusingBroken(w.onceABurst(w.activate)), nil
+	},
+}
+
+// refusingBroken sets aside an input that does not parse, and still gives the result for the other files.
+func (w waitNode) refusingBroken(node circuit.NodeFunc) circuit.NodeFunc {
+	return func(ctx context.Context, in *circuit.Activation) ([]circuit.Update, error) {
+		updates, err := node(ctx, in)
+		if err != nil || in.Deleted || w.Field == "" {
+			return updates, err
+		}
+		if _, err := in.Input.Doc(); err != nil {
+			return nil, circuit.FailWith(circuit.Permanent(fmt.Errorf("%s: %w", in.Input.Path, err)), updates)
+		}
+		return updates, nil
+	}
 }
 
 // A readyTrigger names the files that ended a wait.
@@ -50,7 +67,7 @@ func (w waitNode) activate(_ context.Context, in *circuit.Activation) ([]circuit
 	for _, f := range files {
 		ready := w.Field == ""
 		if !ready {
-			_, ready, _ = w.holds(f, in.Scope()) // a file that does not parse is not ready yet
+			_, ready, _ = w.holds(f, in.Scope()) // one that does not parse is set aside in its own turn
 		}
 		if ready {
 			result.Files = append(result.Files, f.Path)
