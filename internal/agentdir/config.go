@@ -72,6 +72,21 @@ func (f *folder) parseConfig(file, text string) (Config, error) {
 	return w.withDefaults(), nil
 }
 
+var (
+	channelsKey = lazily(`\bchann?els?\PL?\s*[:：]\s*(\[[^\]}]*|"[^"]*)`)
+	channelName = lazily(`[\w-]+`)
+)
+
+// namedChannels picks the channels out of a config.json that cannot be read, so
+// that their messages wait in the agent's mail and are not answered by another.
+func (f *folder) namedChannels() []string {
+	content, _ := f.content(f.find(configFile)) // config reports what is wrong
+	if m := channelsKey().FindSubmatch(topology.Text(content)); m != nil {
+		return channelName().FindAllString(string(m[1]), -1)
+	}
+	return nil
+}
+
 func (f *folder) mention(place string, use Use, names []string) {
 	for _, name := range names {
 		f.mentions = append(f.mentions, Mention{Name: name, Place: place, Use: use})

@@ -28,6 +28,23 @@ func TestConfigRoundTrips(t *testing.T) {
 	}
 }
 
+func TestABrokenConfigStillNamesItsChannels(t *testing.T) {
+	for _, text := range []string{
+		`{"gateway": {"channels": ["chat", "telegram"]},}`,
+		`{"gateway": {"channels": ["chat", "telegram"`,
+		"{\n// mine\ngateway: {channels: [\n'chat',\n'telegram']}, \"tools\": [\"clock\"]}",
+		`{“gateway”: {“channels”: [“chat”, “telegram”]}}`,
+		`{"gateway": {"channel": "chat, telegram"}, "model": "default"}`,
+		`{"gatway": {"channels": ["chat", "telegram"]}}`,
+		"{\"note\": \"caf\xe9\", \"gateway\": {\"channels\": [\"chat\", \"telegram\"]}}",
+	} {
+		root := folder(t, files{"config.json": text})
+		_, err := agentdir.Load(root, "ada", nil)
+		assert.Error(t, err, text)
+		assert.Equal(t, []string{"chat", "telegram"}, agentdir.ReadFamily(root)["ada"].Gateway.Channels, text)
+	}
+}
+
 func TestConfigErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"{\n  \"model\": \"a\",\n}":            "config.json:3:1: invalid character",

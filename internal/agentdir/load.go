@@ -113,7 +113,11 @@ func LoadConfig(root, id string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	return f.config()
+	config, err := f.config()
+	if err != nil && len(config.Gateway.Channels) == 0 {
+		config.Gateway.Channels = f.namedChannels()
+	}
+	return config, err
 }
 
 // absent is [fs.ErrNotExist] in words for people.
