@@ -87,7 +87,7 @@ func (p *planner) take(e, next entry, opened bool) {
 		}
 		p.intro, p.introduced = &e, nil
 	case p.top().role == guidance, replyRule().MatchString(said) && p.top().role == toDo && len(said) < longestTime/2:
-		p.notes = append(p.notes, e.whole())
+		p.notes = append(p.notes, p.top().lead+e.whole())
 	case p.top().role != toDo:
 	case !opened && !p.top().timing.isSet() && !startsWithTime(e.text):
 		p.preface = append(p.preface, e)

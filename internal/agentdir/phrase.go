@@ -38,7 +38,7 @@ func startsWithCron(text string) bool {
 // terms are tried in this order, each on what those before it have left.
 var terms = []term{
 	{zoneForm, func(t *timing, m []string) bool { return setOnce(&t.zone, zoneNamed(m[1])) }},
-	{lazily(`\blocal time\b|本地时间|\b(?:every|each) (?:heartbeat|beat|tick)\b|每次心跳`), func(t *timing, m []string) bool {
+	{lazily(`\blocal time\b|本地时间|\b(?:every|each) (?:heartbeat|beat|tick|run)\b|每次心跳`), func(t *timing, m []string) bool {
 		return m[0] == "local time" || m[0] == "本地时间" || setOnce(&t.every, usual)
 	}},
 	{lazily(each + `(?:\bthe )?\b(?:(first|1st|start|beginning)|(\d\d?)(?:st|nd|rd|th))(?: day)? of (?:the|each|every) month\b|\b(?:monthly|(?:every|each) month),? (?:on )?(?:the |day )(?:(first)|(\d\d?)(?:st|nd|rd|th)?)\b|每个?月 ?(\d\d?|` + cnNumber + `) ?[号號日]`), readDayOfMonth},

@@ -98,17 +98,36 @@ func TestAChecklistAsPeopleWriteIt(t *testing.T) {
 		"Examples:\n- a\n\nFor example:\n\n~~~md\n## Hourly\n- b\n~~~":                                                             "",
 
 		"Look at the disk.": usual + "Look at the disk.",
-		"# Checks\nLook at the disk.\nLook at the mail.":            usual + "Look at the disk.; Look at the mail.",
-		"## Daily at 8\nSay what is on, and\nwhat is late.":         "0 8 * * *: Say what is on, and\n  what is late.",
-		"## Hourly\n**Look at the disk.**":                          "0 * * * *: **Look at the disk.**",
-		"## Hourly\n- Run:\n  ```sh\n  df -h\n  ```\n- b":           "0 * * * *: Run:\n    df -h; b",
-		"## Daily at 8: send the news":                              "0 8 * * *: Daily at 8: send the news",
-		"| When | What |\n|---|---|\n| 08:30 | a |\n| b | hourly |": "30 8 * * *: 08:30 | a | 0 * * * *: b | hourly",
-		"tasks:\n- name: mail\n  interval: 2h\n  prompt: a":         "0 */2 * * *: tasks:; name: mail interval: 2h prompt: a",
+		"# Checks\nLook at the disk.\nLook at the mail.":                       usual + "Look at the disk.; Look at the mail.",
+		"## Daily at 8\nSay what is on, and\nwhat is late.":                    "0 8 * * *: Say what is on, and\n  what is late.",
+		"## Hourly\n**Look at the disk.**":                                     "0 * * * *: **Look at the disk.**",
+		"## Hourly\n- Run:\n  ```sh\n  df -h\n  ```\n- b":                      "0 * * * *: Run:\n    df -h; b",
+		"## Daily at 8: send the news":                                         "0 8 * * *: Daily at 8: send the news",
+		"| When | What |\n|---|---|\n| 08:30 | a |\n| b | hourly |":            "30 8 * * *: 08:30 | a | 0 * * * *: b | hourly",
+		"## Hourly\nIf the list has new items, tell me.":                       "0 * * * *: If the list has new items, tell me.",
+		"## Hourly\nCheck that the file is there.":                             "0 * * * *: Check that the file is there.",
+		"## Hourly\nRead this file aloud: a.txt":                               "0 * * * *: Read this file aloud: a.txt",
+		"## Hourly\nAdd new tasks from my mail here: a.txt":                    "0 * * * *: Add new tasks from my mail here: a.txt",
+		"## On every run\n- a\n- Monday.com: look for tickets":                 usual + "a; Monday.com: look for tickets",
+		"## Daily at 8\n- a\n## Completed this month\n- b\n## Not active\n- c": "0 8 * * *: a",
+		"tasks:\n- name: mail\n  interval: 2h\n  prompt: a":                    "0 */2 * * *: tasks:; name: mail interval: 2h prompt: a",
 	} {
 		a := load(t, files{"heartbeat.md": text})
 		assert.Equal(t, want, plan(a), text)
 		assert.Empty(t, append(a.Warnings, a.Untimed...), text)
+	}
+}
+
+func TestRulesOfConductAreNotesThatKeepTheirHeading(t *testing.T) {
+	for _, heading := range []string{"Don't", "Do NOT", "Never", "When to stay quiet", "When to reach out", "Quiet hours"} {
+		for _, form := range []string{"## %s", "**%s**", "%s:"} {
+			line := fmt.Sprintf(form, heading)
+			a := load(t, files{"heartbeat.md": "## Daily at 8\n- a\n\n" + line + "\n- wake me at night"})
+			if assert.Equal(t, "0 8 * * *: a", plan(a), line) {
+				assert.Equal(t, []string{heading + ": wake me at night"}, a.Checklist[0].Notes, line)
+			}
+			assert.Empty(t, append(a.Warnings, a.Untimed...), line)
+		}
 	}
 }
 

@@ -12,6 +12,8 @@ type scope struct {
 	heading string
 	timing  timing
 	role    role
+	// lead goes before each note, as "Never: " must.
+	lead string
 }
 
 // frontScope gives the whole file the time that its front matter names, if any.
@@ -80,6 +82,9 @@ func (p *planner) enter(e entry, level int, next entry) {
 	s.level, s.role = level, max(s.role, roleOf(e.text))
 	if s.timing = t.under(s.timing); t != (timing{}) && p.top().timing.unknown == "" {
 		s.heading, s.line = e.text, e.line
+	}
+	if s.role == guidance && conductForm().MatchString(spoken(e.text)) {
+		s.lead = strings.Trim(e.text, "*_:： ") + ": "
 	}
 	if s.role == guidance && t.recurs() && onlyTime {
 		s.role = toDo

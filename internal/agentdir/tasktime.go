@@ -16,7 +16,7 @@ const (
 var (
 	// opening finds where a time begins in a task. It is narrower than what a heading
 	// may hold, since "the daily notes" and "the next 2 hours" say what, and not when.
-	opening = lazily(`^(?:(?:on )?` + fullDays + `s?\b(?:[^']|$)|(?:` + adverbs + `)\b|(?:mon|tue|wed|thu|fri|sat|sun)(?:[:,/-]| \d| at )|` + clockWord + `|at \d|` + partsDay + `s?:|` +
+	opening = lazily(`^(?:(?:on )?` + fullDays + `s?\b(?:[^'.]|\.\B|$)|(?:` + adverbs + `)\b|(?:mon|tue|wed|thu|fri|sat|sun)(?:[:,/-]| \d| at )|` + clockWord + `|at \d|` + partsDay + `s?:|` +
 		cronPart + `(?: ` + cronPart + `){4}|(?:on )?(?:the )?\w+(?: day)? of (?:the|each|every) month|\d{4}-\d\d-\d\d|tomorrow\b|tonight\b|` +
 		`(?:凌晨|早上|早晨|上午|中午|下午|傍晚|晚上)? ?\d\d?(?:[点點]|:\d\d)|` + cnDay + `|工作日|周末)|` +
 		`\b(?:every|each) (?:[\d.-]+ ?[smhd]\b|(?:[\w.-]+ ){0,2}?\d*(?:` + units + `|` + fullDays + `|` + partsDay + `\b|(?:mon|tue|wed|thu|fri|sat|sun)\b))|` +
