@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/expr-lang/expr/vm/runtime"
 )
 
 // native returns a copy of v with numbers that arithmetic works on. One that
@@ -64,7 +66,27 @@ func exact(v any) *big.Float {
 	return nil
 }
 
+// unquote turns a text that spells a number into that number, if the other value is one.
+// A key is always text, and spreadsheets and forms put numbers in quotes.
+func unquote(v, other any) any {
+	const longest = 100
+	switch other.(type) {
+	case int, int64, float64, json.Number:
+		if text, ok := v.(string); ok && len(text) <= longest && isJSONNumber(text) {
+			return native(json.Number(text))
+		}
+	}
+	return v
+}
+
+// same is == in an expression.
+func same(a, b any) bool {
+	return runtime.Equal(unquote(a, b), unquote(b, a))
+}
+
+// equal is eq in a template.
 func equal(a, b any) bool {
+	a, b = unquote(a, b), unquote(b, a)
 	if order, err := compare(a, b); err == nil {
 		return order == 0
 	}

@@ -39,8 +39,10 @@ func evaluationFunctions() (options []expr.Option) {
 			f, _ := a[0].(*field)
 			return a[1], e.checkFlag(f, a[1], a[2].(bool))
 		},
-		"$search": func(e *evaluation, a []any) (any, error) { return a[0], e.search(a[0]) },
-		"$range":  func(e *evaluation, a []any) (any, error) { return e.span(runtime.ToInt(a[0]), runtime.ToInt(a[1])) },
+		"$equal": func(_ *evaluation, a []any) (any, error) { return same(a[0], a[1]) == a[2].(bool), nil },
+		"$in":    func(e *evaluation, a []any) (any, error) { return e.search(a[0], a[1]) },
+		"$scan":  func(e *evaluation, a []any) (any, error) { return a[0], e.spend(int64(sizeOf(a[0]) / scanBytes)) },
+		"$range": func(e *evaluation, a []any) (any, error) { return e.span(runtime.ToInt(a[0]), runtime.ToInt(a[1])) },
 		"$within": func(_ *evaluation, a []any) (any, error) {
 			return within(a[0], runtime.ToInt(a[1]), runtime.ToInt(a[2])), nil
 		},
@@ -138,12 +140,20 @@ func lacksValue(v any) bool {
 	return v == nil || slices.ContainsFunc(list, func(item any) bool { return item == nil })
 }
 
-// search counts the work of `in`, which is none to speak of in a map.
-func (e *evaluation) search(in any) (err error) {
-	if reflect.ValueOf(in).Kind() != reflect.Map {
-		_, err = e.weigh(in)
+// search is `in`. No comparison takes longer than going through what is sought.
+func (e *evaluation) search(sought, in any) (bool, error) {
+	list := reflect.ValueOf(in)
+	if list.Kind() != reflect.Slice {
+		return runtime.In(sought, in), nil
 	}
-	return err
+	w, err := e.weigh(sought)
+	for i := 0; i < list.Len() && err == nil; i++ {
+		if same(list.Index(i).Interface(), sought) {
+			return true, nil
+		}
+		err = e.spend(int64(w.values*valueWork + w.bytes/scanBytes))
+	}
+	return false, err
 }
 
 func (e *evaluation) span(first, last int) (any, error) {
@@ -156,7 +166,7 @@ func (e *evaluation) span(first, last int) (any, error) {
 
 // within is `in` for a range, which need not be made.
 func within(v any, first, last int) bool {
-	n := exact(v)
+	n := exact(unquote(v, first))
 	return n != nil && n.IsInt() && n.Cmp(exact(first)) >= 0 && n.Cmp(exact(last)) <= 0
 }
 

@@ -78,13 +78,16 @@ func rewriteBinary(node *ast.Node, n *ast.BinaryNode) {
 		if !isLiteral(n.Left) && !isLiteral(n.Right) {
 			n.Right = call("$weigh", n.Right)
 		}
-	case "contains", "matches":
+		ast.Patch(node, call("$equal", n.Left, n.Right, &ast.BoolNode{Value: n.Operator == "=="}))
+	case "contains":
+		n.Left = call("$scan", n.Left)
+	case "matches":
 		n.Left = call("$weigh", n.Left)
 	case "in":
 		if span, ok := n.Right.(*ast.CallNode); ok && isName(span.Callee, "$range") {
 			ast.Patch(node, call("$within", n.Left, span.Arguments[1], span.Arguments[2]))
-		} else if !isLiteral(n.Right) {
-			n.Right = call("$search", n.Right)
+		} else {
+			ast.Patch(node, call("$in", n.Left, n.Right))
 		}
 	case "..":
 		need(&n.Left, &n.Right)

@@ -20,6 +20,7 @@ const (
 const (
 	stepWork  = 64
 	valueWork = 8
+	scanBytes = 16 // are searched or compared for one unit
 )
 
 // The bytes that a value takes in memory, roughly.

@@ -34,6 +34,13 @@ func TestWhatIsParsedIsBounded(t *testing.T) {
 	}
 }
 
+// renderLate renders with all but a twentieth of each limit used, since reaching one in earnest takes up to a second.
+func renderLate(src string, s *Scope, escaped bool) (string, error) {
+	template, state := must(ParseTemplate(src)), newRun(s, nil)
+	state.work, state.made = maxSteps*stepWork/20*19, maxMade/20*19
+	return template.render(escaped, state, must(state.values(template.uses.names, false)))
+}
+
 func TestTemplatesAndExpressionsAreBounded(t *testing.T) {
 	const steps, bytes, depth = "steps, which is the limit", "MB of text and lists, which is the limit", "more than 200 deep"
 	s := &Scope{File: File{Path: "a.json", Content: []byte(ones(20_000))}}
@@ -59,15 +66,20 @@ func TestTemplatesAndExpressionsAreBounded(t *testing.T) {
 		`{{expr "len(reduce(1..60, #acc + #acc, 'x'))"}}`:              bytes,
 		`{{expr "len(map(1..3000000, ({a: #})))"}}`:                    bytes,
 		`{{expr "all(doc, all(doc, true))"}}`:                          steps,
+		`{{expr "any(doc, 2 in doc)"}}`:                                steps,
+		`{{expr "any(doc, text contains 'x')"}}`:                       steps,
+		`{{expr "let a = reduce(1..60, [#acc, #acc], 1); a in [a]"}}`:  steps,
 		`{{expr "reduce(1..60, [#acc, #acc], 1)"}}`:                    steps,
 		`{{expr "toJSON(reduce(1..9000, [#acc], 1))"}}`:                depth,
 		`{{expr "alike(map(doc, string(#index)), 0.9)"}}`:              steps,
 	} {
-		_, err := must(ParseTemplate(src)).Render(s)
+		_, err := renderLate(src, s, false)
 		assert.ErrorContains(t, err, want, src)
 		assert.ErrorAs(t, err, new(*LimitError), src)
 	}
-	_, err := must(ParseTemplate("{{range 100000000000}}{{end}}")).RenderFor("a.html", s)
+	_, err := renderLate("{{range .doc}}{{range $.doc}}{{end}}{{end}}", s, true)
+	assert.ErrorContains(t, err, steps)
+	_, err = must(ParseTemplate("{{range 100000000000}}{{end}}")).RenderFor("a.html", s)
 	assert.ErrorContains(t, err, steps)
 	_, err = must(ParseExpr("doc.absent == nil && len(repeat(text, 1000000)) > 0")).True(jsonScope(sample))
 	assert.ErrorContains(t, err, bytes)
@@ -78,6 +90,16 @@ func TestALargeJobIsWithinTheLimits(t *testing.T) {
 	text, err := must(ParseTemplate(`{{range $i, $_ := .doc}}{{expr "len(doc) - 49999"}}{{end}} {{expr "len(uniq(map(doc, #index)))"}}`)).Render(s)
 	require.NoError(t, err)
 	assert.Equal(t, strings.Repeat("1", 50_000)+" 50000", text)
+}
+
+func TestSearchingLongListsAndTextsIsWithinTheLimits(t *testing.T) {
+	link := `"https://news.example/` + strings.Repeat("story-", 30) + `"`
+	s := jsonScope("[" + strings.Repeat(link+",", 4999) + link + "]")
+	for _, src := range []string{"none(1..500, string(#) in doc)", "none(1..500, text contains 'zebra')"} {
+		holds, err := must(ParseExpr(src)).True(s)
+		require.NoError(t, err, src)
+		assert.True(t, holds, src)
+	}
 }
 
 func TestWorkStopsWithItsContext(t *testing.T) {

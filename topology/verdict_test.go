@@ -77,3 +77,18 @@ func TestTheLanguageIsWholeUnderTheMeter(t *testing.T) {
 		assert.True(t, holds, src)
 	}
 }
+
+func TestANumberInQuotesEqualsThatNumber(t *testing.T) {
+	s := jsonScope(`{"total": "12.50", "id": 17, "ids": ["17"], "zip": "007", "big": "12345678901234567890", "also": 12345678901234567890}`)
+	s.Key = "17"
+	for src, want := range map[string]bool{
+		"doc.total == 12.5": true, "12.5 != doc.total": false, "doc.total in [1, 12.5]": true, "doc.id not in doc.ids": false,
+		"key == doc.id": true, "doc.ids[0] in 1..20": true, "doc.big == doc.also": true, "doc.id == 17 || doc.id == '17'": true,
+		"doc.total == 12": false, "doc.total == '12.5'": false, "doc.zip == 7": false, "doc.absent == 0": false, "'' == 0 + doc.id - 17": false,
+	} {
+		holds, err := must(ParseExpr(src)).True(s)
+		assert.NoError(t, err, src)
+		assert.Equal(t, want, holds, src)
+	}
+	assert.Equal(t, "true false false", must(must(ParseTemplate(`{{eq .doc.total 12.5}} {{ne .key .doc.id}} {{eq .doc.zip 7}}`)).Render(s)))
+}
