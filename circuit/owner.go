@@ -2,6 +2,7 @@ package circuit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +21,10 @@ func (o owner) Now() time.Time { return o.opts.Clock.Now() }
 func (o owner) Wants(path string) bool { return o.wiring.Load().concerns(path) }
 
 func (o owner) Acts(path string) bool { return o.wiring.Load().hastens(path) }
+
+func (o owner) ActsOnDeletion(path string) bool {
+	return slices.ContainsFunc(o.wiring.Load().watchers(path), func(w watcher) bool { return w.takes(journal.Version{Kind: journal.Delete}) })
+}
 
 // Unwanted warns of a file in the inbox, where a misspelt name is the likeliest
 // reason that nothing happens.

@@ -205,3 +205,46 @@ func TestATailedMountIsSuspendedOnlyWhileItIsEmpty(t *testing.T) {
 	assert.Equal(t, "1\n2\n", r.lines())
 	assert.Empty(t, r.status().Suspended)
 }
+
+func TestAFolderThatAPersonEmptiesGoesOnWithItsNextFile(t *testing.T) {
+	t.Parallel()
+	for _, next := range []string{"../vault/next.md", "../vault/scans/0.md"} {
+		runningAndStopped(t, "", `{id: n, watch: ["in/**/*.md"], emit: ["out/**/*.md"]}`, func(r *rig, meanwhile func(func())) {
+			r.notes("../vault/scans", 3)
+			r.run()
+			meanwhile(func() { r.remove("../vault/scans") })
+			r.suspension()
+			meanwhile(func() { r.write(next, "next") })
+			r.until("the next file is taken", func() bool { return len(r.got("n")) == 4 })
+			r.idle()
+			r.restart()
+			r.idle()
+			assert.Empty(r.t, r.status().Suspended)
+			assert.Len(r.t, r.glob("out/scans/*"), 3)
+		})
+	}
+}
+
+func TestWritesGoOnToAFolderFromWhichTheyAreCollected(t *testing.T) {
+	t.Parallel()
+	runningAndStopped(t, "writable: true", `{id: n, watch: ["go/*"], emit: ["in/box/*"]}`, func(r *rig, meanwhile func(func())) {
+		r.notes("go", 3)
+		r.run()
+		meanwhile(func() { r.remove("../vault/box") })
+		r.idle()
+		r.drop("go/next", "next")
+		assert.Equal(r.t, "next", r.file("../vault/box/next"))
+		assert.Zero(r.t, r.logged("suspended"))
+	})
+}
+
+func TestAFileInABareMountPointEndsNoSuspension(t *testing.T) {
+	r := mountedRig(t, "", `{id: n, watch: ["in/*.md"], emit: ["out/*.md"]}`)
+	r.notes("../vault", 3)
+	r.run()
+	r.unplug()
+	r.write("../vault/stray.md", "stray")
+	r.restart()
+	r.suspension()
+	assert.Len(t, r.got("n"), 3)
+}

@@ -43,6 +43,8 @@ type census struct {
 	replaced bool
 	// strangers is set if there are files in place of the lost ones.
 	strangers bool
+	// cleared holds the missing files that were taken out of a folder which is still in use.
+	cleared map[string]bool
 }
 
 // loss returns what speaks for suspending the mount, if anything does.
@@ -59,7 +61,7 @@ func (c census) loss(m *topology.Mount) (tally, bool) {
 
 // takeCensus changes nothing, and takes no claim.
 func (t *Tree) takeCensus(m *topology.Mount, root fs.FileInfo) (census, error) {
-	c := census{began: time.Now()}
+	c := census{began: time.Now(), cleared: map[string]bool{}}
 	gone := map[string]journal.OnDisk{}
 	present := 0
 	err := t.eachPresent(topology.Fold(m.Name+"/"), func(p string, d journal.OnDisk) {
@@ -82,12 +84,15 @@ func (t *Tree) takeCensus(m *topology.Mount, root fs.FileInfo) (census, error) {
 	if err != nil {
 		return c, err
 	}
-	pardoned := t.stateOf(m).pardoned
+	state := t.stateOf(m)
 	if err := t.Journal.Read(func(v *journal.View) {
 		last := v.Meta(folderNote + m.Name)
 		c.replaced = last != "" && last != folderIdentity(m, root)
 		for p := range gone {
-			if row := v.File(p); pardoned[p] || t.LeftOut(p) || row.Head != 0 && !row.Live && !c.replaced {
+			if state.cleared[p] && !c.replaced {
+				c.cleared[p] = true
+			}
+			if row := v.File(p); state.pardoned[p] || c.cleared[p] || t.LeftOut(p) || row.Head != 0 && !row.Live && !c.replaced {
 				delete(gone, p)
 			}
 		}
@@ -98,8 +103,43 @@ func (t *Tree) takeCensus(m *topology.Mount, root fs.FileInfo) (census, error) {
 		return t.withGone(c, gone, nil), nil
 	}
 	there := map[journal.Stamp]bool{}
-	t.eachOnDisk(m.Name, func(stamp journal.Stamp) { there[stamp], c.strangers = true, true })
+	t.eachOnDisk(m.Name, func(_ string, stamp journal.Stamp) { there[stamp], c.strangers = true, true })
+	if !c.replaced && !slices.ContainsFunc(c.missing, t.Owner.ActsOnDeletion) && (t.wasCollected(m, gone) || t.hasNewFile(m, gone)) {
+		for p := range gone {
+			c.cleared[p] = true
+		}
+		clear(gone)
+	}
 	return t.withGone(c, gone, there), nil
+}
+
+// wasCollected reports whether all that a mount has lost is outputs, while the
+// folder in which they were staged is still there.
+func (t *Tree) wasCollected(m *topology.Mount, gone map[string]journal.OnDisk) bool {
+	collected := m.Writable && WasWritten(m.Path)
+	err := t.Journal.Read(func(v *journal.View) {
+		for _, d := range gone {
+			collected = collected && (d.Version == 0 || v.Version(d.Version).Node != "")
+		}
+	})
+	return collected && err == nil
+}
+
+// hasNewFile takes a known name for a new file, as when a scanner counts from 1
+// again, only if it cannot be the old one on its way back.
+func (t *Tree) hasNewFile(m *topology.Mount, gone map[string]journal.OnDisk) (found bool) {
+	moved := map[journal.Stamp]bool{}
+	for _, d := range gone {
+		moved[d.Stamp] = true
+	}
+	rested := time.Now().Add(-t.settings().Settle).UnixNano()
+	t.eachOnDisk(m.Name, func(path string, stamp journal.Stamp) {
+		if !found && !moved[stamp] {
+			k, err := t.known(path)
+			found = err == nil && (k.Stamp == absent || k.Stamp.Size != stamp.Size && stamp.ModTime < rested)
+		}
+	})
+	return found
 }
 
 func (t *Tree) uses(path string, d journal.OnDisk) bool { return d.Version != 0 || t.Owner.Wants(path) }
@@ -126,7 +166,7 @@ func (t *Tree) withGone(c census, gone map[string]journal.OnDisk, there map[jour
 }
 
 // eachOnDisk visits the files that a scan of folder would see.
-func (t *Tree) eachOnDisk(folder string, visit func(journal.Stamp)) {
+func (t *Tree) eachOnDisk(folder string, visit func(string, journal.Stamp)) {
 	entries, _ := os.ReadDir(t.abs(folder)) // the scan reports a folder that cannot be read
 	for _, entry := range entries {
 		p := folder + "/" + entry.Name()
@@ -135,7 +175,7 @@ func (t *Tree) eachOnDisk(folder string, visit func(journal.Stamp)) {
 		case info.IsDir() && !t.isOwn(info):
 			t.eachOnDisk(p, visit)
 		case info.Mode().IsRegular():
-			visit(stampOf(info))
+			visit(p, stampOf(info))
 		}
 	}
 }

@@ -188,7 +188,7 @@ func (r *rotation) dropCursors() error {
 		return nil
 	}
 	if m := r.mountOf(r.last.Path); m != nil {
-		r.eachOnDisk(m.Name, func(stamp journal.Stamp) { delete(gone, stamp.Inode) })
+		r.eachOnDisk(m.Name, func(_ string, stamp journal.Stamp) { delete(gone, stamp.Inode) })
 	}
 	notes := map[string]string{}
 	for inode := range gone {

@@ -32,6 +32,8 @@ type mountState struct {
 	witness string
 	// pardoned holds the files whose loss a person is confirming.
 	pardoned map[string]bool
+	// cleared is that of the last census, since the new file that it rests on does not stay new.
+	cleared map[string]bool
 	// folder is the identity of the folder at the last census, which took so long.
 	folder  string
 	took    time.Duration
@@ -59,6 +61,7 @@ func (t *Tree) assess(m *topology.Mount, was mountState) (now mountState, c cens
 			return was, c, err
 		}
 		now.folder, now.witness, now.took = folderIdentity(m, root), c.witness, time.Since(c.began)
+		now.cleared = c.cleared
 		now.weigh(m, was, c)
 	}
 	if now.suspended != "" && (was.suspended == "" || (was.lost == 0) != (now.lost == 0)) {
@@ -77,7 +80,7 @@ func (s *mountState) weigh(m *topology.Mount, was mountState, c census) {
 	}
 	switch {
 	case lost:
-		s.suspended = fmt.Sprintf("%d of its %d files went from %s at once, such as %s. Nothing is deleted, and writes to it wait. "+
+		s.suspended = fmt.Sprintf("%d of its %d files went from %s at once, such as %s. Nothing in it is taken or deleted, and writes to it wait. "+
 			"Bring the files back, as by plugging in the disk; or, if they are gone for good, run `myelin confirm %s`",
 			loss.lost, loss.known, m.Path, c.example, m.Name)
 	case was.lost > 0 && s.lost > 0 && !m.Tail && s.pardoned == nil && time.Since(s.lostAt) < returnPause:

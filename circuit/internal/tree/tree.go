@@ -40,6 +40,8 @@ type Owner interface {
 	Wants(path string) bool
 	// Acts reports whether the commit of a new file may have others written.
 	Acts(path string) bool
+	// ActsOnDeletion reports whether any node is given the deletion of a file.
+	ActsOnDeletion(path string) bool
 	// Unwanted is told once of each file that Wants turned down.
 	Unwanted(path string)
 	// Conflict is told once of each copy that a sync tool made of a file in a conflict.
