@@ -66,17 +66,13 @@ func (a *attempt) hasSeen(tx *journal.Tx, path string) bool {
 // editedMeanwhile reports whether the chain took a version of path that has been
 // changed from outside since. That change starts a chain of its own.
 func (a *attempt) editedMeanwhile(tx *journal.Tx, path string) bool {
-	edit := tx.LastOutsideChange(path, a.work.Input.Root)
-	if edit == 0 {
-		return false
-	}
 	var taken int64
 	for _, d := range a.chain(&tx.View) {
 		if d.Path == path {
 			taken = max(taken, d.Version)
 		}
 	}
-	return taken != 0 && taken < edit
+	return taken != 0 && tx.ChangedFromOutside(path, taken)
 }
 
 // madeFromNewer reports whether the node made path from a later version of this

@@ -3,7 +3,10 @@ package circuit
 import (
 	"bytes"
 	"errors"
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
 	"github.com/myelin/myelin/topology"
@@ -38,9 +41,9 @@ func (a *attempt) leftovers(in *Activation, kept []write) ([]write, error) {
 func (a *attempt) stale(in *Activation, keep func(journal.Version) bool) (stale []write, needed *Wait, err error) {
 	var free []journal.Version
 	if err := a.runner.journal.Read(func(v *journal.View) {
-		for _, out := range v.StillMadeFrom(a.work.Delivery, !a.node.Mirror) {
+		for _, out := range a.earlierOutputs(v, in) {
 			head := v.Version(v.File(out.Path).Head)
-			if isProduct(out) && !keep(out) && (a.node.Mirror || in.isPart(out.Path)) && head.Node == out.Node && bytes.Equal(head.Hash, out.Hash) &&
+			if isProduct(out) && !keep(out) && head.Node == out.Node && bytes.Equal(head.Hash, out.Hash) &&
 				!v.SharedWithAnother(out.Path, a.work.Path) && !errors.As(awaitRelease(v, out.Path, (*journal.View).Needing), &needed) {
 				free = append(free, head)
 			}
@@ -59,20 +62,47 @@ func (a *attempt) stale(in *Activation, keep func(journal.Version) bool) (stale 
 	return stale, needed, nil
 }
 
-// isPart reports whether this input could give a part with that path. One that a
-// field of the emit has put elsewhere, such as yesterday's, is not replaced and not surplus.
-func (in *Activation) isPart(path string) bool {
-	for _, number := range digits.FindAllString(path, -1) {
-		part, _ := strconv.Atoi(number) // one that is too long gives another path
-		for _, to := range in.Node.Emit {
-			for _, clash := range []string{"", in.Input.Path} {
-				if p, err := to.Path(in.target(Update{To: to, Part: part}, clash)); err == nil && p == path {
-					return true
-				}
+// earlierOutputs returns what the node made from its input's file and may delete. Of
+// parts, that is those which this version could give too. One that the key or a field
+// has put elsewhere, such as yesterday's, is not replaced and not surplus.
+func (a *attempt) earlierOutputs(v *journal.View, in *Activation) (outputs []journal.Version) {
+	if a.node.Mirror {
+		return v.StillMadeFrom(a.work.Delivery)
+	}
+	parts := map[string]bool{}
+	for _, to := range a.node.Emit {
+		for _, clash := range []string{"", in.Input.Path} {
+			findParts(v, parts, func(part int) string {
+				path, _ := to.Path(in.target(Update{To: to, Part: part}, clash)) // an input that gives no path has no parts
+				return path
+			})
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(parts)) {
+		if out := v.LastMadeFrom(a.work.Delivery, path); out.Kind == journal.Write {
+			outputs = append(outputs, out)
+		}
+	}
+	return outputs
+}
+
+// findParts adds the files that pathOf gives for some number. They are found by
+// name, since an input that changes often has a long history.
+func findParts(v *journal.View, parts map[string]bool, pathOf func(part int) string) {
+	prefix, second := topology.Fold(pathOf(1)), topology.Fold(pathOf(2))
+	if prefix == second {
+		return
+	}
+	for !strings.HasPrefix(second, prefix) {
+		prefix = prefix[:len(prefix)-1]
+	}
+	for f := range v.Files(prefix) {
+		for _, number := range digits.FindAllString(f.Path, -1) {
+			if part, _ := strconv.Atoi(number); f.Live && pathOf(part) == f.Path { // one that is too long gives another path
+				parts[f.Path] = true
 			}
 		}
 	}
-	return false
 }
 
 func (a *attempt) isSweep() bool {

@@ -25,22 +25,26 @@ func (v *View) SharedWithAnother(path, input string) bool {
 		ORDER BY o.id DESC LIMIT 1`, path, input)
 }
 
-// LastOutsideChange returns the newest version of path that came from outside
-// after the given id, or 0.
-func (v *View) LastOutsideChange(path string, after int64) int64 {
-	return value[int64](v, `SELECT id FROM versions WHERE path = ? AND id > ? AND node = '' ORDER BY id DESC LIMIT 1`, path, after)
+// ChangedFromOutside reports whether a version of path came from outside after the given id.
+func (v *View) ChangedFromOutside(path string, after int64) bool {
+	return value[bool](v, `SELECT 1 FROM versions WHERE path = ? AND id > ? AND node = '' LIMIT 1`, path, after)
 }
 
 // StillMadeFrom returns the whole files that d's node made from earlier versions
-// of d's file, and that nobody has changed since. With sameKey, it leaves out
-// those that it made under another key.
-func (v *View) StillMadeFrom(d Delivery, sameKey bool) []Version {
+// of d's file, and that nobody has changed since.
+func (v *View) StillMadeFrom(d Delivery) []Version {
 	return all(v, (*Version).fields, selectVersions+`WHERE v.id IN (SELECT max(o.id) FROM versions i
 			CROSS JOIN deliveries d INDEXED BY deliveries_by_version ON d.version = i.id
 			CROSS JOIN versions o ON o.cause = d.id AND o.cause != 0
-			WHERE i.path = ? AND i.id <= ? AND d.node = ? AND (d.key = ? OR NOT ?) GROUP BY o.path)
-		AND v.kind = 'write' AND NOT EXISTS (SELECT 1 FROM versions later WHERE later.path = v.path AND later.id > v.id
-			AND (later.node != v.node OR later.kind != 'write' OR later.hash IS NOT v.hash))`, d.Path, d.Version, d.Node, d.Key, sameKey)
+			WHERE i.path = ? AND i.id <= ? AND d.node = ? GROUP BY o.path)
+		AND v.kind = 'write' AND (SELECT later.id FROM versions later WHERE later.path = v.path AND later.id > v.id
+			AND (later.node != v.node OR later.kind != 'write' OR later.hash IS NOT v.hash) ORDER BY later.id DESC LIMIT 1) IS NULL`, d.Path, d.Version, d.Node)
+}
+
+// LastMadeFrom returns the last version of path that d's node made from d's file, up to d's version.
+func (v *View) LastMadeFrom(d Delivery, path string) Version {
+	return one(v, (*Version).fields, selectVersions+`INDEXED BY versions_by_path CROSS JOIN deliveries d ON d.id = v.cause
+		WHERE v.path = ? AND d.node = ? AND d.path = ? AND d.version <= ? ORDER BY v.id DESC LIMIT 1`, path, d.Node, d.Path, d.Version)
 }
 
 // Needing returns the root of some work, open or set aside, whose input is a
@@ -61,8 +65,10 @@ func (v *View) UnfinishedFrom(path string, byRoot, byBatch []string) int64 {
 			UNION SELECT s.id FROM down CROSS JOIN deliveries d ON d.id = down.id
 				CROSS JOIN deliveries s INDEXED BY deliveries_by_version ON s.version = d.root AND s.node = d.node AND s.pattern = ''
 				WHERE d.node IN (SELECT value FROM json_each(?2))
-			UNION SELECT (SELECT s.id FROM deliveries s INDEXED BY deliveries_by_version
-					WHERE s.version <= d.version AND s.node = d.node AND s.pattern = '' ORDER BY s.version DESC, s.id DESC LIMIT 1)
+			UNION SELECT coalesce( -- an open one is found without going back over its whole batch
+				(SELECT s.id FROM deliveries s INDEXED BY open_by_due WHERE s.node = d.node AND s.due IS NOT NULL AND s.version <= d.version),
+				(SELECT s.id FROM deliveries s INDEXED BY deliveries_by_version
+					WHERE s.version <= d.version AND s.node = d.node AND s.pattern = '' ORDER BY s.version DESC, s.id DESC LIMIT 1))
 				FROM down CROSS JOIN deliveries d ON d.id = down.id WHERE d.node IN (SELECT value FROM json_each(?3))
 		) SELECT d.root FROM down CROSS JOIN deliveries d ON d.id = down.id WHERE d.due IS NOT NULL OR d.state = 'failed' LIMIT 1`,
 		path, list(byRoot), list(byBatch))
