@@ -43,7 +43,7 @@ func evaluationFunctions() (options []expr.Option) {
 		"$in":    func(e *evaluation, a []any) (any, error) { return e.search(a[0], a[1]) },
 		"$scan":  func(e *evaluation, a []any) (any, error) { return a[0], e.spend(int64(sizeOf(a[0]) / scanBytes)) },
 		"$range": func(e *evaluation, a []any) (any, error) { return e.span(runtime.ToInt(a[0]), runtime.ToInt(a[1])) },
-		"$within": func(_ *evaluation, a []any) (any, error) {
+		"$within": func(_ *evaluation, a []any) (any, error) { //nolint:unparam // the others can fail
 			return within(a[0], runtime.ToInt(a[1]), runtime.ToInt(a[2])), nil
 		},
 		"$loop":    func(e *evaluation, a []any) (any, error) { return e.loop(a[0].(string), a[1].(bool), a[2]) },

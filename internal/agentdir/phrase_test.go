@@ -59,7 +59,7 @@ func TestATimeThatIsNotUnderstoodNeverRuns(t *testing.T) {
 		"Every 2-3 hours", "Memory (run every few days)", "2x daily", "Every 2 days at 8", "Hourly from 9 to 17", "Hourly 9:00-17:00", "Every 7 minutes on weekdays",
 		"Daily except Sunday", "Weekdays, not holidays", "Daily at 8 PST", "Daily at 8 (Tokyo)", "Daily at 8 Berlin time", "Daily at 8 (Asia/Tokio)", "Daily at 8 (Aisa/Tokyo)",
 		"Daily at 8 (UTC+5:30)", "Daily at 8, 12 and 16", "Daily at eight", "Evenings", "Tomorrow at 9", "2027-03-01", "March 3", "Once", "On startup",
-		"61 8 * * *", "0 0 8 * * ?", "0 8 30 2 *", "0 8 * *", "Dialy", "Evry 5 minutes", "Wendesday 8:00", "Täglich", "Lundi 8:00", "毎日 8時", "月底", "8h30",
+		"61 8 * * *", "0 0 8 * * ?", "0 8 30 2 *", "0 8 * *", "Dialy", "Evry 5 minutes", "Wendesday 8:00", "Täglich", "Lundi 8:00", "毎日 8時", "月底", "8h30", //nolint:misspell // slips on purpose
 		"Hourly at :15", "Sun and weather", "Mondays in May", "Today", "This week", "Business hours", "隔天", "每天两次",
 	} {
 		a := load(t, files{"heartbeat.md": "## Hourly\n- kept\n## " + phrase + "\n- look\n### Mail\n- look too\n"})
