@@ -165,6 +165,9 @@ func (a *attempt) activate() (writes []write, err error) {
 		err = a.admits(in.Scope())
 		a.skipped = errors.Is(err, errSkipped)
 	}
+	if a.skipped && a.node.Forgets {
+		err = cmp.Or(a.forget(*in), err)
+	}
 	if err == nil && (!in.Deleted || a.node.SeesDeletions) {
 		var updates []Update
 		if updates, err = a.node.impl.Activate(a.ctx, in); err == nil {
@@ -179,6 +182,19 @@ func (a *attempt) activate() (writes []write, err error) {
 	}
 	stale, staleErr := a.leftovers(in, writes)
 	return append(writes, stale...), cmp.Or(staleErr, err)
+}
+
+// forget gives the node a skipped version as a deletion, if it takes the place of other content.
+func (a *attempt) forget(in Activation) error {
+	if in.Version == 1 || a.work.Input.Kind == journal.Append {
+		return nil
+	}
+	changed, err := in.Changed()
+	if changed && err == nil {
+		in.Deleted = true
+		_, err = a.node.impl.Activate(a.ctx, &in)
+	}
+	return err
 }
 
 // admits applies `when`, for which the error is errSkipped, and the input_schema.

@@ -107,6 +107,10 @@ type Node struct {
 	Gathering     Gathering
 	SeesDeletions bool
 
+	// Forgets goes with SeesDeletions. A new content that `when` skips then comes
+	// as a deletion, so that the node keeps nothing of the earlier one.
+	Forgets bool
+
 	// Splits is for Wire too. The node's numbered parts stand for one version of
 	// their input, so those that the next version lacks are deleted.
 	Splits bool

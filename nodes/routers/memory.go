@@ -29,7 +29,7 @@ var memoryType = nodes.Type[memoryConfig]{
 	Watch:  []string{"results/result_*.json"},
 	Silent: true,
 	Wire: func(c *memoryConfig, n *topology.Node) error {
-		n.SeesDeletions = !c.Keep
+		n.SeesDeletions, n.Forgets = !c.Keep, !c.Keep
 		return neverCached(c, n)
 	},
 	New: func(c memoryConfig, env nodes.Env) (circuit.Node, error) {
