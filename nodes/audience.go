@@ -1,6 +1,7 @@
 package nodes
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,21 +15,24 @@ const (
 	agentSource = "agent"
 )
 
+// timed matches a session whose first colon is that of a time of day, and so follows no source.
+var timed = regexp.MustCompile(`^[^:]*\d\d:\d\d(\D|$)`)
+
 // AudienceOf says who reads the replies in a conversation, as [tool.Call] has it.
 // A conversation of any app that can be spoken to is an audience of its own, and so
-// is a session named SOURCE:ID. All else is the owner's.
+// is a session named SOURCE:ID, whichever way it came in. All else is the owner's.
 func (e Env) AudienceOf(c Conversation) string {
 	session := c.SessionID
 	if c.Source == agentSource { // the session is the writer's id, and then the one that began it all
 		_, session, _ = strings.Cut(session, ":")
 	}
-	chats := func(app string) bool { return app != localSource && e.Tools.Replies(app+".send") }
+	chats := c.Source != localSource && e.Tools.Replies(c.Source+".send")
 	switch app, _, named := strings.Cut(session, ":"); {
 	case session == "":
 		return ""
-	case chats(c.Source) && (!named || app != c.Source):
+	case chats && (!named || app != c.Source):
 		session = c.Source + ":" + session
-	case !named || app == localSource || app != c.Source && !chats(app):
+	case !named || app == localSource || app != c.Source && timed.MatchString(session):
 		return ""
 	}
 	if slices.Contains(e.Owners, session) {

@@ -73,11 +73,14 @@ func (t *turn) answers(asker string, sent []letter) bool {
 // firstSession is that of the conversation that began it all, which keeps the
 // errands of different people apart.
 func (m message) firstSession() string {
-	session := m.SessionID
+	first := m.Conversation
 	for a := m.ReplyTo; a != nil; a = a.ReplyTo {
-		session = a.SessionID
+		first = a.Conversation
 	}
-	return session
+	if first.Source == agentSource { // a reminder that was set in a letter's turn, whose session begins with the writer
+		_, first.SessionID, _ = strings.Cut(first.SessionID, ":")
+	}
+	return first.SessionID
 }
 
 // tooMuchMail refuses a step's nth call once the root has had its share of letters.
