@@ -53,6 +53,19 @@ func TestEqualResultsShareAFileForAsLongAsEitherNeedsIt(t *testing.T) {
 	assert.Empty(t, r.glob("out/*"))
 }
 
+func TestAResultThatWasReplacedKeepsNoFileAlive(t *testing.T) {
+	r := newRig(t, byCustomer+`, mirror: true, replace: true}`)
+	r.run()
+	r.drop("in/1", `{"customer":"a"}`)
+	r.drop("in/2", `{"customer":"a","n":2}`)
+	r.drop("in/3", `{"customer":"a"}`)
+	for _, name := range []string{"in/3", "in/2", "in/1"} {
+		r.remove(name)
+		r.idle()
+	}
+	assert.Empty(t, r.glob("out/*"))
+}
+
 func TestAResultDoesNotTakeThePlaceOfAPersonsFile(t *testing.T) {
 	r := newRig(t, byCustomer+`}`)
 	r.write("out/a.json", `"mine"`)

@@ -16,10 +16,11 @@ func (v *View) MadeFrom(path string) Delivery {
 }
 
 // SharedWithAnother reports whether the content of path is also the latest result
-// of a file other than input.
+// of a file other than input, written since path last held anything else.
 func (v *View) SharedWithAnother(path, input string) bool {
 	return value[bool](v, `SELECT 1 FROM versions o INDEXED BY versions_by_path CROSS JOIN deliveries d ON d.id = o.cause
-		WHERE o.path = ?1 AND o.hash = (SELECT hash FROM versions WHERE path = ?1 ORDER BY id DESC LIMIT 1) AND d.path != ?2
+		WHERE o.path = ?1 AND d.path != ?2 AND o.id > coalesce((SELECT id FROM versions WHERE path = ?1
+			AND hash IS NOT (SELECT hash FROM versions WHERE path = ?1 ORDER BY id DESC LIMIT 1) ORDER BY id DESC LIMIT 1), 0)
 		AND NOT EXISTS (SELECT 1 FROM versions i CROSS JOIN deliveries later INDEXED BY deliveries_by_version ON later.version = i.id
 			WHERE i.path = d.path AND i.id > d.version AND later.node = d.node AND later.state != 'failed')
 		ORDER BY o.id DESC LIMIT 1`, path, input)
