@@ -17,7 +17,7 @@ import (
 )
 
 // gitignore keeps secrets and the machine's own state out of a repository.
-const gitignore = ".env\n/data/state/\n.myelin/\n"
+const gitignore = ".env\n/data/state/\n.myelin/\n.myelin-journal*\n"
 
 // nextFile is where a starter may say what to do first: a command, and after a
 // comma what it does. It is not copied.
