@@ -50,7 +50,7 @@ func (p *Project) rules() []string {
 		case err != nil:
 		case entry.Type() == fs.ModeSymlink:
 			places = append(places, name)
-		case entry.IsDir() && strings.EqualFold(entry.Name(), "workspace") && filepath.Dir(filepath.Dir(name)) == resolved(p.AgentsDir()):
+		case entry.IsDir() && (strings.EqualFold(entry.Name(), "workspace") || strings.EqualFold(entry.Name(), "guests")) && filepath.Dir(filepath.Dir(name)) == resolved(p.AgentsDir()):
 			return fs.SkipDir
 		}
 		return nil

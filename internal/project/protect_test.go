@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/topology"
 )
 
 func TestAFileThatTheTopologyNamesIsProtectedInAnySpelling(t *testing.T) {
@@ -33,4 +35,16 @@ nodes:
 		assert.ErrorIs(t, p.checkWrite(top, path), fs.ErrPermission, path)
 	}
 	assert.NoError(t, p.checkWrite(top, "docs/input.md"))
+}
+
+func TestALinkInAWorkspaceProtectsNothing(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, TopologyFile), []byte("nodes: []"), 0o600))
+	p, err := Open(dir, BuiltIn())
+	require.NoError(t, err)
+	for _, workspace := range []string{"a/workspace", "a/guests/bob/workspace"} {
+		require.NoError(t, os.MkdirAll(filepath.Join(p.AgentsDir(), workspace), 0o700))
+		require.NoError(t, os.Symlink(dir, filepath.Join(p.AgentsDir(), workspace, "out")))
+		assert.NoError(t, p.checkWrite(&topology.Topology{}, "inbox/a.json"), workspace)
+	}
 }
