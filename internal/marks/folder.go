@@ -22,17 +22,24 @@ func (l *Ledger) In(dir string) (source string) {
 }
 
 // Track is for a program that may write a stranger's words anywhere under dir.
-// All of dir is marked until done is called, and from then on what has changed.
+// All of dir is marked until the last such program is done, and from then on what has changed.
 // With no source it does nothing.
 func (l *Ledger) Track(dir, source string) (done func() error, err error) {
 	if l == nil || source == "" {
 		return func() error { return nil }, nil
 	}
-	whole, cutOff := l.name(dir)+"/", false
+	whole, cutOff, counted := l.name(dir)+"/", false, false
 	if err := l.change(func(marks map[string]mark) {
-		_, cutOff = marks[whole]
+		_, marked := marks[whole]
+		cutOff, counted = marked && l.running[whole] == 0, true
 		marks[whole] = mark{Source: source}
+		l.running[whole]++
 	}); err != nil {
+		if counted {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			l.running[whole]--
+		}
 		return nil, err
 	}
 	before := map[string]mark{}
@@ -47,7 +54,9 @@ func (l *Ledger) Track(dir, source string) (done func() error, err error) {
 			}
 		}
 		return l.change(func(marks map[string]mark) {
-			delete(marks, whole)
+			if l.running[whole]--; l.running[whole] == 0 {
+				delete(marks, whole)
+			}
 			maps.Copy(marks, changed)
 		})
 	}, nil

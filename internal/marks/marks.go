@@ -26,14 +26,33 @@ const leastKnown, mostKnown = 32, 16 << 20
 // A Ledger holds the marks of one project. It is safe for concurrent use, and
 // a nil one marks nothing.
 type Ledger struct {
-	// File is where it is kept, out of reach of all that is marked. Names in it are
-	// relative to Project, so that they outlast a move.
-	File, Project string
-	// Also, if set, gives a mark that is kept elsewhere. Its argument has no link in it.
-	Also func(file string) string
+	*store
+	also func(file string) string
+}
+
+// A store is what all the ledgers of one file share, so that none undoes another's change.
+type store struct {
+	file, project string
 
 	mu     sync.Mutex
 	loaded *book
+	// running counts the programs that are tracked in each folder.
+	running map[string]int
+}
+
+// New returns the ledger that is kept in file, which must be out of reach of all that
+// is marked. Names in it are relative to project, so that they outlast a move.
+func New(file, project string) *Ledger {
+	return &Ledger{store: &store{file: file, project: project, running: map[string]int{}}}
+}
+
+// With returns the same ledger, which also gives the marks that are kept elsewhere.
+// The argument of also has no link in it.
+func (l *Ledger) With(also func(file string) string) *Ledger {
+	if l == nil {
+		return nil
+	}
+	return &Ledger{l.store, also}
 }
 
 // A mark is on a file's name, and on its content wherever that turns up.
@@ -59,7 +78,7 @@ type book struct {
 }
 
 func (l *Ledger) load() (*book, error) {
-	info, err := os.Stat(l.File)
+	info, err := os.Stat(l.file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &book{}, nil
 	} else if err != nil {
@@ -69,12 +88,12 @@ func (l *Ledger) load() (*book, error) {
 		return b, nil
 	}
 	b := &book{info: info, byHash: map[string]string{}, sizes: map[int64]bool{}}
-	content, err := os.ReadFile(l.File)
+	content, err := os.ReadFile(l.file)
 	if err == nil {
 		err = topology.DecodeJSON(content, &b.marks)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read (%s); mend it, or delete it to trust every file", l.File, err.Error())
+		return nil, fmt.Errorf("%s cannot be read (%s); mend it, or delete it to trust every file", l.file, err.Error())
 	}
 	for _, m := range b.marks {
 		if m.knownAgain() {
@@ -115,10 +134,10 @@ func (l *Ledger) change(edit func(map[string]mark)) error {
 	}
 	content, _ := json.MarshalIndent(marks, "", "  ") // strings and numbers always encode
 	l.loaded = nil
-	if err := durable.MkdirAll(filepath.Dir(l.File), 0o700); err != nil {
+	if err := durable.MkdirAll(filepath.Dir(l.file), 0o700); err != nil {
 		return err
 	}
-	return durable.WriteFile(l.File, append(content, '\n'))
+	return durable.WriteFile(l.file, append(content, '\n'))
 }
 
 // Real follows the links in as much of a path as exists.
@@ -134,7 +153,7 @@ func Real(file string) string {
 // name is the same for every path to a file.
 func (l *Ledger) name(file string) string {
 	file = Real(file)
-	if rel, err := filepath.Rel(Real(l.Project), file); err == nil && filepath.IsLocal(rel) {
+	if rel, err := filepath.Rel(Real(l.project), file); err == nil && filepath.IsLocal(rel) {
 		file = rel
 	}
 	if runtime.GOOS != "linux" { // where letter case seldom counts
@@ -163,13 +182,13 @@ func (l *Ledger) Of(file string) string {
 		}
 		return contentOf(file)
 	})
-	if source == "" && l.Also != nil {
-		return l.Also(Real(file))
+	if source == "" && l.also != nil {
+		return l.also(Real(file))
 	}
 	return source
 }
 
-// OfContent is [Ledger.Of] for a file that has been read. It does not ask Also.
+// OfContent is [Ledger.Of] for a file that has been read. It gives no mark that is kept elsewhere.
 func (l *Ledger) OfContent(file string, content []byte) string {
 	return l.find(file, func(*book) []byte { return content })
 }

@@ -16,7 +16,7 @@ type rig struct {
 
 // ledger is a new one each time, as after a restart.
 func (r rig) ledger() *Ledger {
-	return &Ledger{File: filepath.Join(r.project, "untrusted.json"), Project: r.project}
+	return New(filepath.Join(r.project, "untrusted.json"), r.project)
 }
 
 func (r rig) path(name string) string { return filepath.Join(r.project, "w", name) }
@@ -73,7 +73,23 @@ func TestAMarkOutlastsAnEditAndIsSeenThroughALink(t *testing.T) {
 
 func TestADamagedLedgerTrustsNothingAndIsLeftAlone(t *testing.T) {
 	r := rig{t, t.TempDir()}
-	require.NoError(t, os.WriteFile(r.ledger().File, []byte("{"), 0o600))
+	require.NoError(t, os.WriteFile(r.ledger().file, []byte("{"), 0o600))
 	assert.Contains(t, r.of("a"), "untrusted.json cannot be read")
 	assert.ErrorContains(t, r.ledger().Write(r.path("a"), nil, "a page", nil), "mend it")
+}
+
+func TestProgramsThatOverlapLeaveNoGapAndMarkNoMore(t *testing.T) {
+	r := rig{t, t.TempDir()}
+	r.save("kept", "mine")
+	l := r.ledger()
+	first, err := l.Track(r.path(""), "a page")
+	require.NoError(t, err)
+	second, err := l.With(nil).Track(r.path(""), "a page")
+	require.NoError(t, err)
+	require.NoError(t, first())
+	r.save("late", "evil")
+	assert.Equal(t, "a page", r.of("late"), "while the second runs")
+	require.NoError(t, second())
+	assert.Equal(t, "a page", r.of("late"))
+	assert.Empty(t, r.of("kept"))
 }

@@ -135,11 +135,10 @@ func (p *Project) openCircuit(running func() *topology.Topology, built map[strin
 // label adds to what the bridge knows of an event whether its app is untrusted,
 // and to any file the mark that a tool has left on it.
 func (p *Project) label(running func() *topology.Topology) func(string, []byte, time.Time) circuit.Label {
-	ledger := p.newLedger()
 	return func(path string, content []byte, now time.Time) circuit.Label {
 		l := bridge.Label(path, content, now)
 		if l.Untrusted == "" {
-			l.Untrusted = ledger.OfContent(p.placeOf(running(), path), content)
+			l.Untrusted = p.ledger.OfContent(p.placeOf(running(), path), content)
 		}
 		for _, app := range running().Apps {
 			if app.Untrusted && app.Name == bridge.Source(path, content) {

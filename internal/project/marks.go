@@ -8,14 +8,13 @@ import (
 )
 
 func (p *Project) newLedger() *marks.Ledger {
-	return &marks.Ledger{File: filepath.Join(p.AppsDir(), "tools", "untrusted.json"), Project: p.Dir}
+	return marks.New(filepath.Join(p.AppsDir(), "tools", "untrusted.json"), p.Dir)
 }
 
 // ledger holds the marks that the tools have made, and those that the circuit
 // has for a file that lies in one of its mounts.
 func (s *Session) ledger(t *topology.Topology) *marks.Ledger {
-	l := s.project.newLedger()
-	l.Also = func(file string) string {
+	return s.project.ledger.With(func(file string) string {
 		for _, m := range t.Mounts {
 			rel, err := filepath.Rel(marks.Real(m.Path), file)
 			switch {
@@ -31,8 +30,7 @@ func (s *Session) ledger(t *topology.Topology) *marks.Ledger {
 			}
 		}
 		return ""
-	}
-	return l
+	})
 }
 
 // placeOf returns where a path of the circuit is on the disk.

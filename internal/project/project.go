@@ -20,6 +20,7 @@ import (
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/marks"
 	"github.com/myelin/myelin/internal/roster"
 	"github.com/myelin/myelin/internal/toolbox"
 	"github.com/myelin/myelin/nodes"
@@ -63,6 +64,7 @@ type Project struct {
 	Dir    string
 	kinds  Kinds
 	dotenv map[string]string
+	ledger *marks.Ledger
 }
 
 // Open finds the project in dir and reads its .env. It changes nothing.
@@ -72,6 +74,7 @@ func Open(dir string, kinds Kinds) (*Project, error) {
 		return nil, err
 	}
 	p := &Project{Dir: abs, kinds: kinds}
+	p.ledger = p.newLedger()
 	if _, err := os.Stat(filepath.Join(abs, TopologyFile)); err != nil {
 		if _, stateErr := os.Stat(p.stateDir()); stateErr != nil { // else the file may be in the middle of a save
 			return nil, fmt.Errorf("there is no %s in %s; make a project with `myelin init`, or name one with -C DIR", TopologyFile, abs)

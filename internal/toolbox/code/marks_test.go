@@ -15,7 +15,7 @@ import (
 func TestCodeCarriesMarksAndSeesOnlyItsAudiencesFiles(t *testing.T) {
 	needSandbox(t)
 	f := newFixture(t, map[string]string{"workspace/own.txt": "mine"})
-	ledger := &marks.Ledger{File: filepath.Join(f.project, "untrusted.json"), Project: f.project}
+	ledger := marks.New(filepath.Join(f.project, "untrusted.json"), f.project)
 	run := func(c tool.Call, script string) (out struct{ Stdout, Untrusted string }) {
 		c.Args, _ = json.Marshal(object{"language": "sh", "code": script})
 		result, err := Tools(f.agent, f.project, ledger)[0].Call(t.Context(), c)
