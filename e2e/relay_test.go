@@ -23,7 +23,7 @@ func TestASessionThatNamesItsSourceIsAnotherPersonsByAnyDoor(t *testing.T) {
 // Such a reminder has no root that could say whom it is for.
 func TestAReminderSetInMailBetweenAgentsKeepsItsAudience(t *testing.T) {
 	t.Parallel()
-	p, _, _ := frontDesk(t, "")
+	p, _, _ := frontDesk(t)
 	p.start()
 	p.ask("desk", `do memory.add {"text": "plums of the owner"}`)
 	const search = `do memory.search {"query": "plums"}`
