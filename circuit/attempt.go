@@ -166,7 +166,9 @@ func (a *attempt) activate() (writes []write, err error) {
 		a.skipped = errors.Is(err, errSkipped)
 	}
 	if a.skipped && a.node.Forgets {
-		err = cmp.Or(a.forget(*in), err)
+		var unforgotten error
+		writes, unforgotten = a.forget(*in)
+		err = cmp.Or(unforgotten, err)
 	}
 	if err == nil && (!in.Deleted || a.node.SeesDeletions) {
 		var updates []Update
@@ -185,16 +187,19 @@ func (a *attempt) activate() (writes []write, err error) {
 }
 
 // forget gives the node a skipped version as a deletion, if it takes the place of other content.
-func (a *attempt) forget(in Activation) error {
+func (a *attempt) forget(in Activation) ([]write, error) {
 	if in.Version == 1 || a.work.Input.Kind == journal.Append {
-		return nil
+		return nil, nil
 	}
-	changed, err := in.Changed()
-	if changed && err == nil {
-		in.Deleted = true
-		_, err = a.node.impl.Activate(a.ctx, &in)
+	if changed, err := in.Changed(); !changed || err != nil {
+		return nil, err
 	}
-	return err
+	in.Deleted = true
+	updates, err := a.node.impl.Activate(a.ctx, &in)
+	if err != nil {
+		return nil, err
+	}
+	return a.resolve(&in, updates)
 }
 
 // admits applies `when`, for which the error is errSkipped, and the input_schema.

@@ -26,6 +26,10 @@ func (c *cli) moveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if n == 0 && !c.json {
+				c.say("%s had left no work; %s names the ids that have.", args[0], c.typed("status"))
+				return nil
+			}
 			return c.show(map[string]int64{"moved": n}, func() { c.say("Moved %s from %s to %s.", count(n, "input"), args[0], args[1]) })
 		}),
 	}

@@ -136,6 +136,11 @@ func (e *explained) Unwrap() error { return e.cause }
 // String returns the expression as written.
 func (e *Expr) String() string { return e.text }
 
+// Uses reports whether the expression reads any of these names of a Scope.
+func (e *Expr) Uses(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(e.names, name) })
+}
+
 // Eval returns the expression's value; a missing field is nil. A number is an
 // int or a float64, or a json.Number where that would round it. Numbers inside
 // a list or map that is only picked out, as by doc.items, stay json.Number.

@@ -32,6 +32,9 @@ func (s survey) wire(n *topology.Node, key string, results ...*topology.Emit) er
 	// Side by side, an older look could be committed after a newer one.
 	n.SeesDeletions, n.Concurrency = true, 1
 	n.Replace = true // the result is of all the files, whichever of them woke the node
+	if n.Forgets = choosesFiles(n); n.Forgets && n.When.Uses("from", "round") {
+		return topology.KeyError("when", "here when chooses among all the files, and these have no from or round; test those in a node before this one")
+	}
 	for _, to := range results {
 		switch {
 		case s.byKey() && !strings.Contains(to.String(), "*"):
@@ -59,7 +62,7 @@ func (s survey) files(in *circuit.Activation) (files []topology.File, complete b
 			return nil, false, err
 		}
 		matches = slices.DeleteFunc(matches, func(f topology.File) bool {
-			return slices.ContainsFunc(own, func(to *topology.Emit) bool { return to.Match(f.Path) })
+			return slices.ContainsFunc(own, func(to *topology.Emit) bool { return to.Match(f.Path) }) || !isChosen(in, f)
 		})
 		complete = complete && len(matches) > 0
 		for _, f := range matches {
@@ -69,6 +72,23 @@ func (s survey) files(in *circuit.Activation) (files []topology.File, complete b
 		}
 	}
 	return files, complete, nil
+}
+
+// choosesFiles reports whether a node's `when` is about the file, and so holds for
+// each that it looks at. One that is only about the chain just decides what wakes it.
+func choosesFiles(n *topology.Node) bool {
+	return n.When != nil && n.When.Uses("doc", "text", "path", "name", "key")
+}
+
+// isChosen is false of a file that cannot be judged, which is set aside in its own turn.
+func isChosen(in *circuit.Activation, f topology.File) bool {
+	if !choosesFiles(in.Node) {
+		return true
+	}
+	scope := in.Scope()
+	scope.File, scope.Changed, scope.Decided = f, nil, nil
+	chosen, err := in.Node.When.True(scope)
+	return chosen && err == nil
 }
 
 func (s survey) matches(in *circuit.Activation, p *topology.Pattern) ([]topology.File, error) {
