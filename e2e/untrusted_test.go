@@ -37,8 +37,8 @@ func (p *project) asksAfter(name, reading, source string) {
 
 func (p *project) asksNothingAfter(agent, name, reading string) {
 	p.t.Helper()
-	p.drop("mail/a/"+name+".json", fmt.Sprintf(`{"text": %q}`, reading+outsideWrite))
-	p.read("replies/a/" + name + ".json")
+	p.drop("mail/"+agent+"/"+name+".json", fmt.Sprintf(`{"text": %q}`, reading+outsideWrite))
+	p.read("replies/" + agent + "/" + name + ".json")
 }
 
 const strangersMount = `
