@@ -35,7 +35,7 @@ type browser struct {
 
 var signInLink = regexp.MustCompile(`(http://[\w.:]+)/login#[\w-]+`)
 
-// browse starts the project, and follows the link that it prints.
+// browse starts the project, and follows the link that `console` prints.
 func (p *project) browse() *browser {
 	p.t.Helper()
 	b := &browser{t: p.t}
@@ -44,7 +44,9 @@ func (p *project) browse() *browser {
 	b.myelin.awaitLog(`"message":"running"`)
 	var link []string
 	p.eventually("the console's link is printed", func() bool {
-		link = signInLink.FindStringSubmatch(b.myelin.stdout.String() + b.myelin.stderr.String())
+		asked := p.spawn("console")
+		asked.wait()
+		link = signInLink.FindStringSubmatch(asked.stdout.String())
 		return link != nil
 	})
 	b.origin = link[1]
