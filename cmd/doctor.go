@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 )
 
 func (c *cli) doctorCommand() *cobra.Command {
-	var pull bool
+	var pull, models bool
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what is wrong with this set-up, and how to cure it",
@@ -23,6 +24,13 @@ func (c *cli) doctorCommand() *cobra.Command {
 				bar.finish()
 			}
 			checks = append(checks, project.Diagnose(cmd.Context(), c.dir, c.kinds)...)
+			if models {
+				checks = append(checks, project.TryModels(cmd.Context(), c.dir, c.kinds, func(label string) {
+					if isTerminal(c.errOut) {
+						_, _ = fmt.Fprintf(c.errOut, "trying %s ...\n", oneLine(label))
+					}
+				})...)
+			}
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
@@ -34,6 +42,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&pull, "pull", false, "first fetch the Ollama models that are missing")
+	command.Flags().BoolVar(&models, "models", false, "also make one small tool round trip with each model, which spends tokens")
 	return command
 }
 

@@ -23,7 +23,8 @@ type Model struct {
 	APIKey       string         `yaml:"api_key" help:"the server's key, best taken from a variable"`
 	Context      int            `yaml:"context" min:"0" help:"the context length, in tokens"`
 	Parallel     int            `yaml:"parallel" min:"1" help:"calls at once on each server; 1 for Ollama, else 4"`
-	Options      map[string]any `yaml:"options" help:"passed to the server as they are"`
+	Options      map[string]any `yaml:"options" help:"the model's parameters, such as temperature, passed to the server as they are"`
+	Extra        map[string]any `yaml:"extra" help:"more fields for each request, such as think, keep_alive or reasoning_effort, passed as they are"`
 	Fallback     string         `yaml:"fallback" help:"the name under models of one to ask when this one is down or over budget"`
 	Price        Price          `yaml:"price" help:"what a million tokens cost"`
 	TokensPerDay *int64         `yaml:"tokens_per_day" min:"0" help:"the daily budget, or 0 for none; none for Ollama, else 2,000,000"`
@@ -32,8 +33,9 @@ type Model struct {
 
 // A Price is for a million tokens, in any one currency.
 type Price struct {
-	Input  float64 `yaml:"input" min:"0" help:"for a million tokens of prompt"`
-	Output float64 `yaml:"output" min:"0" help:"for a million tokens of answer"`
+	Input  float64  `yaml:"input" min:"0" help:"for a million tokens of prompt"`
+	Output float64  `yaml:"output" min:"0" help:"for a million tokens of answer"`
+	Cached *float64 `yaml:"cached" min:"0" help:"for a million tokens of prompt that the provider had in its cache; a tenth of input for anthropic, else the same"`
 }
 
 func (d *decoder) decodeModels(n *yaml.Node) map[string]Model {

@@ -86,6 +86,9 @@ func tokensOf(messages ...model.Message) (n int) {
 	const perMessage = 8
 	for _, m := range messages {
 		n += perMessage + agentdir.Tokens(m.Text)
+		if m.Opaque != nil {
+			n += agentdir.Tokens(string(m.Opaque.Data))
+		}
 		for _, call := range m.ToolCalls {
 			n += perMessage + agentdir.Tokens(call.Name+string(call.Args))
 		}

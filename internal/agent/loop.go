@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/myelin/myelin/internal/agentdir"
 	"github.com/myelin/myelin/internal/purse"
@@ -58,7 +57,7 @@ func (t *turn) stop(why, format string, args ...any) {
 func (t *turn) think(ctx context.Context, step int, messages []model.Message) (thought model.Message, err error) {
 	request := model.Request{Messages: messages, Tools: t.brief.offered(), Stream: t.stream()}
 	recorded, err := t.ask(ctx, fmt.Sprint("think ", step), request, func(answer model.Answer) ([]byte, error) {
-		return json.Marshal(model.Message{Role: model.Assistant, Text: strings.TrimSpace(answer.Text), ToolCalls: answer.ToolCalls})
+		return json.Marshal(answer.Message())
 	})
 	if err != nil {
 		return thought, err

@@ -102,7 +102,7 @@ func (c *call) try(ctx context.Context, p *pool, t *ticket) (err error) {
 	before := c.answer
 	c.answer = answer
 	c.answer.Name = p.Name
-	c.answer.Cost = before.Cost + p.Price.cost(answer.InputTokens, answer.OutputTokens)
+	c.answer.Cost = before.Cost + p.cost(answer)
 	c.answer.InputTokens += before.InputTokens
 	c.answer.OutputTokens += before.OutputTokens
 	return err

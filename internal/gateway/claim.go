@@ -27,6 +27,9 @@ func (p *pool) promptBound(req model.Request) int64 {
 	size := perRequest + len(req.Schema)
 	for _, m := range req.Messages {
 		size += perMessage + len(m.Text) + perImage*len(m.Images)
+		if m.Opaque != nil {
+			size += len(m.Opaque.Data)
+		}
 		for _, c := range m.ToolCalls {
 			size += perMessage + 2*len(c.ID) + 2*len(c.Name) + len(c.Args) // its result names it again
 		}

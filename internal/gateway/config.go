@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/myelin/myelin/internal/gateway/provider"
+	"github.com/myelin/myelin/nodes/model"
 )
 
 const (
@@ -29,8 +30,8 @@ type Config struct {
 	// Context is the room for prompt and answer, in tokens.
 	Context int
 	// Parallel is how many calls each server takes at once.
-	Parallel int
-	Options  map[string]any
+	Parallel       int
+	Options, Extra map[string]any
 	// Fallback names the config that answers when this one cannot.
 	Fallback string
 	Price    Price
@@ -41,11 +42,28 @@ type Config struct {
 }
 
 // A Price is for a million tokens.
-type Price struct{ Input, Output float64 }
+type Price struct {
+	Input, Output float64
+	// Cached is for input that the provider had in its cache. Nil is its usual share of Input.
+	Cached *float64
+}
+
+// Anthropic's prices for reading and writing its cache, as shares of the price of input.
+const (
+	cacheReadShare  = 0.1
+	cacheWriteShare = 1.25
+)
 
 // cost is in millionths, as the price is for a million.
-func (p Price) cost(input, output int64) int64 {
-	return int64(math.Round(float64(input)*p.Input + float64(output)*p.Output))
+func (c Config) cost(a model.Answer) int64 {
+	cached := c.Price.Input
+	if c.Price.Cached != nil {
+		cached = *c.Price.Cached
+	} else if c.Provider == provider.Anthropic {
+		cached *= cacheReadShare
+	}
+	fresh := float64(max(a.InputTokens-a.CacheReadTokens-a.CacheWriteTokens, 0)) + cacheWriteShare*float64(a.CacheWriteTokens)
+	return int64(math.Round(fresh*c.Price.Input + float64(a.CacheReadTokens)*cached + float64(a.OutputTokens)*c.Price.Output))
 }
 
 // IsOllama reports whether the provider is Ollama, as it is by default.
@@ -94,7 +112,7 @@ func (c Config) connect(to connector, env func(string) (string, bool)) (servers 
 	}
 	for _, url := range urls {
 		s, err := to(provider.Config{
-			Provider: c.Provider, Model: c.Model, URL: url, APIKey: c.APIKey, Context: c.Context, Options: c.Options,
+			Provider: c.Provider, Model: c.Model, URL: url, APIKey: c.APIKey, Context: c.Context, Options: c.Options, Extra: c.Extra,
 		}, env)
 		if err != nil {
 			return nil, hide(err, c.key(env))

@@ -71,7 +71,7 @@ func (p *Project) newHost(t *topology.Topology, spool *bridge.Spool, o Options) 
 func modelConfig(m topology.Model) gateway.Config {
 	return gateway.Config{
 		Name: m.Name, Provider: m.Provider, Model: m.Model, URLs: m.URL, APIKey: m.APIKey,
-		Context: m.Context, Parallel: m.Parallel, Options: m.Options, Fallback: m.Fallback,
+		Context: m.Context, Parallel: m.Parallel, Options: m.Options, Extra: m.Extra, Fallback: m.Fallback,
 		Price: gateway.Price(m.Price), TokensPerDay: m.TokensPerDay, FIFO: m.Scheduling == "fifo",
 	}
 }

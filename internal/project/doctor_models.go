@@ -41,13 +41,17 @@ func modelUses(t *topology.Topology) (uses []modelUse) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(users)) {
-		servers := modelConfig(t.Models[name]).Split()
-		for i, config := range servers {
-			label := name + " (for " + strings.Join(slices.Compact(users[name]), ", ") + ")"
-			if len(servers) > 1 {
-				label += fmt.Sprintf(", server %d", i+1)
-			}
-			uses = append(uses, modelUse{label, config})
+		uses = append(uses, onEachServer(name+" (for "+strings.Join(slices.Compact(users[name]), ", ")+")", t.Models[name])...)
+	}
+	return uses
+}
+
+func onEachServer(label string, m topology.Model) (uses []modelUse) {
+	servers := modelConfig(m).Split()
+	for i, config := range servers {
+		uses = append(uses, modelUse{label, config})
+		if len(servers) > 1 {
+			uses[i].label += fmt.Sprintf(", server %d", i+1)
 		}
 	}
 	return uses

@@ -5,6 +5,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"time"
 )
 
@@ -32,6 +33,9 @@ type Embedder interface {
 // Default is the name of the model that a node uses when it names none.
 const Default = "default"
 
+// Embedding is the name of the model that gives vectors, which is never the default.
+const Embedding = "embedding"
+
 // A Set holds a project's models by their names under `models`.
 type Set map[string]Model
 
@@ -56,6 +60,15 @@ type Message struct {
 	// tool's result is for.
 	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
 	Answers   *ToolCall  `json:"answers,omitempty"`
+	// Opaque is that of the [Answer] which made the tool calls.
+	Opaque *Opaque `json:"opaque,omitempty"`
+}
+
+// Opaque is what a provider gave beside its tool calls and wants back with their
+// results, such as signed reasoning. It is sent only to the model that gave it.
+type Opaque struct {
+	Origin string          `json:"origin"`
+	Data   json.RawMessage `json:"data"`
 }
 
 // An Image is a picture for a model that can see.
@@ -123,12 +136,23 @@ type Answer struct {
 	InputTokens  int64      `json:"input_tokens"`
 	OutputTokens int64      `json:"output_tokens"`
 	ToolCalls    []ToolCall `json:"tool_calls,omitempty"`
+	// Opaque must be sent back with the tool calls; [Answer.Message] does so.
+	Opaque *Opaque `json:"opaque,omitempty"`
+	// These are the parts of the input that were read from the provider's cache
+	// and written to it, where the server tells.
+	CacheReadTokens  int64 `json:"cache_read_tokens,omitempty"`
+	CacheWriteTokens int64 `json:"cache_write_tokens,omitempty"`
 	// Name is the model's name under `models`, which is a fallback's if that answered.
 	Name string `json:"name"`
 	// Fallback is set if it is not the model that was asked.
 	Fallback bool `json:"fallback"`
 	// Cost is in millionths of the currency of the model's price.
 	Cost int64 `json:"cost"`
+}
+
+// Message is the answer as a turn of the conversation, with all that its provider wants back.
+func (a Answer) Message() Message {
+	return Message{Role: Assistant, Text: strings.TrimSpace(a.Text), ToolCalls: a.ToolCalls, Opaque: a.Opaque}
 }
 
 // Unavailable says that no model can answer now, through no fault of the

@@ -27,7 +27,7 @@ func parseAddress(text, source string) (address, error) {
 	port := map[string]string{"http": "80", "https": "443"}[strings.ToLower(scheme)]
 	if !hasScheme {
 		scheme, rest, port = "http", scheme, "11434"
-		if rest == "ollama.com" {
+		if rest == cloudHost {
 			scheme, port = "https", "443"
 		}
 	}
@@ -70,7 +70,7 @@ func (a address) server() string {
 	return net.JoinHostPort(host, a.url.Port()) + strings.TrimSuffix(a.url.Path, "/v1")
 }
 
-// base is what an SDK appends its routes to, so the transport adds the query.
+// base is what routes are appended to, so the transport adds the query.
 func (a address) base() string {
 	u := *a.url
 	u.RawQuery, u.Fragment = "", ""

@@ -1,15 +1,13 @@
 package provider
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"maps"
 	"net/http"
-	"strings"
+	"slices"
 
 	"github.com/myelin/myelin/nodes/model"
 )
@@ -18,12 +16,15 @@ const claudeVersion = "2023-06-01"
 
 // claude speaks Anthropic's Messages protocol. It uses no SDK, because that would
 // add a quarter to the memory of every idle circuit for the sake of one route.
-type claude struct {
-	remote
-	http *http.Client
-}
+type claude struct{ remote }
 
-func newClaude(s settings) *claude { return &claude{remote{s}, newHTTPClient(s)} }
+func newClaude(s settings, client *http.Client) *claude {
+	header := http.Header{"Anthropic-Version": {claudeVersion}}
+	if s.key != "" {
+		header.Set("X-Api-Key", s.key)
+	}
+	return &claude{remote{s, client, header}}
+}
 
 func (a *claude) profile(context.Context) (profile, error) { return a.named() }
 
@@ -41,8 +42,8 @@ func (a *claude) embed(context.Context, profile, []string) ([][]float32, int64, 
 func (a *claude) chat(ctx context.Context, c *call, r *reply) error {
 	fields := claudeRequest(c)
 	maps.Copy(fields, a.options)
-	if format := claudeFormat(c.schema); format != nil {
-		config := object{"format": format}
+	if len(c.schema) > 0 {
+		config := object{"format": object{"type": "json_schema", "schema": narrow(c.schema)}}
 		given, _ := fields["output_config"].(object)
 		for name, value := range given {
 			if name != "format" {
@@ -51,25 +52,7 @@ func (a *claude) chat(ctx context.Context, c *call, r *reply) error {
 		}
 		fields["output_config"] = config
 	}
-	body, err := json.Marshal(fields)
-	if err != nil {
-		return err
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(a.address.base(), "/")+"/v1/messages", bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set("Anthropic-Version", claudeVersion)
-	if a.key != "" {
-		req.Header.Set("X-Api-Key", a.key)
-	}
-	resp, err := a.http.Do(req) // the transport makes an error of a failure's status
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	return readClaude(resp.Body, r)
+	return a.send(ctx, "/v1/messages", fields, func(body io.Reader) error { return readClaude(body, r) })
 }
 
 type claudeUsage struct {
@@ -81,8 +64,8 @@ type claudeUsage struct {
 
 // These counts are totals, and Ollama's first one is only a guess.
 func (u claudeUsage) note(r *reply) {
-	if r.output = u.Output; u.Input > 0 {
-		r.input = u.Input + u.CacheWrites + u.CacheReads
+	if r.output = u.Output; u.Input+u.CacheWrites+u.CacheReads > 0 {
+		r.input, r.cacheReads, r.cacheWrites = u.Input+u.CacheWrites+u.CacheReads, u.CacheReads, u.CacheWrites
 	}
 }
 
@@ -91,52 +74,45 @@ type claudeEvent struct {
 	Index   int
 	Message struct{ Usage claudeUsage }
 	Usage   claudeUsage
-	Block   struct{ Type, ID, Name string } `json:"content_block"`
-	Delta   struct {
-		Text, Thinking string
-		PartialJSON    string `json:"partial_json"`
-		StopReason     string `json:"stop_reason"`
-	}
+	Block   map[string]json.RawMessage `json:"content_block"`
+	Delta   map[string]json.RawMessage
 }
 
-// readClaude reads server-sent events, each of which has its type in its one line of data.
+// readClaude keeps all the blocks of an answer that has reasoning among them,
+// since Anthropic wants that back in its place.
 func readClaude(stream io.Reader, r *reply) error {
-	lines := bufio.NewScanner(stream)
-	lines.Buffer(nil, longestLine)
-	places := map[int]int{}
-	for lines.Scan() {
-		data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:"))
-		if !ok {
-			continue
-		}
-		var event claudeEvent
-		if err := json.Unmarshal(data, &event); err != nil {
-			return errors.Join(lines.Err(), err)
-		}
+	// These say where in the reply each index has its block and its call.
+	blocks, calls := map[int]int{}, map[int]int{}
+	err := readEvents(stream, r, func(event claudeEvent) {
+		piece := event.Delta
 		switch event.Type {
-		case "error":
-			return inStream(parseFailure(data))
 		case "message_start":
 			event.Message.Usage.note(r)
-		case "content_block_start":
-			if event.Block.Type == "tool_use" {
-				places[event.Index] = len(r.toolCalls)
-				r.toolCalls = append(r.toolCalls, model.ToolCall{ID: event.Block.ID, Name: event.Block.Name})
-			}
-		case "content_block_delta":
-			r.write(event.Delta.Text, event.Delta.Thinking)
-			if at, ok := places[event.Index]; ok {
-				r.addArguments(at, event.Delta.PartialJSON)
-			}
 		case "message_delta":
 			event.Usage.note(r)
-			r.ending = claudeEnding(event.Delta.StopReason)
+			r.ending = claudeEnding(textOf(piece["stop_reason"]))
+		case "content_block_start":
+			piece, blocks[event.Index], r.blocks = event.Block, len(r.blocks), append(r.blocks, block{})
+			if textOf(piece["type"]) == "tool_use" {
+				calls[event.Index] = len(r.toolCalls)
+				r.toolCalls = append(r.toolCalls, model.ToolCall{ID: textOf(piece["id"]), Name: textOf(piece["name"])})
+			}
+			r.blocks[len(r.blocks)-1].merge(piece, "text", "thinking", "signature")
+			r.write(textOf(piece["text"]), textOf(piece["thinking"]))
+		case "content_block_delta":
+			r.write(textOf(piece["text"]), textOf(piece["thinking"]))
+			if at, ok := calls[event.Index]; ok {
+				r.addArguments(at, textOf(piece["partial_json"]))
+			} else if at, ok := blocks[event.Index]; ok {
+				delete(piece, "type")
+				r.blocks[at].merge(piece, "text", "thinking", "signature")
+			}
 		}
-		if err := r.tooLong(); err != nil {
-			return err
-		}
+	})
+	if slices.ContainsFunc(r.blocks, func(b block) bool { return mentions(string(b.fields["type"]), "thinking") }) {
+		r.opaque = r.wholeBlocks()
 	}
-	return lines.Err()
+	return err
 }
 
 func claudeEnding(reason string) ending {

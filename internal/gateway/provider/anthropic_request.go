@@ -2,15 +2,10 @@ package provider
 
 import (
 	"encoding/json"
-	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/myelin/myelin/nodes/model"
 )
-
-type object = map[string]any
 
 type claudeMessage struct {
 	Role    model.Role `json:"role"`
@@ -21,7 +16,7 @@ func claudeRequest(c *call) object {
 	var system, tools []object
 	var messages []claudeMessage
 	for _, tool := range c.tools {
-		tools = append(tools, object{"name": tool.Name, "description": tool.Help, "input_schema": inlineRefs(tool.Schema)})
+		tools = append(tools, object{"name": tool.Name, "description": tool.Help, "input_schema": tool.Schema})
 	}
 	for _, m := range c.messages {
 		blocks := claudeBlocks(m)
@@ -38,6 +33,9 @@ func claudeRequest(c *call) object {
 			messages = append(messages, claudeMessage{model.User, blocks})
 		}
 	}
+	if c.quirks&noCacheControl == 0 {
+		markForCache(tools, system, messages)
+	}
 	fields := object{"model": c.name, "max_tokens": c.maxOutput, "stream": true, "messages": messages}
 	if system != nil {
 		fields["system"] = system
@@ -46,6 +44,22 @@ func claudeRequest(c *call) object {
 		fields["tools"] = tools
 	}
 	return fields
+}
+
+// markForCache marks the end of what every call of a node repeats, which is the
+// tools and then the system prompt. It marks the conversation only where a tool's
+// result may continue it, since writing to the cache costs more than plain input.
+func markForCache(tools, system []object, messages []claudeMessage) {
+	mark := func(blocks []object) {
+		if len(blocks) > 0 {
+			blocks[len(blocks)-1]["cache_control"] = object{"type": "ephemeral"}
+		}
+	}
+	mark(tools)
+	mark(system)
+	if last := len(messages) - 1; len(tools) > 0 && last >= 0 && messages[last].Role == model.User {
+		mark(messages[last].Content)
+	}
 }
 
 func claudeBlocks(m model.Message) (blocks []object) {
@@ -57,61 +71,39 @@ func claudeBlocks(m model.Message) (blocks []object) {
 	for _, image := range m.Images {
 		blocks = append(blocks, object{"type": "image", "source": object{"type": "base64", "media_type": image.MediaType, "data": image.Data}})
 	}
-	if strings.TrimSpace(m.Text) != "" {
-		blocks = append(blocks, object{"type": "text", "text": m.Text})
+	given := partsOf[[]object](m)
+	if given == nil {
+		given = []object{textBlock(m.Text)}
 	}
+	var calls []object
 	for _, call := range m.ToolCalls {
-		blocks = append(blocks, object{"type": "tool_use", "id": id(call), "name": call.Name, "input": call.Args})
+		calls = append(calls, object{"type": "tool_use", "id": id(call), "name": call.Name, "input": call.Args})
 	}
-	return blocks
-}
-
-func claudeFormat(schema json.RawMessage) object {
-	var fields object
-	if json.Unmarshal(schema, &fields) != nil {
-		return nil
-	}
-	return object{"type": "json_schema", "schema": narrow(fields)}
-}
-
-// narrow fits a schema to what Anthropic enforces: objects are closed, and each
-// keyword that it refuses becomes words in the description. The caller still
-// validates against the whole.
-func narrow(schema any) any {
-	given, ok := schema.(object)
-	if !ok {
-		return schema
-	}
-	fitted := object{}
-	description, _ := given["description"].(string)
-	for _, keyword := range slices.Sorted(maps.Keys(given)) {
-		switch value := given[keyword]; keyword {
-		case "description", "additionalProperties", "$schema":
-		case "type", "title", "enum", "const", "required", "pattern", "$ref":
-			fitted[keyword] = value
-		case "items":
-			fitted[keyword] = narrow(value)
-		case "properties", "$defs", "definitions":
-			named, _ := value.(object)
-			for name, inner := range named {
-				named[name] = narrow(inner)
-			}
-			fitted[keyword] = named
-		case "anyOf", "oneOf", "allOf":
-			choices, _ := value.([]any)
-			for i, inner := range choices {
-				choices[i] = narrow(inner)
-			}
-			fitted[strings.Replace(keyword, "oneOf", "anyOf", 1)] = choices
-		default:
-			description += fmt.Sprintf(" (%s: %v)", keyword, value)
+	for _, b := range given {
+		switch text, _ := b["text"].(string); {
+		case b["type"] == "tool_use" && len(calls) > 0:
+			blocks, calls = append(blocks, calls[0]), calls[1:]
+		case b["type"] != "text" || strings.TrimSpace(text) != "":
+			blocks = append(blocks, b)
 		}
 	}
-	if description != "" {
-		fitted["description"] = strings.TrimSpace(description)
+	return append(blocks, calls...)
+}
+
+// narrow fits an answer's schema to what Anthropic enforces, which is closed
+// objects and few keywords. The caller still validates against the whole.
+func narrow(schema json.RawMessage) json.RawMessage {
+	members, opener := membersOf(schema)
+	if opener != '{' {
+		return schema
 	}
-	if given["type"] == "object" || given["properties"] != nil {
-		fitted["additionalProperties"] = false
+	members = inWords(without(members, "additionalProperties", "$schema"),
+		"type", "title", "enum", "const", "required", "pattern", "$ref", "items", "properties", "$defs", "definitions", "anyOf", "oneOf", "allOf")
+	for i, m := range members {
+		members[i] = member{strings.Replace(m.key, "oneOf", "anyOf", 1), mapSubschemas(m, narrow)}
 	}
-	return fitted
+	if rootType(schema) == "object" || valueOf(members, "properties") != nil {
+		members = with(members, "additionalProperties", json.RawMessage("false"))
+	}
+	return joined(members, '{')
 }

@@ -31,20 +31,20 @@ func (s *server) prepare(req model.Request, p profile, known quirks, maxOutput i
 	}
 	tools := slices.Clone(req.Tools)
 	for i, tool := range tools {
-		if len(tool.Schema) == 0 {
-			tools[i].Schema = json.RawMessage(`{"type":"object","properties":{}}`)
-		} else if !json.Valid(tool.Schema) {
+		if len(tool.Schema) > 0 && !json.Valid(tool.Schema) {
 			return nil, refused("the schema of the tool %s is not JSON; correct it", tool.Name)
 		}
+		tools[i].Schema = portable(tool.Schema)
 	}
-	native := !p.noTools && known&noTools == 0
-	switch {
-	case native:
-		c.offerNatively(tools)
-	case len(tools) > 0:
-		c.offerInSchema(tools)
-	default:
+	dropForeignParts(c.messages, s.origin(p))
+	native := !p.noTools && known&(noTools|noToolSchemas) == 0
+	if !native || known&noToolHistory != 0 {
 		c.messages = withToolsAsText(c.messages)
+	}
+	if native {
+		c.offerNatively(tools)
+	} else if len(tools) > 0 {
+		c.offerInSchema(tools)
 	}
 	if len(c.schema) == 0 {
 		return c, nil
@@ -56,8 +56,7 @@ func (s *server) prepare(req model.Request, p profile, known quirks, maxOutput i
 	if s.provider == Anthropic {
 		enforced = enforced && isClosed(c.schema)
 	}
-	// Those who copy Anthropic's protocol ignore a schema without a word.
-	if ignored := s.provider == Anthropic && !s.official; (!enforced || ignored) && !c.toolsInSchema {
+	if (!enforced || p.ignoresSchema) && !c.toolsInSchema {
 		c.instruct("Give your final answer as JSON alone, which must match this JSON Schema:\n" + string(c.schema))
 	}
 	if !enforced {

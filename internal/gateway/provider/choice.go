@@ -30,18 +30,17 @@ func (c *call) offerInSchema(tools []model.Tool) {
 	prompt := fmt.Sprintf(choicePrompt, answer)
 	var forms []string
 	for _, tool := range tools {
-		args := inlineRefs(tool.Schema)
-		prompt += fmt.Sprintf("- %s: %s Arguments: %s\n", tool.Name, tool.Help, args)
+		prompt += fmt.Sprintf("- %s: %s Arguments: %s\n", tool.Name, tool.Help, tool.Schema)
 		forms = append(forms, fmt.Sprintf(
-			`{"type":"object","properties":{"tool":{"enum":[%s]},"args":%s},"required":["tool","args"],"additionalProperties":false}`, quoted(tool.Name), args))
+			`{"type":"object","properties":{"tool":{"enum":[%s]},"args":%s},"required":["tool","args"],"additionalProperties":false}`, quoted(tool.Name), tool.Schema))
 	}
 	forms = append(forms, fmt.Sprintf(`{"type":"object","properties":{"answer":%s},"required":["answer"],"additionalProperties":false}`, answer))
 	c.schema, c.toolsInSchema = json.RawMessage(`{"anyOf":[`+strings.Join(forms, ",")+`]}`), true
-	c.messages = withToolsAsText(c.messages)
 	c.instruct(prompt)
 }
 
-// withToolsAsText is for a template that would drop calls and their results.
+// withToolsAsText is for a template that would drop calls and their results, and
+// for a server that refuses them.
 func withToolsAsText(messages []model.Message) []model.Message {
 	for i, m := range messages {
 		if m.Role == model.ToolResult {
@@ -50,7 +49,7 @@ func withToolsAsText(messages []model.Message) []model.Message {
 		for _, call := range m.ToolCalls {
 			m.Text = strings.TrimSpace(fmt.Sprintf("%s\n{\"tool\":%s,\"args\":%s}", m.Text, quoted(call.Name), argsOf(call)))
 		}
-		m.ToolCalls, m.Answers = nil, nil
+		m.ToolCalls, m.Answers, m.Opaque = nil, nil, nil
 		messages[i] = m
 	}
 	return messages

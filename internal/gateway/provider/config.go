@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -32,8 +33,9 @@ type Config struct {
 	// Context is the room for prompt and answer, in tokens. Ollama is told it,
 	// capped by what the model was trained for. Other servers have their own.
 	Context int
-	// Options go to the provider as they are.
-	Options map[string]any
+	// Extra are fields of each request, sent as they are. So are Options, except
+	// that Ollama has a field of that name for them.
+	Options, Extra map[string]any
 }
 
 // settings are a checked Config with its fallbacks filled in.
@@ -51,6 +53,8 @@ type settings struct {
 	// they had none, and -1 for all that the context holds.
 	options   map[string]any
 	maxOutput int64
+	// extra is only Ollama's. For the others it is a part of options.
+	extra map[string]any
 }
 
 // A service is where a remote provider itself answers.
@@ -83,7 +87,7 @@ func (c Config) settle(env func(string) (string, bool)) (settings, error) {
 	if strings.ContainsFunc(s.key, unicode.IsControl) {
 		return settings{}, errors.New("api_key holds a line break or another control character; give the key alone")
 	}
-	return s, s.takeOptions(c.Options)
+	return s, s.takeOptions(c.Options, c.Extra)
 }
 
 func (s *settings) findOllama(host string, env func(string) (string, bool)) (err error) {
@@ -121,26 +125,21 @@ func (s *settings) findRemote(url string, env func(string) (string, bool)) (err 
 	return nil
 }
 
-func (s *settings) takeOptions(options map[string]any) error {
-	if _, err := json.Marshal(options); err != nil {
-		return fmt.Errorf("options cannot be sent (%w); use numbers, text and lists", err)
-	}
-	if _, ok := options["num_ctx"]; ok {
-		return errors.New("options cannot hold num_ctx; set `context` instead")
-	}
-	limits := []string{"num_predict"}
-	if s.provider != Ollama {
-		limits = []string{"max_tokens", "max_completion_tokens"}
-		for _, name := range []string{"model", "messages", "system", "tools", "response_format", "stream", "stream_options", "n", "input"} {
-			if _, ok := options[name]; ok {
-				return fmt.Errorf("options cannot hold %s, which each call sets; remove it", name)
-			}
-		}
+func (s *settings) takeOptions(options, extra map[string]any) error {
+	if err := s.checkFields(options, extra); err != nil {
+		return err
 	}
 	s.options = map[string]any{}
 	maps.Copy(s.options, options)
+	limits := []string{"num_predict"}
+	if s.provider == Ollama {
+		s.extra = extra
+	} else {
+		limits = []string{"max_tokens", "max_completion_tokens"}
+		maps.Copy(s.options, extra)
+	}
 	for _, name := range limits {
-		value, ok := options[name]
+		value, ok := s.options[name]
 		if !ok {
 			continue
 		}
@@ -157,6 +156,51 @@ func (s *settings) takeOptions(options map[string]any) error {
 		delete(s.options, name)
 	}
 	return nil
+}
+
+// checkFields refuses a field that a call sets itself, or that a server would ignore where it stands.
+func (s settings) checkFields(options, extra map[string]any) error {
+	for _, key := range []string{"options", "extra"} {
+		fields := options
+		if key == "extra" {
+			fields = extra
+		}
+		if _, err := json.Marshal(fields); err != nil {
+			return fmt.Errorf("%s cannot be sent (%w); use numbers, text and lists", key, err)
+		}
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			if cure := s.misplaced(key, name); cure != "" {
+				return fmt.Errorf("%s cannot hold %s%s", key, name, cure)
+			}
+			if _, twice := options[name]; twice && key == "extra" {
+				return fmt.Errorf("both options and extra hold %s; keep one", name)
+			}
+		}
+	}
+	return nil
+}
+
+// misplaced gives the end of the error for a field under key, if there is one.
+func (s settings) misplaced(key, name string) string {
+	const setByCalls = ", which each call sets; remove it"
+	among := func(names ...string) bool { return slices.Contains(names, name) }
+	switch {
+	case name == "num_ctx":
+		return "; set `context` instead"
+	case s.provider != Ollama:
+		if among("model", "messages", "system", "tools", "response_format", "stream", "stream_options", "n", "input") {
+			return setByCalls
+		}
+	case key == "options":
+		if among("think", "keep_alive") {
+			return ", which Ollama would ignore there; move it to `extra`"
+		}
+	case among("model", "messages", "tools", "format", "stream", "truncate", "shift", "input"):
+		return setByCalls
+	case among("options", "num_predict", "temperature", "seed", "top_p", "top_k", "stop"):
+		return "; Ollama takes a model's parameters under `options`"
+	}
+	return ""
 }
 
 func (s settings) outputLimit(p profile) int64 {

@@ -74,6 +74,11 @@ func isDown(err error) bool {
 	return broken
 }
 
+// isEndless finds a reply that was cut off at one of our limits.
+func isEndless(err error) bool {
+	return errors.Is(err, errLongAnswer) || errors.Is(err, errLongLine) || errors.Is(err, errLongReply)
+}
+
 func isDenied(status int) bool {
 	return status == http.StatusUnauthorized || status == http.StatusForbidden
 }

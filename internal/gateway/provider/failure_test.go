@@ -32,8 +32,11 @@ func TestFailures(t *testing.T) {
 		"out of memory":   {ollamatest.Says(500, `{"error":"model requires more system memory"}`), "person", "smaller model", 0},
 		"too long":        {ollamatest.Says(400, `{"error":"the input length exceeds the context length"}`), "refuse", "8192 tokens; shorten", 0},
 		"bad schema":      {ollamatest.Says(500, `{"error":"invalid JSON schema in format"}`), "refuse", "schema", 0},
-		"bad request":     {ollamatest.Says(400, `{"error":"odd"}`), "refuse", "odd", 0},
-		"crash":           {ollamatest.Says(500, `{"error":"runner stopped"}`), "retry", "runner stopped", 0},
+		"bad request":     {forInput(Ollama, ollamatest.Says(400, `{"error":"odd"}`)), "refuse", "odd", 7},
+		"crash":           {forInput(Ollama, ollamatest.Says(500, `{"error":"runner stopped"}`)), "retry", "runner stopped", 7},
+		"refuses all":     {ollamatest.Says(400, `{"error":"odd"}`), "person", "refuses every request", 0},
+		"crashes on all":  {ollamatest.Says(500, `{"error":"runner stopped"}`), "person", "cannot run m", 0},
+		"cannot think":    {ollamatest.Says(400, `{"error":"\"m\" does not support thinking"}`), "person", "extra.think", 0},
 		"mid-stream":      {ollamatest.Says(200, piece+piece+`{"error":"oops"}`), "retry", "oops", 8},
 		"never done":      {ollamatest.Says(200, piece), "retry", "before it finished", 7},
 		"cut off":         {ollamatest.Says(200, strings.Replace(ollamatest.Finished, "stop", "length", 1)), "retry", "num_predict", 10},
@@ -49,6 +52,31 @@ func TestFailures(t *testing.T) {
 			assert.Empty(t, answer.Text)
 			assert.Equal(t, tc.tokens, answer.InputTokens+answer.OutputTokens)
 		})
+	}
+}
+
+// The messages are from llm/ and server/routes.go of Ollama 0.40.
+func TestAModelThatOllamaCannotLoadIsNoFaultOfTheInput(t *testing.T) {
+	for message, cure := range map[string]string{
+		"llama runner process has terminated: cudaMalloc failed: out of memory":          "smaller model",
+		"llama runner process has terminated: signal: killed":                            "smaller model",
+		"unable to allocate CUDA0 buffer":                                                "smaller model",
+		"llama runner process has terminated: exit status 2":                             "update Ollama",
+		"error loading model architecture: unknown model architecture: 'new'":            "update Ollama",
+		"unable to load model: /models/blobs/sha256-0":                                   "pull the model again",
+		"timed out waiting for llama runner to start - progress 0.00 - ":                 "see its log",
+		"error starting runner: fork/exec /usr/bin/ollama: resource temporarily missing": "see its log",
+	} {
+		body := `{"error":"` + message + `"}`
+		for _, h := range []http.HandlerFunc{ollamatest.Says(500, body), ollamatest.Says(200, body)} {
+			m := open(t, Config{URL: ollamatest.New(t).On("chat", forInput(Ollama, h)).On("embed", ollamatest.Says(500, body)).URL, Model: "m"})
+			_, chatErr := m.Chat(t.Context(), ollamatest.Hello, 0)
+			_, _, embedErr := m.Embed(t.Context(), []string{"a"})
+			for _, err := range []error{chatErr, embedErr} {
+				assert.Equal(t, "person", ollamatest.Outcome(err), message)
+				assert.ErrorContains(t, err, cure)
+			}
+		}
 	}
 }
 

@@ -6,11 +6,20 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"sync/atomic"
 
 	"github.com/ollama/ollama/api"
 
 	"github.com/myelin/myelin/nodes/model"
+)
+
+// Ollama's client signs every request to cloudHost with a key file that only a
+// local Ollama makes. With a key of the user's it is told unsignedHost, which the
+// transport puts right.
+const (
+	cloudHost    = "ollama.com"
+	unsignedHost = "unsigned.invalid"
 )
 
 // ollama speaks Ollama's native protocol.
@@ -22,8 +31,12 @@ type ollama struct {
 	digest   atomic.Pointer[string]
 }
 
-func newOllama(s settings) *ollama {
-	o := &ollama{settings: s, client: api.NewClient(s.address.url, newHTTPClient(s))}
+func newOllama(s settings, client *http.Client) *ollama {
+	base := *s.address.url
+	if base.Hostname() == cloudHost && s.key != "" {
+		base.Host = unsignedHost
+	}
+	o := &ollama{settings: s, client: api.NewClient(&base, client)}
 	o.listed.life = digestLife
 	return o
 }
@@ -45,11 +58,14 @@ func (o *ollama) chat(ctx context.Context, c *call, r *reply) error {
 		}
 		if piece.Done {
 			r.ending, r.input, r.output = complete, int64(piece.PromptEvalCount), int64(piece.EvalCount)
+			if r.thinking.Len() > 0 {
+				r.opaque = r.thinking.String()
+			}
 			if piece.DoneReason == "length" {
 				r.ending = cutOff
 			}
 		}
-		return r.tooLong()
+		return r.stop()
 	})
 }
 
@@ -68,14 +84,13 @@ func (o *ollama) request(c *call) (*api.ChatRequest, error) {
 	}
 	for _, tool := range c.tools {
 		function := api.ToolFunction{Name: tool.Name, Description: tool.Help}
-		// Ollama's type for a schema has no place for a reference.
-		if err := json.Unmarshal(inlineRefs(tool.Schema), &function.Parameters); err != nil {
+		if err := json.Unmarshal(tool.Schema, &function.Parameters); err != nil {
 			return nil, refused("Ollama cannot take the schema of the tool %s (%v); make it simpler", c.names[tool.Name], err)
 		}
 		r.Tools = append(r.Tools, api.Tool{Type: "function", Function: function})
 	}
 	for _, m := range c.messages {
-		message := api.Message{Role: string(m.Role), Content: m.Text}
+		message := api.Message{Role: string(m.Role), Content: m.Text, Thinking: partsOf[string](m)}
 		for _, image := range m.Images {
 			message.Images = append(message.Images, image.Data)
 		}

@@ -3,6 +3,7 @@ package provider
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 
 	"github.com/myelin/myelin/nodes/model"
@@ -23,6 +24,10 @@ func (o *ollama) explain(err error, p profile, tokens int64) error {
 	case isDown(err):
 		return waiting(err,
 			"Ollama does not answer at %s (%v); install Ollama and start it with `ollama serve`, or set %s to where it runs", o.address, err, o.address.source)
+	case cannotSign(err):
+		return needsPerson("there is no key for %s; make one at ollama.com/settings/keys, and set `api_key: ${OLLAMA_API_KEY}` under `models`", o.address)
+	case status == http.StatusPaymentRequired:
+		return needsPerson("the account at %s has no credit left for %s (%v); add some, or use another model", o.address, p.name, err)
 	case isDenied(status):
 		return needsPerson("Ollama at %s denies access (%v); correct `api_key` or the user and password in %s, or run `ollama signin` for a cloud model", o.address, err, o.address.source)
 	case isMissing(err):
@@ -31,17 +36,36 @@ func (o *ollama) explain(err error, p profile, tokens int64) error {
 		return o.notOllama(err)
 	case mentions(text, "does not support chat"):
 		return cannotChat(p.name)
-	case mentions(text, "requires more system memory"):
-		return needsPerson("Ollama at %s cannot load %s (%v); free some memory, lower `context`, or use a smaller model", o.address, p.name, err)
+	case mentions(text, "does not support thinking", "think value"):
+		return needsPerson("%s cannot think as it is told to (%v); correct or remove `extra.think` under `models`", p.name, err)
+	case mentions(text, "requires more system memory", "out of memory", "unable to allocate", "failed to allocate", "signal: killed"):
+		return needsPerson("Ollama at %s has too little memory for %s (%v); free some, lower `context`, or use a smaller model", o.address, p.name, err)
+	case mentions(text, "process has terminated", "unable to load", "error loading model", "timed out waiting for", "error starting", "during startup"):
+		return o.cannotRun(p.name, err) // a control call would only wait for a second load
 	case status == http.StatusBadRequest && mentions(text, "context length", "context size", "context window"):
 		return tooLong(p, max(tokens, int64(p.context)+1))
 	case status != 0 && mentions(text, "schema", "invalid format", "grammar"):
 		return refused("Ollama cannot enforce this schema (%v); correct it or make it simpler", err)
 	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge:
-		return refused("Ollama at %s refuses the request to %s (%v); check the input, and the model's entry under `models`", o.address, p.name, err)
+		return &unexplained{
+			ifInput:  refused("Ollama at %s refuses the request to %s (%v); check the input, and the model's entry under `models`", o.address, p.name, err),
+			ifServer: needsPerson("Ollama at %s refuses every request to %s (%v); correct `model`, `options` or `extra` under `models`", o.address, p.name, err),
+		}
 	}
-	return fmt.Errorf("%s failed: %w; see the log of Ollama at %s", p.name, err, o.address)
+	failed := fmt.Errorf("%s failed: %w; see the log of Ollama at %s", p.name, err, o.address)
+	if isEndless(err) {
+		return failed
+	}
+	return &unexplained{ifInput: failed, ifServer: o.cannotRun(p.name, err)}
 }
+
+func (o *ollama) cannotRun(name string, err error) error {
+	return needsPerson("Ollama at %s cannot run %s (%v); see its log, then update Ollama, pull the model again, or correct `options` or `extra`", o.address, name, err)
+}
+
+// cannotSign finds the client's failure to read the key file of a local Ollama,
+// with which it signs requests to ollama.com.
+func cannotSign(err error) bool { return errors.Is(err, fs.ErrNotExist) }
 
 func (o *ollama) missing(name string) error {
 	return needsPerson("Ollama at %s has no model %q; run `ollama pull %s`", o.address, name, name)

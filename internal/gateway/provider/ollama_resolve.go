@@ -97,7 +97,7 @@ func (o *ollama) list(ctx context.Context) ([]api.ListModelResponse, error) {
 	if err == nil {
 		return list.Models, nil
 	}
-	if status := statusOf(err); isDown(err) || isDenied(status) {
+	if status := statusOf(err); isDown(err) || isDenied(status) || cannotSign(err) {
 		return nil, o.explain(err, profile{}, 0)
 	}
 	return nil, o.notOllama(err)
@@ -117,6 +117,7 @@ func (o *ollama) show(ctx context.Context, name string) (*api.ShowResponse, erro
 
 func (o *ollama) describe(name string, shown *api.ShowResponse) profile {
 	p := profile{name: name, context: o.context}
+	p.ignoresSchema = o.address.url.Hostname() == cloudHost || inCloud(api.ListModelResponse{Name: name}) || shown != nil && shown.RemoteHost != ""
 	if shown == nil {
 		return p
 	}

@@ -3,7 +3,10 @@ package provider
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -73,4 +76,82 @@ func TestPiecesAreJoinedAndCleaned(t *testing.T) {
 	answer, err := open(t, Config{URL: s.URL, Model: "m"}).Chat(t.Context(), ollamatest.Hello, 0)
 	require.NoError(t, err)
 	assert.Equal(t, model.Answer{Text: "a hi", Model: "m", InputTokens: 7, OutputTokens: 3}, answer)
+}
+
+func TestExtraIsSentAsItIs(t *testing.T) {
+	s := ollamatest.New(t).On("show", ollamatest.Says(200, `{"capabilities":["completion","thinking"]}`)).
+		On("embed", ollamatest.Says(200, `{"embeddings":[[1]]}`)).On(completions, writes(OpenAI, "hi")).On(messages, writes(Anthropic, "hi"))
+	extra := map[string]any{"think": "low", "keep_alive": "1h", "new": map[string]any{"a": true}}
+	for _, provider := range []string{Anthropic, OpenAI, Ollama} {
+		assert.Subset(t, sent(t, s, open(t, Config{Provider: provider, URL: s.URL, Model: "m", Extra: extra}), ollamatest.Hello), extra, provider)
+	}
+	_, _, err := open(t, Config{URL: s.URL, Model: "m", Extra: extra}).Embed(t.Context(), []string{"a"})
+	require.NoError(t, err)
+	assert.Subset(t, s.Got(), extra)
+
+	identity := func(extra map[string]any) string {
+		info, err := open(t, Config{URL: s.URL, Model: "m", Extra: extra}).Describe(t.Context())
+		require.NoError(t, err)
+		return info.Identity
+	}
+	assert.Equal(t, identity(nil), identity(map[string]any{"keep_alive": -1}), "answers are still reused")
+	assert.NotEqual(t, identity(nil), identity(map[string]any{"think": true}))
+}
+
+func TestAFieldInTheWrongPlaceIsAnError(t *testing.T) {
+	for want, c := range map[string]Config{
+		"move it to `extra`":            {Options: map[string]any{"think": false}},
+		"parameters under `options`":    {Extra: map[string]any{"temperature": 0}},
+		"extra cannot hold truncate":    {Extra: map[string]any{"truncate": true}},
+		"extra cannot hold messages":    {Provider: OpenAI, Model: "m", Extra: map[string]any{"messages": 1}},
+		"both options and extra hold a": {Provider: OpenAI, Model: "m", Extra: map[string]any{"a": 1}, Options: map[string]any{"a": 2}},
+	} {
+		_, err := New(c, nil)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestOllamaGetsItsThinkingBack(t *testing.T) {
+	s, m := serving(t, Ollama, ollamatest.Says(200, `{"message":{"thinking":"hm","tool_calls":[{"function":{"name":"fs_read"}}]},"done":true}`))
+	req := asking("read")
+	req.Tools = []model.Tool{readTool}
+	answer, err := m.Chat(t.Context(), req, 0)
+	require.NoError(t, err)
+	assert.Contains(t, fmt.Sprint(sent(t, s, m, withResult(req, answer))["messages"]), "thinking:hm")
+}
+
+// A handled request never leaves the process.
+type handled http.HandlerFunc
+
+func (h handled) RoundTrip(r *http.Request) (*http.Response, error) {
+	w := httptest.NewRecorder()
+	h(w, r)
+	return w.Result(), nil
+}
+
+func TestOllamasCloudTakesAKeyWithNoKeyFile(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("USERPROFILE", t.TempDir())
+	req := asking("hi")
+	req.Schema = json.RawMessage(`{"type":"string"}`)
+	chat := func(key string) error {
+		s, err := Config{URL: "ollama.com", Model: "m", APIKey: key}.settle(nil)
+		require.NoError(t, err)
+		cloud := handled(func(w http.ResponseWriter, r *http.Request) {
+			assert.Equal(t, "https ollama.com:443 ollama.com Bearer "+testKey, strings.Join([]string{r.URL.Scheme, r.URL.Host, r.Host, r.Header.Get("Authorization")}, " "))
+			if r.URL.Path == "/api/show" {
+				ollamatest.Says(200, ollamatest.ChatModel)(w, r)
+				return
+			}
+			body, _ := io.ReadAll(r.Body)
+			assert.Contains(t, string(body), "must match this JSON Schema", "the cloud enforces no format")
+			writes(Ollama, `"hi"`)(w, r)
+		})
+		_, err = (&server{settings: s, protocol: newOllama(s, &http.Client{Transport: transport{s, cloud}})}).Chat(t.Context(), req, 0)
+		return err
+	}
+	require.NoError(t, chat(testKey))
+	err := chat("")
+	assert.Equal(t, "person", ollamatest.Outcome(err))
+	assert.ErrorContains(t, err, "OLLAMA_API_KEY")
 }

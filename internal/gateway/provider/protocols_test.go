@@ -111,7 +111,7 @@ func TestToolsImagesAndOptionsOnTheWire(t *testing.T) {
 		})
 		answer, err := m.Chat(t.Context(), req, 99)
 		require.NoError(t, err, provider)
-		assert.Equal(t, model.Answer{Model: "m", InputTokens: 7, OutputTokens: 3,
+		assert.Equal(t, model.Answer{Model: "m", InputTokens: 7, OutputTokens: 3, CacheReadTokens: map[string]int64{Anthropic: 5}[provider],
 			ToolCalls: []model.ToolCall{{ID: "c1", Name: "fs.read", Args: json.RawMessage(`{"path":"a"}`)}}}, answer)
 	}
 }
@@ -133,6 +133,13 @@ func TestRemoteFailures(t *testing.T) {
 		{failing(429, "rate_limit_error", ""), "wait", "busy"},
 		{failing(529, "overloaded_error", ""), "wait", "busy"},
 		{events(`{"error":{"type":"overloaded_error","message":"` + testKey + `"},"type":"error"}`), "wait", "busy"},
+		{events(`{"error":{"code":429,"message":"Slow down"}}`), "wait", "busy"},
+		{events(`{"error":{"code":502,"message":"Provider disconnected"},"choices":[{"finish_reason":"error"}]}`), "wait", "Provider disconnected"},
+		{events(`{"error":{"code":"402","message":"Add credits"}}`), "person", "no credit"},
+		{ollamatest.Says(200, `error: {"code":503,"message":"Loading model"}`), "wait", "Loading model"},
+		{ollamatest.Says(200, "[{\n  \"error\": {\n \"code\": 503,\n \"message\": \"High demand\"\n}\n}\n]"), "wait", "High demand"},
+		{failing(400, "", "The input token count (9) exceeds the maximum number of tokens allowed (8)."), "refuse", "shorten or split"},
+		{failing(400, "", "odd"), "refuse", "check the input"},
 		{failing(400, "", "prompt is too long: 9000 tokens > 8000 maximum"), "refuse", "9000 tokens > 8000"},
 		{failing(400, "", "unknown variant `image_url`"), "refuse", "cannot see"},
 		{failing(500, "api_error", strings.Repeat("x", maxErrorText-9)), "retry", "500"},
@@ -143,13 +150,63 @@ func TestRemoteFailures(t *testing.T) {
 	} {
 		for _, provider := range []string{OpenAI, Anthropic} {
 			var calls atomic.Int32
-			_, m := serving(t, provider, func(w http.ResponseWriter, r *http.Request) { calls.Add(1); tc.h(w, r) })
+			_, m := serving(t, provider, forInput(provider, func(w http.ResponseWriter, r *http.Request) { calls.Add(1); tc.h(w, r) }))
 			_, err := m.Chat(t.Context(), req, 0)
 			require.ErrorContains(t, err, tc.says, provider)
 			assert.Equal(t, tc.outcome, ollamatest.Outcome(err), err)
 			assert.NotContains(t, err.Error(), "sk-very")
 			assert.EqualValues(t, 1, calls.Load())
 		}
+	}
+}
+
+func TestAServerThatFailsEveryRequestIsAtFault(t *testing.T) {
+	for _, tc := range []struct {
+		h             http.HandlerFunc
+		outcome, says string
+	}{
+		{ollamatest.Says(400, `{"error":{"message":"Unsupported value: 'temperature'"}}`), "person", "`options` or `extra`"},
+		{ollamatest.Says(400, `{"error":{"message":"This model's maximum context length is 4096 tokens"}}`), "person", "options.max_tokens"},
+		{ollamatest.Says(403, `{"error":{"message":"Key limit exceeded"}}`), "person", "api_key"},
+		{ollamatest.Says(500, ""), "wait", "status page"},
+		{ollamatest.Says(200, "<html>Sign in</html>"), "wait", "check `url`"},
+	} {
+		for _, provider := range []string{OpenAI, Anthropic} {
+			s, m := serving(t, provider, tc.h)
+			_, err := m.Chat(t.Context(), asking("private"), 0)
+			require.ErrorContains(t, err, tc.says, provider)
+			assert.Equal(t, tc.outcome, ollamatest.Outcome(err), err)
+			assert.NotContains(t, fmt.Sprint(s.Got()), "private", "the last request is the control")
+		}
+	}
+}
+
+func TestHabitsOfCompatibleServers(t *testing.T) {
+	call := func(fields string) string { return `{"choices":[{"delta":{"tool_calls":[` + fields + `]}}]}` }
+	const stop = `{"choices":[{"finish_reason":"stop"}],"usage":{"prompt_tokens":7,"completion_tokens":3,"total_tokens":30}}`
+	req := ollamatest.Hello
+	req.Tools = []model.Tool{readTool}
+	_, m := serving(t, OpenAI, events(call(`{"id":"","function":{"name":"fs_read","arguments":"{\"path\":\"a\"}"}}`),
+		call(`{"id":"","function":{"name":"fs_read","arguments":"{\"path\":\"b\"}"}}`),
+		call(`{"id":"c","function":{"name":"fs_read","arguments":{"path":"c"}}}`), stop))
+	answer, err := m.Chat(t.Context(), req, 0)
+	require.NoError(t, err)
+	assert.Equal(t, []model.ToolCall{
+		{ID: "call_1_0", Name: "fs.read", Args: json.RawMessage(`{"path":"a"}`)},
+		{ID: "call_1_1", Name: "fs.read", Args: json.RawMessage(`{"path":"b"}`)},
+		{ID: "c", Name: "fs.read", Args: json.RawMessage(`{"path":"c"}`)},
+	}, answer.ToolCalls)
+	assert.EqualValues(t, 23, answer.OutputTokens, "reasoning is paid for")
+
+	for ending, outcome := range map[string]string{
+		`"finish_reason":"content_filter: PROHIBITED_CONTENT"`:       "refuse",
+		`"finish_reason":"model_length"`:                             "retry",
+		`"finish_reason":"insufficient_system_resource"`:             "wait",
+		`"finish_reason":"error","error":{"code":429,"message":"x"}`: "wait",
+	} {
+		_, m = serving(t, OpenAI, events(`{"choices":[{"delta":{"content":"half an"},`+ending+`}]}`))
+		_, err = m.Chat(t.Context(), req, 0)
+		assert.Equal(t, outcome, ollamatest.Outcome(err), ending)
 	}
 }
 

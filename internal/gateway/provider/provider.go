@@ -18,7 +18,7 @@ const (
 )
 
 // Suggested is the model to pull when there is none.
-const Suggested = "qwen3:4b"
+const Suggested = "qwen3:4b-instruct"
 
 // A Server is one model on one server. It is safe for concurrent use. An error
 // is a [*model.Unavailable], whose RetryIn is 0 unless the server named a time,
@@ -33,7 +33,8 @@ type Server interface {
 	// Chat asks for one answer of at most maxOutput tokens, where 0 means
 	// [Info.MaxOutput]. The answer that comes with an error counts what was spent.
 	Chat(ctx context.Context, req model.Request, maxOutput int64) (model.Answer, error)
-	// Embed returns a vector for each text, and the tokens that were spent.
+	// Embed returns a vector for each text, and the tokens that were spent, also
+	// with an error. It makes as many requests as the server's limits need.
 	Embed(ctx context.Context, texts []string) ([][]float32, int64, error)
 	// Pull fetches the model, which only Ollama can.
 	Pull(ctx context.Context, progress func(status string, done, total int64)) error
@@ -50,6 +51,8 @@ type Info struct {
 	MaxOutput int64
 	// CannotChat is the error that Chat gives, for a model that only embeds.
 	CannotChat error
+	// Workarounds say how calls were changed so far, for the server to take them.
+	Workarounds []string
 }
 
 // New checks c and opens no connection. An error names the key that is wrong.
@@ -58,11 +61,12 @@ func New(c Config, env func(string) (string, bool)) (Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	client := newHTTPClient(s)
 	switch s.provider {
 	case OpenAI:
-		return &server{settings: s, protocol: newOpenAI(s)}, nil
+		return &server{settings: s, protocol: newOpenAI(s, client)}, nil
 	case Anthropic:
-		return &server{settings: s, protocol: newClaude(s)}, nil
+		return &server{settings: s, protocol: newClaude(s, client)}, nil
 	}
-	return &server{settings: s, protocol: newOllama(s)}, nil
+	return &server{settings: s, protocol: newOllama(s, client)}, nil
 }

@@ -2,6 +2,8 @@ package provider
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,27 +28,49 @@ const (
 	mostToolCalls = 4096
 )
 
-var errLongAnswer = fmt.Errorf("the answer went on past %d MiB, %d pieces or %d tool calls, and was cut off", longestAnswer>>20, mostPieces, mostToolCalls)
+var (
+	errLongAnswer  = fmt.Errorf("the answer went on past %d MiB, %d pieces or %d tool calls, and was cut off", longestAnswer>>20, mostPieces, mostToolCalls)
+	errUnfinished  = errors.New("it stopped before it finished its answer")
+	errHeardEnough = errors.New("only the first piece was wanted")
+)
 
 // A reply gathers what a server sends.
 type reply struct {
 	content, thinking strings.Builder
 	toolCalls         []model.ToolCall
 	ending            ending
-	// input and output are 0 unless the server counted.
-	input, output int64
-	pieces        int64
-	argBytes      int
-	fromOllama    bool
-	stream        *stream
+	// failure is one that the server reported as a part of the answer.
+	failure error
+	// opaque is what the server wants back with the tool calls, and may be made of blocks.
+	opaque any
+	blocks []block
+	// These are 0 unless the server counted. The input includes the cache's.
+	input, output, cacheReads, cacheWrites int64
+	pieces                                 int64
+	argBytes                               int
+	fromOllama                             bool
+	firstPieceOnly                         bool
+	stream                                 *stream
 }
 
-// tooLong reports an answer that is not going to end.
-func (r *reply) tooLong() error {
-	if r.content.Len()+r.thinking.Len()+r.argBytes > longestAnswer || r.pieces > mostPieces || len(r.toolCalls) > mostToolCalls {
+func (r *reply) begun() bool { return r.pieces > 0 || len(r.toolCalls) > 0 }
+
+// stop says why to read no further, as when an answer is not going to end.
+func (r *reply) stop() error {
+	switch {
+	case r.content.Len()+r.thinking.Len()+r.argBytes > longestAnswer, r.pieces > mostPieces, max(len(r.toolCalls), len(r.blocks)) > mostToolCalls:
 		return errLongAnswer
+	case r.firstPieceOnly && r.begun():
+		return errHeardEnough
 	}
-	return nil
+	return r.failure
+}
+
+func (r *reply) wholeBlocks() (blocks []object) {
+	for _, b := range r.blocks {
+		blocks = append(blocks, b.whole())
+	}
+	return blocks
 }
 
 // addArguments goes on with the arguments of a tool call.
@@ -67,8 +91,8 @@ func (r *reply) write(content, thinking string) {
 
 // spent estimates what the server did not count, or a budget would never end.
 func (r *reply) spent(c *call) model.Answer {
-	answer := model.Answer{Model: c.name, InputTokens: r.input, OutputTokens: r.output}
-	if r.pieces == 0 && len(r.toolCalls) == 0 && r.ending == unfinished {
+	answer := model.Answer{Model: c.name, InputTokens: r.input, OutputTokens: r.output, CacheReadTokens: r.cacheReads, CacheWriteTokens: r.cacheWrites}
+	if !r.begun() && r.ending == unfinished {
 		return answer
 	}
 	if answer.InputTokens <= 0 {
@@ -89,8 +113,6 @@ func (s *server) answer(req model.Request, c *call, r *reply) (model.Answer, err
 	switch {
 	case s.looksCut(c, r):
 		return answer, s.wasCut(c.profile, c.size(), r.input)
-	case r.ending == unfinished:
-		return answer, fmt.Errorf("%s stopped before it finished its answer; see the log of the server at %s", c.name, s.address)
 	case r.ending == cutOff:
 		return answer, s.cutOff(c, answer.OutputTokens)
 	case r.ending == declined:
@@ -124,6 +146,10 @@ func (s *server) answer(req model.Request, c *call, r *reply) (model.Answer, err
 		return answer, fmt.Errorf("%s gave an empty answer; if it does so again, reword the prompt or use another model", c.name)
 	}
 	answer.Text, answer.ToolCalls = text, calls
+	if r.opaque != nil && len(r.toolCalls) > 0 {
+		data, _ := json.Marshal(r.opaque) // It was read from JSON.
+		answer.Opaque = &model.Opaque{Origin: s.origin(c.profile), Data: data}
+	}
 	r.stream.end(text)
 	return answer, nil
 }

@@ -2,65 +2,16 @@ package provider
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 // maxInlined stops definitions that each use the next twice from filling memory.
 const maxInlined = 1000
-
-// A member is one entry of a JSON object or array. Schemas are read as lists of
-// them, because a model writes properties in the order in which they stand.
-type member struct {
-	key   string
-	value json.RawMessage
-}
-
-// membersOf gives nothing for a value that is not an object or an array.
-func membersOf(value json.RawMessage) (members []member, opener json.Delim) {
-	d := json.NewDecoder(bytes.NewReader(value))
-	first, _ := d.Token()
-	opener, _ = first.(json.Delim)
-	for opener != 0 && d.More() {
-		m := member{key: strconv.Itoa(len(members))}
-		if opener == '{' {
-			key, _ := d.Token()
-			m.key, _ = key.(string)
-		}
-		if d.Decode(&m.value) != nil {
-			break
-		}
-		members = append(members, m)
-	}
-	return members, opener
-}
-
-func valueOf(members []member, key string) json.RawMessage {
-	if at := slices.IndexFunc(members, func(m member) bool { return m.key == key }); at >= 0 {
-		return members[at].value
-	}
-	return nil
-}
-
-func joined(members []member, opener json.Delim) json.RawMessage {
-	out := []byte{byte(opener)}
-	for i, m := range members {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		if opener == '{' {
-			out = append(append(out, quoted(m.key)...), ':')
-		}
-		out = append(out, m.value...)
-	}
-	if opener == '{' {
-		return append(out, '}')
-	}
-	return append(out, ']')
-}
 
 // mapSubschemas replaces each schema that a keyword holds, and leaves data alone.
 func mapSubschemas(keyword member, change func(json.RawMessage) json.RawMessage) json.RawMessage {
@@ -130,6 +81,20 @@ func (n *inliner) find(ref string) json.RawMessage {
 		at = valueOf(members, strings.NewReplacer("~1", "/", "~0", "~").Replace(key))
 	}
 	return at
+}
+
+// inWords moves each keyword but those to keep into the description, where a
+// model still reads it and no server refuses it.
+func inWords(members []member, keep ...string) []member {
+	keep = append(keep, "description")
+	description := textOf(valueOf(members, "description"))
+	for _, m := range without(members, keep...) {
+		description += fmt.Sprintf(" (%s: %s)", m.key, cmp.Or(textOf(m.value), string(m.value)))
+	}
+	if members = only(members, keep...); description == "" {
+		return without(members, "description")
+	}
+	return with(members, "description", quoted(strings.TrimSpace(description)))
 }
 
 // isClosed reports whether every object names its properties. Anthropic

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
+	"maps"
 	"sync/atomic"
 
 	"github.com/myelin/myelin/nodes/model"
@@ -34,6 +34,8 @@ type profile struct {
 	// atLimit is set when the model has no more context to give.
 	atLimit         bool
 	canSkipThinking bool
+	// ignoresSchema is set when the server takes a schema, and does not enforce it.
+	ignoresSchema bool
 	// shown is set when the server described the model.
 	shown bool
 	// These are set only where the server said so.
@@ -44,8 +46,10 @@ type profile struct {
 type server struct {
 	settings
 	protocol protocol
-	// learned holds the quirks that the server has shown.
-	learned atomic.Uint32
+	// met holds the quirks that the server has shown, and learned those that last.
+	met, learned atomic.Uint32
+	// batchLimit is the most texts to embed at once, or 0 while none was refused.
+	batchLimit atomic.Int64
 }
 
 func (s *server) Address() string { return s.address.server() }
@@ -60,6 +64,16 @@ func (s *server) Describe(ctx context.Context) (Info, error) {
 	options, _ := json.Marshal(s.options)
 	info.Identity = fmt.Sprintf("%s %s digest=%s context=%d output=%d options=%x",
 		s.provider, p.name, digest, p.context, info.MaxOutput, sha256.Sum256(options))
+	extra := maps.Clone(s.extra)
+	if delete(extra, "keep_alive"); len(extra) > 0 { // which changes no answer
+		data, _ := json.Marshal(extra)
+		info.Identity += fmt.Sprintf(" extra=%x", sha256.Sum256(data))
+	}
+	met := quirks(s.met.Load())
+	if p.noTools {
+		met |= noTools
+	}
+	info.Workarounds = met.workarounds()
 	if p.noChat {
 		info.CannotChat = cannotChat(p.name)
 	}
@@ -97,65 +111,40 @@ func (s *server) chat(ctx context.Context, req model.Request, maxOutput int64) (
 		if c.toolsInSchema {
 			r.stream.holdAll()
 		}
-		err = s.protocol.chat(ctx, c, r)
-		if err == nil {
+		if err = s.ask(ctx, c, r); err == nil {
 			return s.answer(req, c, r)
 		}
-		if found, lasting := s.quirkOf(err, c); found&^known != 0 && r.pieces == 0 {
+		spent, explained := r.spent(c), s.protocol.explain(err, p, c.size().tokens)
+		if hasImages(req.Messages) && rejectsImages(err) {
+			return spent, cannotSee(p.name)
+		}
+		if found, lasting := s.quirkOf(err, explained, c); found&^known != 0 && !r.begun() {
 			known |= found
-			if lasting {
+			if s.met.Or(uint32(found)); lasting {
 				s.learned.Or(uint32(found))
 			}
 			continue
 		}
-		if hasImages(req.Messages) && rejectsImages(err) {
-			return r.spent(c), cannotSee(p.name)
-		}
-		return r.spent(c), s.protocol.explain(err, p, c.size().tokens)
+		err = s.blame(explained, p, func() error {
+			if r.begun() { // that is all that a control call could show
+				return nil
+			}
+			control, err := s.controlChat(ctx, c)
+			spent.InputTokens += control.InputTokens
+			spent.OutputTokens += control.OutputTokens
+			return err
+		})
+		return spent, err
 	}
 }
 
-func (s *server) Embed(ctx context.Context, texts []string) ([][]float32, int64, error) {
-	vectors, tokens, err := s.embed(ctx, texts)
-	return vectors, tokens, s.finish(ctx, err)
-}
-
-func (s *server) embed(ctx context.Context, texts []string) ([][]float32, int64, error) {
-	if s.provider == Anthropic {
-		return nil, 0, refused("Anthropic has no embeddings; use a model whose provider is %s or %s", Ollama, OpenAI)
+// ask makes one request.
+func (s *server) ask(ctx context.Context, c *call, r *reply) error {
+	err := s.protocol.chat(ctx, c, r)
+	if err == nil && r.ending == unfinished {
+		return errUnfinished
 	}
-	if len(texts) == 0 {
-		return nil, 0, nil
-	}
-	p, err := s.protocol.profile(ctx)
-	if err != nil {
-		return nil, 0, err
-	}
-	var all, longest size
-	for _, text := range texts {
-		all.add(text)
-		if one := sizeOf(text); one.tokens > longest.tokens {
-			longest = one
-		}
-	}
-	if s.provider != Ollama && p.context > 0 && longest.words > int64(p.context) {
-		return nil, 0, tooLong(p, longest.tokens)
-	}
-	vectors, tokens, err := s.protocol.embed(ctx, p, texts)
-	switch {
-	case err != nil && lacksEmbeddings(err):
-		return nil, 0, refused("%s at %s gives no embeddings (%v); name an embedding model under `models`", p.name, s.address, withoutURL(err))
-	case err != nil:
-		return nil, 0, s.protocol.explain(err, p, longest.tokens)
-	case s.mayCut() && all.exceeds(tokens, smallestEmbedContext):
-		return nil, tokens, s.wasCut(p, all, tokens)
-	case tokens <= 0:
-		tokens = max(all.tokens, 1)
-	}
-	if len(vectors) != len(texts) || slices.ContainsFunc(vectors, func(v []float32) bool { return len(v) == 0 }) {
-		return nil, tokens, fmt.Errorf("%s did not give a vector for each of %d texts; leave out empty texts, or see the log of the server at %s", p.name, len(texts), s.address)
-	}
-	return vectors, tokens, nil
+	return err
 }
 
 func (s *server) Pull(ctx context.Context, progress func(status string, done, total int64)) error {
@@ -179,6 +168,7 @@ func (s *server) finish(ctx context.Context, err error) error {
 		// The cure may change which models there are.
 		s.protocol.forget()
 		s.learned.Store(0)
+		s.met.Store(0)
 	}
 	return s.secrets().clean(err)
 }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"io"
 	"net/http"
 	"testing"
@@ -50,4 +51,21 @@ func sent(t *testing.T, s *ollamatest.Stub, m Server, req model.Request) map[str
 	_, err := m.Chat(t.Context(), req, 0)
 	require.NoError(t, err)
 	return s.Got()
+}
+
+// forInput fails as h does, except that the server takes a control call.
+func forInput(provider string, h http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if isControl(r) {
+			writes(provider, "OK")(w, r)
+		} else {
+			h(w, r)
+		}
+	}
+}
+
+func isControl(r *http.Request) bool {
+	body, _ := io.ReadAll(r.Body)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return bytes.Contains(body, []byte(controlText))
 }

@@ -82,20 +82,16 @@ func (c *call) callsInText(text string) []model.ToolCall {
 		return nil
 	}
 	for _, s := range jsonSpans(text) {
-		var written struct {
-			Name                  string
-			Arguments, Parameters json.RawMessage
-		}
-		if json.Unmarshal([]byte(text[s.start:s.end]), &written) != nil || (written.Arguments == nil && written.Parameters == nil) {
+		written := keywordsOf(json.RawMessage(text[s.start:s.end]))
+		names, args := only(written, "name", "tool"), only(written, "arguments", "parameters", "args")
+		if len(names) == 0 || len(args) == 0 {
 			return nil
 		}
-		if !slices.ContainsFunc(c.tools, func(t model.Tool) bool { return written.Name == t.Name || written.Name == c.names[t.Name] }) {
+		name := textOf(names[0].value)
+		if !slices.ContainsFunc(c.tools, func(t model.Tool) bool { return name == t.Name || name == c.names[t.Name] }) {
 			return nil
 		}
-		if written.Arguments == nil {
-			written.Arguments = written.Parameters
-		}
-		calls = append(calls, model.ToolCall{Name: written.Name, Args: written.Arguments})
+		calls = append(calls, model.ToolCall{Name: name, Args: args[0].value})
 		rest.WriteString(text[from:s.start])
 		from = s.end
 	}

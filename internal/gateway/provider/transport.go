@@ -3,12 +3,15 @@ package provider
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"net"
 	"net/http"
+	"path"
 	"strings"
 	"time"
 
@@ -40,8 +43,8 @@ func newHTTPClient(s settings) *http.Client {
 	}}}
 }
 
-// transport gives the three clients one kind of failure, and keeps facts that
-// they lose: Retry-After, the status of a failure with an empty body, and that
+// transport gives the three protocols one kind of failure, and keeps facts that
+// a client loses: Retry-After, the status of a failure with an empty body, and that
 // a connection broke in mid-line.
 type transport struct {
 	settings
@@ -50,8 +53,10 @@ type transport struct {
 
 func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
-	if t.provider == Ollama && t.key != "" {
-		req.Header.Set("Authorization", "Bearer "+t.key)
+	if t.provider == Ollama {
+		if err := t.completeForOllama(req); err != nil {
+			return nil, err
+		}
 	}
 	if req.URL.RawQuery == "" {
 		req.URL.RawQuery = t.address.url.RawQuery
@@ -61,7 +66,7 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, &linkError{err}
 	}
 	if resp.StatusCode < http.StatusBadRequest && !leadsAway(req, resp) {
-		body := &wholeLines{Closer: resp.Body, from: bufio.NewReader(resp.Body), room: longestReply, dataOnly: t.provider == OpenAI}
+		body := &wholeLines{Closer: resp.Body, from: bufio.NewReader(resp.Body), room: longestReply}
 		if strings.HasSuffix(req.URL.Path, "/api/pull") { // its progress may go on for hours, and is not kept
 			body.room = math.MaxInt64
 		}
@@ -70,6 +75,32 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	defer func() { _ = resp.Body.Close() }()
 	return nil, readFailure(resp, t.secrets())
+}
+
+// completeForOllama adds what its client has no place for.
+func (t transport) completeForOllama(req *http.Request) error {
+	if t.key != "" {
+		req.Header.Set("Authorization", "Bearer "+t.key)
+	}
+	if req.URL.Host == unsignedHost {
+		req.URL.Host, req.Host = t.address.url.Host, cloudHost
+	}
+	if route := path.Base(req.URL.Path); len(t.extra) == 0 || req.Body == nil || route != "chat" && route != "embed" {
+		return nil
+	}
+	defer req.Body.Close()
+	var own map[string]json.RawMessage
+	if err := json.NewDecoder(req.Body).Decode(&own); err != nil {
+		return err
+	}
+	all := object{}
+	for name, value := range own {
+		all[name] = value
+	}
+	maps.Copy(all, t.extra)
+	body, err := json.Marshal(all)
+	req.Body, req.GetBody, req.ContentLength = io.NopCloser(bytes.NewReader(body)), nil, int64(len(body))
+	return err
 }
 
 // leadsAway finds a redirect that would hand the key and the prompt to a server
@@ -96,9 +127,6 @@ type wholeLines struct {
 	room int64
 	// fault stays, since a client may read on after it.
 	fault error
-	// dataOnly drops an event stream's comments and names, after which go-openai
-	// cannot read an error.
-	dataOnly bool
 }
 
 func (w *wholeLines) Read(p []byte) (int, error) {
@@ -106,13 +134,7 @@ func (w *wholeLines) Read(p []byte) (int, error) {
 		if w.fault != nil {
 			return 0, w.fault
 		}
-		var line []byte
-		if line, w.fault = w.next(); len(line) == 0 {
-			continue
-		}
-		if !w.dataOnly || (line[0] != ':' && !bytes.HasPrefix(line, []byte("event:"))) {
-			w.line = line
-		}
+		w.line, w.fault = w.next()
 	}
 	n := copy(p, w.line)
 	w.line = w.line[n:]
