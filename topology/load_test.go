@@ -105,7 +105,7 @@ func TestAFullFile(t *testing.T) {
 	top := load(t, "\ufeff"+strings.ReplaceAll(`---
 models:
   small:
-    model: ${MODEL:-qwen3:4b}
+    model: ${MODEL:-qwen3:4b-instruct}
     context: "${PORT}"
     options:
       seed: ${PORT}
@@ -126,7 +126,7 @@ nodes:
     config:
       cases: [{when: doc.a, emit: yes/}, {when: true, emit: yes/}]
 `, "\n", "\r\n"))
-	want := Model{Name: "small", Scheduling: "fair", Provider: "ollama", Model: "qwen3:4b", Context: 8080, Options: map[string]any{"seed": json.Number("8080")}}
+	want := Model{Name: "small", Scheduling: "fair", Provider: "ollama", Model: "qwen3:4b-instruct", Context: 8080, Options: map[string]any{"seed": json.Number("8080")}}
 	assert.Equal(t, map[string]Model{"small": want, "default": want}, top.Models)
 	assert.Equal(t, []App{{Name: "alarm", Config: nil}, {Name: "chat", Config: chatConfig{8080, "a: [b"}}}, top.Apps)
 	n := top.Node("second")

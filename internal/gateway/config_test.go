@@ -85,3 +85,11 @@ func sent(t *testing.T, s *ollamatest.Stub, m model.Model, req model.Request) ma
 	require.NoError(t, err)
 	return s.Got()
 }
+
+func TestCachedInputHasItsOwnPrice(t *testing.T) {
+	answer := model.Answer{InputTokens: 1000, CacheReadTokens: 700, CacheWriteTokens: 200, OutputTokens: 10}
+	assert.EqualValues(t, 100*2+200*2.5+700*0.2+10*8, Config{Provider: "anthropic", Price: Price{Input: 2, Output: 8}}.cost(answer))
+	answer.CacheWriteTokens = 0
+	assert.EqualValues(t, 1000*2+10*8, Config{Provider: "openai", Price: Price{Input: 2, Output: 8}}.cost(answer))
+	assert.EqualValues(t, 300*2+10*8, Config{Provider: "openai", Price: Price{Input: 2, Output: 8, Cached: new(0.0)}}.cost(answer))
+}

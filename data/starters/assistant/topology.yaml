@@ -4,7 +4,7 @@
 # Paths are relative to data/kernel/. After an edit, run `myelin check`.
 
 models:
-  default: {provider: ollama, model: "${MYELIN_MODEL:-qwen3:4b}", context: 8192}
+  default: {provider: ollama, model: "${MYELIN_MODEL:-qwen3:4b-instruct}", context: 8192}
 
 apps:
   chat: {}

@@ -3,7 +3,7 @@
 # `myelin agent list` shows who works for whom, and `myelin chat --agent master` talks to the top.
 
 models:
-  default: {provider: ollama, model: "${MYELIN_MODEL:-qwen3:4b}", context: 16384}
+  default: {provider: ollama, model: "${MYELIN_MODEL:-qwen3:4b-instruct}", context: 16384}
 
 apps:
   chat: {}

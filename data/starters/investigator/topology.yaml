@@ -10,7 +10,7 @@
 models:
   default:
     provider: ollama
-    model: "${MYELIN_MODEL:-qwen3:4b}"
+    model: "${MYELIN_MODEL:-qwen3:4b-instruct}"
     context: 4096
     options: {temperature: 0}
   embedding: {provider: ollama, model: "${MYELIN_EMBED_MODEL:-all-minilm}"}

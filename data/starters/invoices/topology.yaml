@@ -4,7 +4,7 @@
 # `myelin approve` shows what waits for you. After an edit, run `myelin test`.
 
 models:
-  default: {provider: ollama, model: "${MYELIN_MODEL:-qwen3:4b}", context: 8192}
+  default: {provider: ollama, model: "${MYELIN_MODEL:-qwen3:4b-instruct}", context: 8192}
 
 apps: {}
 

@@ -4,7 +4,7 @@
 # Set LOGS_DIR in .env to your own logs' folder, which is only read. After an edit, run `myelin test`.
 
 models:
-  default: {provider: ollama, model: "${MYELIN_MODEL:-qwen3:4b}", context: 8192}
+  default: {provider: ollama, model: "${MYELIN_MODEL:-qwen3:4b-instruct}", context: 8192}
 
 apps:
   chat: {}

@@ -3,7 +3,7 @@
 # After an edit, `myelin check` finds mistakes and `myelin graph` shows the edges.
 
 models:
-  default: {provider: ollama, model: "${MYELIN_MODEL:-qwen3:4b}", context: 8192}
+  default: {provider: ollama, model: "${MYELIN_MODEL:-qwen3:4b-instruct}", context: 8192}
 
 apps:
   chat: {}

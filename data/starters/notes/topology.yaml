@@ -3,7 +3,7 @@
 # Set NOTES_DIR in .env to your own vault, which is only read. After an edit, run `myelin test`.
 
 models:
-  default: {provider: ollama, model: "${MYELIN_MODEL:-qwen3:4b}", context: 8192}
+  default: {provider: ollama, model: "${MYELIN_MODEL:-qwen3:4b-instruct}", context: 8192}
 
 apps: {}
 

@@ -109,6 +109,10 @@ func (s Service) Start(t testing.TB) *Server {
 	t.Helper()
 	server := &Server{args: "{}"}
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodPost {
+			http.NotFound(w, r)
+			return
+		}
 		body, _ := io.ReadAll(r.Body)
 		req := request{key: strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ") + r.Header.Get("X-Api-Key")}
 		if !assert.NoError(t, json.Unmarshal(body, &req)) || !assert.NotEmpty(t, req.Messages) {

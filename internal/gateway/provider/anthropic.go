@@ -52,7 +52,7 @@ func (a *claude) chat(ctx context.Context, c *call, r *reply) error {
 		}
 		fields["output_config"] = config
 	}
-	return a.send(ctx, "/v1/messages", fields, func(body io.Reader) error { return readClaude(body, r) })
+	return a.send(ctx, a.address.base()+"/v1/messages", fields, func(body io.Reader) error { return readClaude(body, r) })
 }
 
 type claudeUsage struct {

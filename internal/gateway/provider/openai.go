@@ -6,13 +6,15 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"sync/atomic"
 )
 
 // openAI speaks Chat Completions, which most other servers have copied. It uses
 // no SDK, because their types drop the fields that those servers want back.
 type openAI struct {
 	remote
-	served cached[profile]
+	served      cached[profile]
+	notLlamaCpp atomic.Bool
 }
 
 func newOpenAI(s settings, client *http.Client) *openAI {
@@ -35,14 +37,17 @@ func (o *openAI) identify(ctx context.Context) (profile, string, error) {
 	return p, "", err
 }
 
-func (o *openAI) forget() { o.served.forget() }
+func (o *openAI) forget() {
+	o.served.forget()
+	o.notLlamaCpp.Store(false)
+}
 
 // onlyModel makes no choice among several, since their prices are unknown.
 func (o *openAI) onlyModel(ctx context.Context) (profile, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
 	var list struct{ Data []struct{ ID string } }
-	if err := o.send(ctx, "/models", nil, into(&list)); err != nil {
+	if err := o.send(ctx, o.address.base()+"/models", nil, into(&list)); err != nil {
 		return profile{}, o.explain(err, profile{name: "the list of models"}, 0)
 	}
 	if len(list.Data) != 1 {
@@ -52,6 +57,9 @@ func (o *openAI) onlyModel(ctx context.Context) (profile, error) {
 }
 
 func (o *openAI) chat(ctx context.Context, c *call, r *reply) error {
+	if len(c.tools) > 0 && o.dropsTools(ctx, c.name) {
+		return errDropsTools
+	}
 	fields := openAIRequest(c)
 	maps.Copy(fields, o.options)
 	// Other servers ignore the newer name, and would write without a limit.
@@ -60,7 +68,7 @@ func (o *openAI) chat(ctx context.Context, c *call, r *reply) error {
 		limit = "max_completion_tokens"
 	}
 	fields[limit] = c.maxOutput
-	return o.send(ctx, "/chat/completions", fields, func(body io.Reader) error { return readOpenAI(body, r) })
+	return o.send(ctx, o.address.base()+"/chat/completions", fields, func(body io.Reader) error { return readOpenAI(body, r) })
 }
 
 func (o *openAI) embed(ctx context.Context, p profile, texts []string) ([][]float32, int64, error) {
@@ -74,7 +82,7 @@ func (o *openAI) embed(ctx context.Context, p profile, texts []string) ([][]floa
 		}
 		Usage openAIUsage
 	}
-	if err := o.send(ctx, "/embeddings", fields, into(&resp)); err != nil {
+	if err := o.send(ctx, o.address.base()+"/embeddings", fields, into(&resp)); err != nil {
 		return nil, 0, err
 	}
 	vectors := make([][]float32, len(resp.Data))

@@ -293,3 +293,19 @@ func TestDefaultKeyIsOnlyForTheDefaultURL(t *testing.T) {
 		}
 	}
 }
+
+func TestToolsThatLlamaCppWouldDropAreOfferedInThePrompt(t *testing.T) {
+	for props, native := range map[string]bool{
+		`{"chat_template_caps":{"supports_tools":false,"supports_tool_calls":false}}`: false,
+		`{"chat_template_caps":{"supports_tools":true,"supports_tool_calls":false}}`:  false,
+		`{"chat_template_caps":{"supports_tools":true,"supports_tool_calls":true}}`:   true,
+		`<html>`: true,
+	} {
+		s, m := serving(t, OpenAI, writes(OpenAI, `{"answer":"hi"}`))
+		req := asking("read")
+		req.Tools = []model.Tool{readTool}
+		got := sent(t, s.On("/props", ollamatest.Says(200, props)), m, req)
+		assert.Equal(t, native, got["tools"] != nil, props)
+		assert.Equal(t, !native, strings.Contains(fmt.Sprint(got["messages"]), "fs.read"), props)
+	}
+}

@@ -23,8 +23,8 @@ type remote struct {
 	header http.Header
 }
 
-// send posts fields, or gets the route if there are none, and has read take the reply.
-func (r remote) send(ctx context.Context, route string, fields object, read func(io.Reader) error) error {
+// send posts fields, or gets the URL if there are none, and has read take the reply.
+func (r remote) send(ctx context.Context, url string, fields object, read func(io.Reader) error) error {
 	method, body := http.MethodGet, new(bytes.Buffer)
 	if fields != nil {
 		method = http.MethodPost
@@ -32,7 +32,7 @@ func (r remote) send(ctx context.Context, route string, fields object, read func
 			return err
 		}
 	}
-	req, err := http.NewRequestWithContext(ctx, method, r.address.base()+route, body)
+	req, err := http.NewRequestWithContext(ctx, method, url, body)
 	if err != nil {
 		return err
 	}
