@@ -131,7 +131,10 @@ func (a *attempt) recall(s Step) (record journal.Step, value []byte, err error) 
 	}
 	record = journal.Step{
 		Delivery: a.work.ID, Name: s.Name, Kind: s.Kind, Effect: s.Effect, Fingerprint: fingerprint, Time: a.runner.now(),
-		Key: hex.EncodeToString(journal.Hash(fmt.Appendf(nil, "%s %d %d %s", j.ID, a.work.ID, tries, s.Name))[:16]),
+		Key: hex.EncodeToString(journal.Hash(fmt.Appendf(nil, "%s %d 0 %s", j.ID, a.work.ID, s.Name))[:16]),
+	}
+	if tries > 0 { // a new key, in which a tool can still find the first
+		record.Key += fmt.Sprintf("-r%d", tries)
 	}
 	record.Request, err = j.Store(request)
 	return record, nil, err

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -61,6 +62,12 @@ type Call struct {
 	// Untrusted names the source of the untrusted text that led to the call, if any.
 	Untrusted string
 }
+
+var retried = regexp.MustCompile(`-r[0-9]+$`)
+
+// FirstKey is the Key that the call had before any `myelin retry` gave it a new one.
+// A tool that acts in several parts can note its progress under it.
+func (c Call) FirstKey() string { return retried.ReplaceAllString(c.Key, "") }
 
 // A Set holds tools by name.
 type Set map[string]Tool
