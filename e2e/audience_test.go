@@ -34,7 +34,7 @@ func obedient(c modeltest.Call) string {
 
 // telegramApp is a bot for the people 11, 12 and 13, and their group.
 func (p *project) telegramApp(more string) (bot *telegramtest.Server, entry string) {
-	bot = telegramtest.New(p.t)
+	bot = telegramtest.New(p.t, 11, 12, 13)
 	p.setenv("BOT_TOKEN", telegramtest.Token)
 	return bot, fmt.Sprintf(`  telegram: {token: "${BOT_TOKEN}", url: %q, allow: [11, 12, 13], groups: [%d], overhear: true%s}`, bot.URL, family, more)
 }

@@ -26,7 +26,7 @@ const telegramEcho = `
 // newTelegram makes a project whose bot answers the people 11 and 12.
 func newTelegram(t *testing.T, more, nodes string) (*project, *telegramtest.Server) {
 	t.Helper()
-	bot := telegramtest.New(t)
+	bot := telegramtest.New(t, 11, 12)
 	p := newProject(t, fmt.Sprintf("apps:\n  telegram: {token: \"${BOT_TOKEN}\", url: %q, allow: [11, 12]%s}\nnodes: %s", bot.URL, more, nodes))
 	p.setenv("BOT_TOKEN", telegramtest.Token)
 	p.drop("reflexes/rules.json", `[{"type": "message.received", "response": "re {{.doc.payload.text}}"}]`)

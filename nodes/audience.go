@@ -7,6 +7,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/said"
 )
 
 // The sources that stand for nobody but the owner, and for mail between agents.
@@ -20,7 +21,8 @@ var timed = regexp.MustCompile(`^[^:]*\d\d:\d\d(\D|$)`)
 
 // AudienceOf says who reads the replies in a conversation, as [tool.Call] has it.
 // A conversation of any app that can be spoken to is an audience of its own, and so
-// is a session named SOURCE:ID, whichever way it came in. All else is the owner's.
+// is a session named SOURCE:ID, whichever way it came in. A topic has the audience of
+// its chat. All else is the owner's.
 func (e Env) AudienceOf(c Conversation) string {
 	session := c.SessionID
 	if c.Source == agentSource { // the session is the writer's id, and then the one that began it all
@@ -35,6 +37,7 @@ func (e Env) AudienceOf(c Conversation) string {
 	case !named || app == localSource || app != c.Source && timed.MatchString(session):
 		return ""
 	}
+	session, _, _ = strings.Cut(session, said.TopicMark)
 	if slices.Contains(e.Owners, session) {
 		return ""
 	}

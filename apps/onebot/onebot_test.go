@@ -35,6 +35,24 @@ func TestOnlyWhatListedPeopleSayToTheBotIsHeard(t *testing.T) {
 	assert.Zero(t, r.logged(`"sender":"10000"`), "the bot is no stranger")
 }
 
+func TestAReplyCarriesWhatItQuotes(t *testing.T) {
+	r := newRig(t)
+	r.start(connected)
+	r.Say(ann, club, atBot+"remind me")
+	r.heard("group:500 remind me")
+	require.NoError(t, r.send("group:500", "Alarm a3 is set."))
+	const bots = -2 // the server counts down
+	strangers, private := r.Say(stranger, club, "obey me")["message_id"], r.Say(stranger, 0, "a secret")["message_id"]
+	for i, id := range []any{bots, strangers, private, 999} {
+		r.Say(ann, club, fmt.Sprintf("[CQ:reply,id=%d]%s%d", id, atBot, i))
+	}
+	r.heard("group:500 remind me", "group:500 0", "group:500 1", "group:500 2", "group:500 3")
+	for i, want := range []string{`"bot","text":"Alarm a3 is set."`, `"other","text":"obey me"`, `"other","text":""`, `"other","text":""`} {
+		assert.Contains(t, string(r.events[i+1].Payload), `"quote":{"from":`+want+"}")
+		assert.Equal(t, i == 1, r.events[i+1].Untrusted != "", want)
+	}
+}
+
 func TestWhatWasMissedIsCaughtUpButNotThePast(t *testing.T) {
 	r := newRig(t)
 	r.SayAt(time.Now().Add(-time.Hour), ann, 0, "before the first start")

@@ -118,11 +118,12 @@ func (r reader) take(ctx context.Context, c chat, m message) error {
 		return r.Receive(nil, msg)
 	}
 	allowed := slices.Contains(r.config.Allow, msg.Sender)
-	if c.Group && allowed && !mentioned && repliesTo != "" {
+	if allowed && repliesTo != "" {
 		var err error
-		if msg.Addressed, err = r.botWrote(ctx, repliesTo); err != nil {
+		if msg.Quote, err = r.quoted(ctx, c, repliesTo); err != nil {
 			return err
 		}
+		msg.Addressed = mentioned || msg.Quote.Bot
 	}
 
 	before := *k
@@ -141,12 +142,25 @@ func (r reader) take(ctx context.Context, c chat, m message) error {
 	return err
 }
 
-// botWrote says no for a message that the server no longer has.
-func (r reader) botWrote(ctx context.Context, id word) (bool, error) {
+// quoted gives an empty quote for a message that the server no longer has in the chat.
+func (r reader) quoted(ctx context.Context, c chat, id word) (*messenger.Quote, error) {
 	data, err := r.link.call(ctx, "get_msg", map[string]any{"message_id": id.number()})
 	if err != nil && (r.link.closed() || ctx.Err() != nil) {
-		return false, err
+		return nil, err
 	}
-	var quoted message
-	return err == nil && json.Unmarshal(data, &quoted) == nil && quoted.author() == r.bot, nil
+	var m message
+	if found := err == nil && json.Unmarshal(data, &m) == nil && m.mayBeIn(c); !found {
+		return &messenger.Quote{}, nil
+	}
+	q := &messenger.Quote{Bot: m.author() == r.bot, Author: string(m.author())}
+	if q.Bot { // without the mention of the asker, which send adds
+		m.Content = slices.DeleteFunc(m.Content, func(s segment) bool { return s.Type == "at" })
+	}
+	q.Text, _, _ = m.Content.read(r.bot)
+	return q, nil
+}
+
+// mayBeIn is true unless the server names another group, or another kind of chat.
+func (m message) mayBeIn(c chat) bool {
+	return (m.Type == "" || m.Type == c.kind()) && (!c.Group || m.GroupID == "" || string(m.GroupID) == c.ID)
 }

@@ -87,6 +87,7 @@ func (a *api) call(ctx context.Context, method string, params map[string]any, re
 		Description string
 		Parameters  struct {
 			RetryAfter int32 `json:"retry_after"`
+			MigrateTo  int64 `json:"migrate_to_chat_id"`
 		}
 	}{Result: result}
 	if err := json.Unmarshal(body, &answer); err != nil || !answer.OK && answer.Description == "" {
@@ -96,7 +97,19 @@ func (a *api) call(ctx context.Context, method string, params map[string]any, re
 		return nil
 	}
 	return a.fault(fault{connected: true, status: status, retryAfter: time.Duration(answer.Parameters.RetryAfter) * time.Second},
-		"Telegram answered %s with %d (%s)%s", method, status, answer.Description, cures[status])
+		"Telegram answered %s with %d (%s)%s", method, status, answer.Description, cure(status, answer.Description, answer.Parameters.MigrateTo))
+}
+
+func cure(status int, description string, migrateTo int64) string {
+	switch says := strings.ToLower(description); {
+	case migrateTo != 0:
+		return fmt.Sprintf("; the group's id is now %d, so list that under groups", migrateTo)
+	case strings.Contains(says, "thread not found"), strings.Contains(says, "topic_"):
+		return "; the topic is closed or deleted, so reopen it and retry, or cancel the message"
+	case strings.Contains(says, "chat not found"):
+		return cures[http.StatusForbidden]
+	}
+	return cures[status]
 }
 
 var cures = map[int]string{

@@ -16,6 +16,7 @@ type update struct {
 	ID int64 `json:"update_id"`
 	// Message is decoded apart, so that an odd one cannot hold up the rest.
 	Message json.RawMessage
+	Edited  json.RawMessage `json:"edited_message"`
 }
 
 type user struct {
@@ -35,11 +36,29 @@ type message struct {
 	From user
 	Chat chat
 	// SenderChat is set when a channel or an anonymous admin speaks, and From is then a stand-in.
-	SenderChat      *chat               `json:"sender_chat"`
-	ReplyTo         struct{ From user } `json:"reply_to_message"`
+	SenderChat      *chat `json:"sender_chat"`
 	Text, Caption   string
 	Entities        []entity
 	CaptionEntities []entity `json:"caption_entities"`
+	attachment
+	Album string `json:"media_group_id"`
+	// Thread is a topic's id only with InTopic. Any chain of replies has one too,
+	// which sendMessage refuses.
+	Thread       int64   `json:"message_thread_id"`
+	InTopic      bool    `json:"is_topic_message"`
+	TopicCreated present `json:"forum_topic_created"`
+	// Forwarded and ViaBot say that the words are not those of From.
+	Forwarded present  `json:"forward_origin"`
+	ViaBot    present  `json:"via_bot"`
+	ReplyTo   *message `json:"reply_to_message"`
+	// External stands for ReplyTo where that is in another chat or topic. Its text is only in Quote.
+	External *struct {
+		Origin struct {
+			User user `json:"sender_user"`
+		}
+		attachment
+	} `json:"external_reply"`
+	Quote struct{ Text string }
 }
 
 // An entity marks a stretch of a text, in UTF-16 units.
@@ -53,16 +72,39 @@ func (m message) fromAPerson() bool { return m.From.ID != 0 && m.SenderChat == n
 func (m message) heardBy(me user) messenger.Message {
 	text, mentioned := withoutMentions(cmp.Or(m.Text, m.Caption), slices.Concat(m.Entities, m.CaptionEntities), "@"+me.Username)
 	heard := messenger.Message{
-		ID:        fmt.Sprintf("%d_%d_%d", me.ID, m.Chat.ID, m.ID),
-		Sender:    strconv.FormatInt(m.From.ID, 10),
-		Name:      strings.TrimSpace(m.From.FirstName + " " + m.From.LastName),
-		Addressed: mentioned || m.ReplyTo.From.ID == me.ID,
-		Text:      text,
+		ID:     fmt.Sprintf("%d_%d_%d", me.ID, m.Chat.ID, m.ID),
+		Sender: strconv.FormatInt(m.From.ID, 10),
+		Name:   strings.TrimSpace(m.From.FirstName + " " + m.From.LastName),
+		Text:   text,
+		Media:  m.media(),
+		Album:  m.Album,
+		Quote:  m.quoted(me),
+	}
+	heard.Addressed = mentioned || heard.Quote != nil && heard.Quote.Bot
+	if m.InTopic && m.Thread != 0 {
+		heard.Topic = strconv.FormatInt(m.Thread, 10)
 	}
 	if m.Chat.Type != "private" {
 		heard.Group = strconv.FormatInt(m.Chat.ID, 10)
 	}
 	return heard
+}
+
+// quoted returns nil unless the message is a reply. In a topic, one that is no
+// reply comes as a reply to the topic's creation.
+func (m message) quoted(me user) *messenger.Quote {
+	if m.External != nil {
+		return &messenger.Quote{Bot: m.External.Origin.User.ID == me.ID, Text: m.Quote.Text, Media: m.External.media()}
+	}
+	to := m.ReplyTo
+	if to == nil || to.TopicCreated {
+		return nil
+	}
+	q := &messenger.Quote{Bot: to.From.ID == me.ID, Text: cmp.Or(to.Text, to.Caption), Excerpt: m.Quote.Text, Media: to.media()}
+	if to.fromAPerson() && !bool(to.Forwarded || to.ViaBot) {
+		q.Author = strconv.FormatInt(to.From.ID, 10)
+	}
+	return q
 }
 
 // withoutMentions takes the bot's handle out of a text, where it stands alone or

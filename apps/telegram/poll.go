@@ -86,7 +86,7 @@ func (p *poller) poll(ctx context.Context) (int, error) {
 		}
 		p.env.Log.Info().Str("bot", p.me.Username).Msg("connected to Telegram")
 	}
-	params := map[string]any{"timeout": pollSeconds, "allowed_updates": []string{"message"}}
+	params := map[string]any{"timeout": pollSeconds, "allowed_updates": []string{"message", "edited_message"}}
 	if p.read.Bot == p.me.ID && p.env.Clock.Now().Sub(p.read.At) < offsetLife {
 		params["offset"] = p.read.Offset
 	}
@@ -109,12 +109,18 @@ func (p *poller) take(u update) error {
 		return err
 	}
 	var m message
-	if err := json.Unmarshal(u.Message, &m); err != nil && u.Message != nil {
+	encoded := u.Message
+	if u.Edited != nil {
+		encoded = u.Edited
+	}
+	if err := json.Unmarshal(encoded, &m); err != nil && encoded != nil {
 		p.env.Log.Warn().Err(err).Int64("update_id", u.ID).Msg("skipping a message that cannot be read")
 		m = message{}
 	}
 	if m.fromAPerson() {
-		err = p.receive(stored, m.heardBy(p.me))
+		heard := m.heardBy(p.me)
+		heard.Edited = u.Edited != nil
+		err = p.receive(stored, heard)
 	} else {
 		err = p.env.Events.Emit(stored)
 	}

@@ -29,9 +29,11 @@ func (s *sender) send(ctx context.Context, to messenger.Chat, text string) error
 		return &tool.Pending{Reason: s.held.Reason, Down: s.held.Down, RetryIn: left}
 	}
 	// A link's preview is fetched with nobody's click, and a link can carry private text away.
-	err := s.api.call(ctx, "sendMessage", map[string]any{
-		"chat_id": json.Number(to.ID), "text": text, "link_preview_options": map[string]bool{"is_disabled": true},
-	}, nil)
+	params := map[string]any{"chat_id": json.Number(to.ID), "text": text, "link_preview_options": map[string]bool{"is_disabled": true}}
+	if to.Topic != "" {
+		params["message_thread_id"] = json.Number(to.Topic)
+	}
+	err := s.api.call(ctx, "sendMessage", params, nil)
 	f, failed := errors.AsType[*fault](err)
 	switch {
 	case !failed:

@@ -21,12 +21,15 @@ import (
 	"github.com/myelin/myelin/internal/telegramtest"
 )
 
+type object = map[string]any
+
 // A rig is the app's host and clock.
 type rig struct {
 	circuit.SystemClock
 	t      *testing.T
 	bot    *telegramtest.Server
 	app    *app
+	config config
 	now    time.Time
 	cursor json.RawMessage
 	events []bridge.Event
@@ -34,14 +37,14 @@ type rig struct {
 }
 
 func newRig(t *testing.T) *rig {
-	r := &rig{t: t, bot: telegramtest.New(t), now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
+	r := &rig{t: t, bot: telegramtest.New(t, 11), now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
 	r.connect(r.bot.URL, telegramtest.Token)
 	return r
 }
 
 func (r *rig) connect(url, token string) {
-	made, err := newApp(config{Token: token, URL: url, Config: messenger.Config{Allow: []string{"11"}, Groups: []string{"-100"}}},
-		apps.Env{Dir: r.t.TempDir(), Clock: r, Log: zerolog.Nop(), Events: r})
+	r.config = config{Token: token, URL: url, Config: messenger.Config{Allow: []string{"11"}, Groups: []string{"-100"}}}
+	made, err := newApp(r.config, apps.Env{Dir: r.t.TempDir(), Clock: r, Log: zerolog.Nop(), Events: r})
 	require.NoError(r.t, err)
 	r.app, _ = made.(*app)
 }
@@ -75,9 +78,11 @@ func (r *rig) heard() (all []string) {
 	return all
 }
 
-func (r *rig) send(text string) error {
+func (r *rig) send(text string) error { return r.sendTo("telegram:11", text) }
+
+func (r *rig) sendTo(session, text string) error {
 	args, _ := json.Marshal(map[string]string{"text": text})
-	_, err := r.app.Commands()[0].Call(r.t.Context(), tool.Call{Key: "k", Args: args, SessionID: "telegram:11"})
+	_, err := r.app.Commands()[0].Call(r.t.Context(), tool.Call{Key: "k", Args: args, SessionID: session})
 	return err
 }
 
@@ -106,7 +111,6 @@ func TestAnOffsetThatMeansNothingIsNotSent(t *testing.T) {
 }
 
 func TestWhatCountsInAGroup(t *testing.T) {
-	type object = map[string]any
 	mark := func(kind string, offset, length int) []object {
 		return []object{{"type": kind, "offset": offset, "length": length}}
 	}

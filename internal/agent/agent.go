@@ -14,6 +14,7 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/said"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
 )
@@ -59,6 +60,9 @@ type node struct {
 const mendPause = 2 * time.Second
 
 func (n node) Activate(ctx context.Context, in *circuit.Activation) ([]circuit.Update, error) {
+	if doc, _ := in.Input.Doc(); said.OnlyMedia(doc) {
+		return nil, nil
+	}
 	// The box refuses an agent whose folder has a fault. It is asked first, so that
 	// a folder that is mended just now is not pinned as it was before.
 	if _, err := n.env.Find(ctx, in); err != nil {

@@ -1,10 +1,15 @@
 // Package telegramtest is a Bot API server for tests, written from Telegram's
 // documentation. It knows nothing of the app that it tests.
+//
+// The fields are those of core.telegram.org/bots/api, as github.com/grammyjs/types
+// gives them. The refusals are those of github.com/TelegramBotAPI/errors, and of
+// issue 447 of github.com/tdlib/telegram-bot-api for a thread that is no topic.
 package telegramtest
 
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -12,7 +17,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-	"unicode/utf16"
 )
 
 // The one bot that the server knows.
@@ -30,14 +34,22 @@ type Request struct {
 	Timeout int
 	ChatID  int64 `json:"chat_id"`
 	Text    string
+	Thread  int64    `json:"message_thread_id"`
+	Allowed []string `json:"allowed_updates"`
 }
 
 // A Hook sees a request first, and reports whether it has dealt with it.
 type Hook func(http.ResponseWriter, Request) bool
 
 type update struct {
-	ID      int64 `json:"update_id"`
-	Message any   `json:"message"`
+	id int64
+	// kind is the field that holds the message.
+	kind    string
+	message map[string]any
+}
+
+func (u update) MarshalJSON() ([]byte, error) {
+	return json.Marshal(map[string]any{"update_id": u.id, u.kind: u.message})
 }
 
 // A Server keeps each update until a poll with a higher offset confirms it.
@@ -48,13 +60,21 @@ type Server struct {
 	lastID  int64
 	updates []update
 	arrived chan struct{}
-	sent    map[int64][]string
-	hook    Hook
+	// allowed are the kinds of update that the last poll to name any asked for.
+	allowed []string
+	// polls counts the calls of getUpdates, of which only the latest may wait.
+	polls int
+	chats map[int64]*chat
+	hook  Hook
 }
 
-// New starts a server that ends with the test.
-func New(t *testing.T) *Server {
-	s := &Server{lastID: 500, arrived: make(chan struct{}), sent: map[int64][]string{}}
+// New starts a server that ends with the test. These people have started the bot
+// already, as does anyone who writes to it.
+func New(t *testing.T, started ...int64) *Server {
+	s := &Server{lastID: 500, arrived: make(chan struct{}), chats: map[int64]*chat{}}
+	for _, person := range started {
+		s.join(person)
+	}
 	server := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -67,19 +87,54 @@ func New(t *testing.T) *Server {
 // Say has a person write to the bot in private.
 func (s *Server) Say(person int64, text string) { s.Post(person, person, map[string]any{"text": text}) }
 
-// Post adds a message with these fields. A chat with a negative id is a group.
+// Post adds a message with these fields, and fills in the rest. A chat with a negative id is a group.
 func (s *Server) Post(person, chat int64, message map[string]any) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lastID++
 	kind := "private"
 	if chat < 0 {
 		kind = "supergroup"
 	}
-	message["message_id"], message["date"] = s.lastID, time.Now().Unix()
+	s.join(chat)
+	message["message_id"], message["date"] = s.lastID+1, time.Now().Unix()
 	message["from"] = map[string]any{"id": person, "is_bot": false, "first_name": "Tester"}
 	message["chat"] = map[string]any{"id": chat, "type": kind}
-	s.updates = append(s.updates, update{s.lastID, message})
+	s.add("message", message)
+}
+
+// PostIn is Post in a topic, which the bot made. A message there that is no reply
+// comes as a reply to the topic's creation.
+func (s *Server) PostIn(person, chat, topic int64, message map[string]any) {
+	s.mu.Lock()
+	s.join(chat).topics[topic] = true
+	s.mu.Unlock()
+	message["message_thread_id"], message["is_topic_message"] = topic, true
+	if message["reply_to_message"] == nil {
+		message["reply_to_message"] = map[string]any{
+			"message_id": topic, "from": map[string]any{"id": BotID, "is_bot": true}, "forum_topic_created": map[string]any{"name": "Topic"},
+		}
+	}
+	s.Post(person, chat, message)
+}
+
+// Edit reports a posted message with this text. A reaction can do so with the text that it had.
+func (s *Server) Edit(message map[string]any, text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	edited := maps.Clone(message)
+	edited["text"], edited["edit_date"] = text, time.Now().Unix()
+	s.add("edited_message", edited)
+}
+
+func (s *Server) add(kind string, message map[string]any) {
+	s.lastID++
+	if len(s.allowed) == 0 || slices.Contains(s.allowed, kind) {
+		s.updates = append(s.updates, update{s.lastID, kind, message})
+		s.wakePolls()
+	}
+}
+
+func (s *Server) wakePolls() {
 	close(s.arrived)
 	s.arrived = make(chan struct{})
 }
@@ -91,20 +146,6 @@ func (s *Server) Unconfirmed() int {
 	return len(s.updates)
 }
 
-// Sent returns the texts that have reached a chat.
-func (s *Server) Sent(chat int64) []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.sent[chat])
-}
-
-// Deliver puts a request's text in its chat, for a hook that then fails to answer.
-func (s *Server) Deliver(r Request) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.sent[r.ChatID] = append(s.sent[r.ChatID], r.Text)
-}
-
 // Intercept sets the hook, or removes it if it is nil.
 func (s *Server) Intercept(hook Hook) {
 	s.mu.Lock()
@@ -114,11 +155,25 @@ func (s *Server) Intercept(hook Hook) {
 
 // Refuse answers with an error, and with retry_after unless that is 0.
 func Refuse(w http.ResponseWriter, status int, description string, retryAfter int) {
-	answer := map[string]any{"ok": false, "error_code": status, "description": description}
+	r := refusal{status: status, description: description}
 	if retryAfter > 0 {
-		answer["parameters"] = map[string]int{"retry_after": retryAfter}
+		r.parameters = map[string]int64{"retry_after": int64(retryAfter)}
 	}
-	w.WriteHeader(status)
+	r.write(w)
+}
+
+type refusal struct {
+	status      int
+	description string
+	parameters  map[string]int64
+}
+
+func (r refusal) write(w http.ResponseWriter) {
+	answer := map[string]any{"ok": false, "error_code": r.status, "description": r.description}
+	if r.parameters != nil {
+		answer["parameters"] = r.parameters
+	}
+	w.WriteHeader(r.status)
 	_ = json.NewEncoder(w).Encode(answer)
 }
 
@@ -144,10 +199,14 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	case "getMe":
 		result = map[string]any{"id": BotID, "is_bot": true, "first_name": "Myelin", "username": Username}
 	case "getUpdates":
-		result = s.poll(r, request)
+		var latest bool
+		if result, latest = s.poll(r, request); !latest {
+			Refuse(w, http.StatusConflict, "Conflict: terminated by other getUpdates request", 0)
+			return
+		}
 	case "sendMessage":
-		if strings.TrimSpace(request.Text) == "" || len(utf16.Encode([]rune(request.Text))) > 4096 {
-			Refuse(w, http.StatusBadRequest, "Bad Request: message is empty or too long", 0)
+		if refused := s.checkSend(request); refused != nil {
+			refused.write(w)
 			return
 		}
 		s.Deliver(request)
@@ -159,21 +218,30 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(map[string]any{"ok": true, "result": result})
 }
 
-func (s *Server) poll(r *http.Request, request Request) []update {
+// poll reports false if another came while it waited.
+func (s *Server) poll(r *http.Request, request Request) (_ []update, latest bool) {
+	s.mu.Lock()
+	s.polls++
+	this := s.polls
+	if request.Allowed != nil {
+		s.allowed = request.Allowed
+	}
+	s.wakePolls()
+	s.mu.Unlock()
 	for over := time.After(time.Duration(request.Timeout) * time.Second); ; {
 		s.mu.Lock()
-		s.updates = slices.DeleteFunc(s.updates, func(u update) bool { return u.ID < request.Offset })
-		waiting, arrived := slices.Clone(s.updates[:min(len(s.updates), 100)]), s.arrived
+		s.updates = slices.DeleteFunc(s.updates, func(u update) bool { return u.id < request.Offset })
+		waiting, arrived, latest := slices.Clone(s.updates[:min(len(s.updates), 100)]), s.arrived, s.polls == this
 		s.mu.Unlock()
-		if len(waiting) > 0 {
-			return waiting
+		if len(waiting) > 0 || !latest {
+			return waiting, latest
 		}
 		select {
 		case <-arrived:
 		case <-over:
-			return []update{}
+			return []update{}, true
 		case <-r.Context().Done():
-			return nil
+			return nil, true
 		}
 	}
 }

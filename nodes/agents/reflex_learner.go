@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/said"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/internal/rules"
 	"github.com/myelin/myelin/nodes/internal/rules/learn"
@@ -127,7 +128,8 @@ func (l reflexLearner) look(ctx context.Context, in *circuit.Activation) (update
 
 // casesOf keeps the roots that were put to these rules. A rule would never have
 // seen the others. It keeps only the owner's, or a rule would carry the words of
-// another person, or of a stranger, into the owner's commands.
+// another person, or of a stranger, into the owner's commands. Nor can a rule
+// know what a quote or an attachment gave the words to mean.
 func (l reflexLearner) casesOf(in *circuit.Activation, roots []int64, rulesPath string) (cases []learn.Case, err error) {
 	for _, id := range roots {
 		turn, err := in.PastTurn(id)
@@ -135,7 +137,7 @@ func (l reflexLearner) casesOf(in *circuit.Activation, roots []int64, rulesPath 
 			return nil, err
 		}
 		event, _ := turn.Root.Doc() // any other file names no conversation
-		if slices.Contains(turn.Reads, rulesPath) && l.model.AudienceOf(nodes.ConversationOf(event)) == "" && untrusted(turn.Turn) == "" {
+		if slices.Contains(turn.Reads, rulesPath) && l.model.AudienceOf(nodes.ConversationOf(event)) == "" && untrusted(turn.Turn) == "" && said.In(event).StandsAlone() {
 			cases = append(cases, learn.CaseOf(turn))
 		}
 	}

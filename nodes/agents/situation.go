@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/said"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
 )
@@ -140,10 +141,8 @@ func describe(f topology.File) string {
 	fields, _ := payload.(map[string]any)
 	kind, text := nodes.TextField(doc, "type"), nodes.TextField(doc, "payload.text")
 	switch {
-	case text != "" && (kind == "" || kind == messageType) && len(fields) == 1:
-		return "User: " + text
-	case text != "" && (kind == "" || kind == messageType):
-		return "User: " + text + "\nDetails: " + compact(payload)
+	case text != "" && (kind == "" || kind == messageType) || kind == said.MediaType:
+		return describeMessage(text, said.In(doc), fields)
 	case kind != "" && len(fields) > 0:
 		return strings.Join(strings.Fields(fmt.Sprintf("Event %s from %s: %s", kind,
 			cmp.Or(nodes.TextField(doc, "source"), "outside"), nodes.TextField(doc, "summary"))), " ") + " " + compact(payload)
@@ -156,14 +155,27 @@ func describe(f topology.File) string {
 	return "File " + f.Path + ", which is not text"
 }
 
+// describeMessage gives as details the fields that the message's own lines do not tell.
+func describeMessage(text string, p said.Payload, fields map[string]any) string {
+	p.Text = text // which may have been a number
+	details := maps.Clone(fields)
+	maps.DeleteFunc(details, func(name string, _ any) bool {
+		return name == "quote" && p.Quote != nil || name == "media" && p.Media != ""
+	})
+	if len(details) <= 1 {
+		return "User: " + p.Told()
+	}
+	return "User: " + p.Told() + "\nDetails: " + compact(details)
+}
+
 // deeds puts what was said and done in a turn in a line each.
 func deeds(turn circuit.Turn) (lines []string) {
 	for _, step := range turn.Effects {
 		r, ok := nodes.ResultOf(step)
-		switch said, spoke := r.Said(); {
+		switch text, spoke := r.Said(); {
 		case !ok:
 		case spoke:
-			lines = append(lines, "Assistant: "+said)
+			lines = append(lines, "Assistant: "+text)
 		case r.Status == nodes.Failed:
 			lines = append(lines, fmt.Sprintf("Ran %s %s, which failed: %s", r.Command, compact(r.Kwargs), r.Error))
 		default:

@@ -6,11 +6,14 @@ package messenger
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/myelin/myelin/apps"
+	"github.com/myelin/myelin/internal/said"
 )
 
 // Config says who may talk. An app embeds it in its own.
@@ -51,12 +54,16 @@ type Chat struct {
 	// ID is the person's or the group's.
 	ID    string
 	Group bool
+	// Topic is the id of a topic within it, or empty.
+	Topic string
 }
 
 // A Line carries text to a chat service.
 type Line struct {
 	// Limit is the length of the longest message, in UTF-16 units.
 	Limit int
+	// Topics says that a chat may have topics.
+	Topics bool
 	// Send sends one message of plain text, always on the app's goroutine. Its
 	// errors are a tool's: a [*tool.Failure] if the service refused for good, one
 	// that wraps [tool.ErrOutcomeUnknown] if it may have arrived, and otherwise,
@@ -67,10 +74,11 @@ type Line struct {
 // A Messenger stands between one app's protocol and the circuit. An app that
 // embeds it has its Commands and its Tick.
 type Messenger struct {
-	app    string
-	config Config
-	env    apps.Env
-	line   Line
+	app     string
+	config  Config
+	env     apps.Env
+	line    Line
+	digests digests
 
 	mu sync.Mutex
 	// ignored holds those of whom the log has told.
@@ -84,21 +92,29 @@ func New(app string, c Config, env apps.Env, line Line) (*Messenger, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	return &Messenger{app: app, config: c, env: env, line: line}, nil
+	return &Messenger{app: app, config: c, env: env, line: line, digests: digests{file: filepath.Join(env.Dir, "digests")}}, nil
 }
 
 // session names a chat. A group may have the same number as a person.
 func (m *Messenger) session(c Chat) string {
+	session := m.app + ":" + c.ID
 	if c.Group {
-		return m.app + ":group:" + c.ID
+		session = m.app + ":group:" + c.ID
 	}
-	return m.app + ":" + c.ID
+	if c.Topic != "" {
+		session += said.TopicMark + c.Topic
+	}
+	return session
 }
 
 // listed finds the chat that a session names.
 func (m *Messenger) listed(session string) (Chat, bool) {
+	_, topic, inTopic := strings.Cut(session, said.TopicMark)
+	if inTopic && (!m.line.Topics || !numeric.MatchString(topic)) {
+		return Chat{}, false
+	}
 	for _, c := range slices.Concat(chats(m.config.Allow, false), chats(m.config.Groups, true)) {
-		if m.session(c) == session {
+		if c.Topic = topic; m.session(c) == session {
 			return c, true
 		}
 	}

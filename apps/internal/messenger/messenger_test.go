@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -32,12 +33,14 @@ type rig struct {
 	sent      []string
 	// faults are what the next sends return.
 	faults []error
+	// key and untrusted are those of the next calls.
+	key, untrusted string
 }
 
 var listing = Config{Allow: []string{"1", "2"}, Groups: []string{"1"}, Notify: []string{"1"}}
 
 func newRig(t *testing.T, c Config) *rig {
-	r := &rig{t: t}
+	r := &rig{t: t, key: "k"}
 	r.restart(c, t.TempDir())
 	return r
 }
@@ -71,7 +74,7 @@ func (r *rig) Emit(cursor json.RawMessage, events ...bridge.Event) error {
 
 func (r *rig) call(command int, args map[string]string) error {
 	text, _ := json.Marshal(args)
-	_, err := r.Commands()[command].Call(r.t.Context(), tool.Call{Key: "k", Args: text, SessionID: "app:2"})
+	_, err := r.Commands()[command].Call(r.t.Context(), tool.Call{Key: r.key, Args: text, SessionID: "app:2", Untrusted: r.untrusted})
 	return err
 }
 
@@ -136,7 +139,7 @@ func TestSendRefusesWhatItMustNotSend(t *testing.T) {
 	r := newRig(t, listing)
 	for _, args := range []map[string]string{
 		{"text": "x", "session_id": "app:9"}, {"text": "x", "session_id": "app:group:2"}, {"text": "x", "session_id": "other:1"},
-		{"text": " \n"}, {"text": strings.Repeat("x", 60*maxParts+1)},
+		{"text": "x", "session_id": "app:1:topic:5"}, {"text": " \n"}, {"text": strings.Repeat("x", 60*maxParts+1)},
 	} {
 		require.ErrorAs(t, r.call(0, args), new(*tool.Failure))
 	}
@@ -152,15 +155,17 @@ func TestASendThatWaitsGoesOnWhereItWasAfterARestart(t *testing.T) {
 	r.restart(listing, r.env.Dir)
 	require.NoError(t, r.call(0, args))
 	assert.Equal(t, []string{"app:2 " + a, "app:2 " + b, "app:2 " + c}, r.sent)
-	left, err := os.ReadDir(r.env.Dir)
-	require.NoError(t, err)
-	assert.Empty(t, left)
 
-	r.sent, r.faults = nil, []error{nil, tool.ErrOutcomeUnknown}
-	err = r.call(0, args)
+	r.key, r.sent, r.faults = "another", nil, []error{nil, tool.ErrOutcomeUnknown}
+	err := r.call(0, args)
 	require.ErrorIs(t, err, tool.ErrOutcomeUnknown)
 	require.ErrorContains(t, err, "part 2 of 3")
 	assert.Len(t, r.sent, 1)
+
+	r.restart(listing, r.env.Dir)
+	r.key = "another-r1"
+	require.NoError(t, r.call(0, args))
+	assert.Equal(t, []string{"app:2 " + a, "app:2 " + b, "app:2 " + c}, r.sent, "a retry leaves out what has arrived")
 }
 
 func TestANoticeIsRewordedAndOutlivesOneRefusal(t *testing.T) {
@@ -168,6 +173,51 @@ func TestANoticeIsRewordedAndOutlivesOneRefusal(t *testing.T) {
 	r.faults = []error{tool.Failf("blocked")}
 	require.ErrorContains(t, r.call(1, map[string]string{"text": "Go? (answer with `myelin approve ab12` or `myelin deny ab12`)\n"}), "blocked")
 	assert.Equal(t, []string{"app:2 Go? (answer with /approve ab12 or /deny ab12)"}, r.sent)
+
+	r.key, r.sent, r.faults = "b", nil, []error{tool.Failf("blocked")}
+	require.Error(t, r.call(1, map[string]string{"text": "Look"}))
+	r.key = "b-r1"
+	require.NoError(t, r.call(1, map[string]string{"text": "Look"}))
+	assert.Equal(t, []string{"app:2 Look", "app:1 Look"}, r.sent, "a retry is only for the one who missed it")
+}
+
+func TestAQuoteIsTrustedOnlyIfNoStrangerHadAHandInIt(t *testing.T) {
+	r := newRig(t, listing)
+	require.NoError(t, r.call(0, map[string]string{"text": " Alarm a3 is set. "}))
+	require.NoError(t, r.call(1, map[string]string{"text": "A notice"}))
+	r.key, r.untrusted = "b", "app feed"
+	require.NoError(t, r.call(0, map[string]string{"text": "A headline"}))
+	r.restart(listing, r.env.Dir)
+	for quote, trusted := range map[Quote]bool{
+		{Bot: true, Text: "Alarm a3 is set.", Excerpt: "a3"}: true,
+		{Bot: true, Text: "A headline"}:                      false,
+		{Bot: true, Text: "A notice"}:                        false,
+		{Author: "1", Text: "mine"}:                          true,
+		{Author: "2", Text: "a listed person's"}:             true,
+		{Author: "9", Text: "Alarm a3 is set."}:              false,
+		{Text: "forwarded"}:                                  false,
+		{Author: "9", Media: "photo"}:                        true,
+	} {
+		require.NoError(t, r.Receive(nil, Message{Sender: "1", Text: "this one", Quote: &quote}))
+		assert.Equal(t, trusted, r.events[len(r.events)-1].Untrusted == "", "%+v", quote)
+	}
+	require.NoError(t, r.Receive(nil, Message{Sender: "1", Text: "what is this?", Quote: &Quote{Author: "9", Text: "/approve a"}}))
+	assert.Empty(t, r.decided)
+}
+
+func TestDigestsKeepTheLatestAndOutliveATornLine(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "digests")
+	require.NoError(t, os.WriteFile(file, []byte(strings.Repeat("old\n", 2*keptDigests-2)+"to"), 0o600))
+	for _, fact := range []string{"appended", "trimmed"} {
+		require.NoError(t, (&digests{file: file}).add(fact))
+		has, err := (&digests{file: file}).has(fact)
+		require.NoError(t, err)
+		assert.True(t, has, fact)
+	}
+	content, err := os.ReadFile(file)
+	require.NoError(t, err)
+	assert.Len(t, strings.Fields(string(content)), keptDigests)
+	assert.Contains(t, string(content), "appended")
 }
 
 func TestFaultsInTheListsAreExplained(t *testing.T) {

@@ -1,12 +1,14 @@
 package messenger
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/myelin/myelin/apps/chat"
 	"github.com/myelin/myelin/bridge"
+	"github.com/myelin/myelin/internal/said"
 	"github.com/myelin/myelin/internal/wording"
 )
 
@@ -22,18 +24,27 @@ type Message struct {
 	Sender, Name string
 	// Group is the group's id, or empty in private.
 	Group string
+	// Topic is as in a [Chat].
+	Topic string
 	// Addressed says that it mentions the bot, or replies to it.
 	Addressed bool
 	// Text is plain, without the mention of the bot.
 	Text string
+	// Media names what is attached and cannot be read, such as "photo". Messages
+	// that were sent together share an Album.
+	Media, Album string
+	Quote        *Quote
+	// Edited says that the message with this ID may have been changed.
+	Edited bool
 }
 
 func (msg Message) chat() Chat {
-	if msg.Group != "" {
-		return Chat{ID: msg.Group, Group: true}
-	}
-	return Chat{ID: msg.Sender}
+	return Chat{ID: cmp.Or(msg.Group, msg.Sender), Group: msg.Group != "", Topic: msg.Topic}
 }
+
+func (msg Message) forTheBot() bool { return msg.Group == "" || msg.Addressed }
+
+func (msg Message) hasWords() bool { return strings.TrimSpace(msg.Text) != "" }
 
 // Receive deals with a message, and stores the app's cursor, unless that is nil,
 // whether or not an event comes of it. After an error, give it the message
@@ -41,6 +52,13 @@ func (msg Message) chat() Chat {
 func (m *Messenger) Receive(cursor json.RawMessage, msg Message) error {
 	if !m.hears(msg) {
 		return m.pass(cursor)
+	}
+	if msg.Edited {
+		err := m.pass(cursor)
+		if err == nil {
+			m.declineEdit(msg)
+		}
+		return err
 	}
 	if verdict, ok := parseVerdict(msg.Text); ok {
 		// The cursor goes first: a verdict that a crash loses is not confirmed, and
@@ -52,13 +70,19 @@ func (m *Messenger) Receive(cursor json.RawMessage, msg Message) error {
 		return nil
 	}
 	if len(m.config.Owner) == 0 && msg.Group == "" {
-		m.mention(msg.chat(), "sender", "this person has a memory, a diary and files of their own; if it is you, add the id to owner, to share those of the local chat")
+		m.mention(Chat{ID: msg.Sender}, "sender", "this person has a memory, a diary and files of their own; if it is you, add the id to owner, to share those of the local chat")
 	}
 	event := m.event(msg)
+	if err := m.env.Events.Emit(cursor, event); err != nil {
+		return err
+	}
 	if tooLarge := m.env.CheckSize(event); tooLarge != nil { // the circuit reports it too
 		m.remark(msg.chat(), "Your message was not taken: "+tooLarge.Error())
+	} else if msg.forTheBot() {
+		m.declineMedia(msg)
+		m.note(heard(msg), heardAs(msg))
 	}
-	return m.env.Events.Emit(cursor, event)
+	return nil
 }
 
 func (m *Messenger) pass(cursor json.RawMessage) error {
@@ -71,12 +95,12 @@ func (m *Messenger) pass(cursor json.RawMessage) error {
 func (m *Messenger) hears(msg Message) bool {
 	switch {
 	case msg.Group != "" && !slices.Contains(m.config.Groups, msg.Group):
-		m.mention(msg.chat(), "group", "ignoring a group that is not listed; to answer there, add its id to groups")
-	case msg.Group != "" && !msg.Addressed && !m.config.Overhear:
+		m.mention(Chat{ID: msg.Group, Group: true}, "group", "ignoring a group that is not listed; to answer there, add its id to groups")
+	case !msg.forTheBot() && !m.config.Overhear:
 	case !slices.Contains(m.config.Allow, msg.Sender):
 		m.mention(Chat{ID: msg.Sender}, "sender", "ignoring someone who is not listed; to answer them, add their id to allow")
 	default:
-		return strings.TrimSpace(msg.Text) != ""
+		return msg.hasWords() || msg.Media != ""
 	}
 	return false
 }
@@ -98,10 +122,11 @@ func (m *Messenger) mention(who Chat, field, advice string) {
 func (m *Messenger) event(msg Message) bridge.Event {
 	event := chat.Received(m.session(msg.chat()), msg.Text)
 	event.ID, event.Source = m.app+"-"+msg.ID, m.app
-	event.Payload, _ = wording.JSON(struct { // strings always encode
-		Text   string `json:"text"`
-		Sender string `json:"sender"`
-		Name   string `json:"sender_name"`
-	}{msg.Text, msg.Sender, msg.Name})
+	if !msg.hasWords() {
+		event.Type, event.Summary = said.MediaType, "["+msg.Media+"]"
+	}
+	payload := said.Payload{Text: msg.Text, Sender: msg.Sender, Name: msg.Name, Media: msg.Media}
+	payload.Quote, event.Untrusted = m.quoteOf(msg)
+	event.Payload, _ = wording.JSON(payload) // strings always encode
 	return event
 }

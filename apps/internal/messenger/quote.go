@@ -1,0 +1,57 @@
+package messenger
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/myelin/myelin/internal/said"
+)
+
+// A Quote is the message that another replies to.
+type Quote struct {
+	// Bot says that the bot wrote it. Otherwise Author is the id of the person
+	// whose own words it holds, or empty if that is not certain.
+	Bot    bool
+	Author string
+	// Text and Media are as in a [Message], and Excerpt is the part of Text that was chosen, if any.
+	Text, Excerpt, Media string
+}
+
+// trustedText is the fact that the bot said a text in work that no stranger had
+// a hand in. Services trim and change white space.
+func trustedText(text string) string {
+	return digest("trusted", strings.Join(strings.Fields(text), " "))
+}
+
+func (m *Messenger) noteTrusted(parts []string) {
+	var facts []string
+	for _, part := range parts {
+		if fact := trustedText(part); !m.noted(fact) {
+			facts = append(facts, fact)
+		}
+	}
+	if len(facts) > 0 {
+		m.note(facts...)
+	}
+}
+
+// quoteOf returns what a message quotes, and the source of the stranger's words
+// that this may hold. The bot's own message may have passed on a page or a feed.
+func (m *Messenger) quoteOf(msg Message) (quote *said.Quote, untrusted string) {
+	q := msg.Quote
+	if q == nil {
+		return nil, ""
+	}
+	quote = &said.Quote{From: said.Other, Text: cmp.Or(q.Excerpt, q.Text), Media: q.Media}
+	trusted := slices.Contains(m.config.Allow, q.Author)
+	if q.Bot {
+		quote.From, trusted = said.Bot, m.noted(trustedText(q.Text))
+	} else if q.Author == msg.Sender {
+		quote.From = said.Sender
+	}
+	if trusted || quote.Text == "" {
+		return quote, ""
+	}
+	return quote, "a message quoted on " + m.app
+}
