@@ -23,10 +23,16 @@ var validRoute = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,47}$`)
 
 type config struct {
 	Listen  string            `yaml:"listen" default:"127.0.0.1:8787" help:"the host and port of the routes"`
-	Routes  map[string]proof  `yaml:"routes" help:"by name; a POST to /NAME becomes the event webhook.NAME"`
+	Routes  map[string]route  `yaml:"routes" help:"by name; a POST to /NAME becomes the event webhook.NAME"`
 	Targets map[string]target `yaml:"targets" help:"by name, where webhook.post may post"`
 	MaxBody int64             `yaml:"max_body" default:"1MB" min:"1" unit:"bytes" help:"the largest body that a route takes"`
 	Timeout time.Duration     `yaml:"timeout" default:"30s" help:"the time for a request to arrive, and for a target to answer"`
+}
+
+type route struct {
+	proof
+	IDHeader string `yaml:"id_header" help:"the header that names a delivery, so that a repeat makes no second event"`
+	IDField  string `yaml:"id_field" help:"the field of the body that does so, such as event.id"`
 }
 
 type target struct {
@@ -51,11 +57,11 @@ func (c config) check() error {
 		if !validRoute.MatchString(route) {
 			return fmt.Errorf("%q cannot name a route; use up to 48 lower-case letters, digits, _ and -", route)
 		}
-		p := c.Routes[route]
-		if len(p.secret()) < minSecret {
+		rt := c.Routes[route]
+		if len(rt.secret()) < minSecret {
 			return fmt.Errorf(`route %s needs a secret of %d characters or more, or anyone could call it; write secret: "${NAME}", and set NAME in .env`, route, minSecret)
 		}
-		if err := p.check(); err != nil {
+		if err := rt.check(); err != nil {
 			return fmt.Errorf("route %s: %w", route, err)
 		}
 	}
@@ -65,6 +71,23 @@ func (c config) check() error {
 		}
 	}
 	return nil
+}
+
+func (rt route) check() error {
+	switch {
+	case rt.IDField != "" && slices.Contains(strings.Split(rt.IDField, "."), ""):
+		return errors.New("its id_field has an empty part; write it like event.id")
+	case rt.IDHeader == "":
+	case rt.IDField != "":
+		return errors.New("it has both id_header and id_field; keep the one that its sender fills")
+	case rt.Signature == standard:
+		return errors.New("a standard signature covers the delivery's id; leave id_header out")
+	case strings.EqualFold(rt.IDHeader, cmp.Or(rt.Header, "Authorization")):
+		return errors.New("its id_header is that of its secret or signature; name the header that differs for each delivery")
+	case !httpguts.ValidHeaderFieldName(rt.IDHeader):
+		return errors.New("its id_header is malformed; write the name alone, like X-Delivery-Id")
+	}
+	return rt.proof.check()
 }
 
 func (t target) check() error {
@@ -86,8 +109,8 @@ func (p proof) check() error {
 		return errors.New("it has a signature or a header, and no secret for it; give it one")
 	case keyErr != nil:
 		return errors.New("a Standard Webhooks secret is whsec_ and then base64; copy it whole from the other side")
-	case p.Signature == standard && p.Header != "":
-		return errors.New("a standard signature has fixed headers; leave header out")
+	case p.Signature != "" && p.Header != "" && schemes[p.Signature].headers[0].timestamp != "":
+		return fmt.Errorf("a %s signature has fixed headers; leave header out", p.Signature)
 	}
 	return checkHeader(cmp.Or(p.Header, "Authorization"), p.secret())
 }

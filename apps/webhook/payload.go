@@ -10,6 +10,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -20,9 +21,11 @@ import (
 // maxDepth matters because an event's file is indented, and so grows with depth.
 const maxDepth = 32
 
+// keptHeaders go into an event, beside those that name a delivery.
 var keptHeaders = []string{
-	"content-type", "user-agent", "idempotency-key", "webhook-id", "webhook-timestamp",
-	"x-github-event", "x-github-delivery", "x-gitlab-event",
+	"content-type", "user-agent", "webhook-timestamp", "svix-timestamp",
+	"x-github-event", "x-gitlab-event", "x-gogs-event", "linear-event",
+	"x-shopify-topic", "x-shopify-shop-domain", "x-shopify-event-id", "shopify-topic", "shopify-shop-domain",
 }
 
 var (
@@ -31,9 +34,20 @@ var (
 	errBadForm = errors.New("the body is not the form that its Content-Type says; encode it, or send it as text/plain")
 )
 
-// payloadOf keeps all that the sender wrote one level down, where no field has a
+// payload keeps all that the sender wrote one level down, where no field has a
 // meaning to the bridge.
-func payloadOf(route string, h http.Header, raw []byte, secret string) (json.RawMessage, *refusal) {
+func (rt route) payload(name string, h http.Header, body any) json.RawMessage {
+	headers := map[string]string{}
+	for _, header := range slices.Concat(keptHeaders, idHeaders, []string{strings.ToLower(rt.IDHeader)}) {
+		if value := h.Get(header); value != "" {
+			headers[header] = hide(rt.secret(), value)
+		}
+	}
+	payload, _ := wording.JSON(map[string]any{"route": name, "headers": headers, "body": body}) // what was parsed always encodes
+	return payload
+}
+
+func bodyOf(h http.Header, raw []byte, secret string) (any, *refusal) {
 	body, err := parseBody(h.Get("Content-Type"), raw)
 	if err == nil {
 		body, err = without(secret, body, maxDepth)
@@ -43,14 +57,7 @@ func payloadOf(route string, h http.Header, raw []byte, secret string) (json.Raw
 	} else if err != nil {
 		return nil, &refusal{http.StatusBadRequest, err.Error()}
 	}
-	headers := map[string]string{}
-	for _, header := range keptHeaders {
-		if value := h.Get(header); value != "" {
-			headers[header] = hide(secret, value)
-		}
-	}
-	payload, _ := wording.JSON(map[string]any{"route": route, "headers": headers, "body": body}) // what was parsed always encodes
-	return payload, nil
+	return body, nil
 }
 
 func parseBody(contentType string, raw []byte) (any, error) {

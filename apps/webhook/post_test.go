@@ -62,8 +62,8 @@ func TestAPostHasItsKeyHeadersAndSignature(t *testing.T) {
 
 func TestEveryKindOfRouteTakesOurOwnPost(t *testing.T) {
 	other := start(t, usual())
-	for route, p := range usual().Routes {
-		_, err := posting(t, target{URL: "http://" + other.address() + "/" + route, proof: p}, time.Minute).post("out")
+	for route, rt := range usual().Routes {
+		_, err := posting(t, target{URL: "http://" + other.address() + "/" + route, proof: rt.proof}, time.Minute).post("out")
 		require.NoError(t, err, route)
 	}
 	assert.Len(t, other.emitted(), len(usual().Routes))

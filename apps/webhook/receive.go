@@ -1,9 +1,6 @@
 package webhook
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -30,7 +27,7 @@ func newReceiver(c config, env apps.Env) *receiver {
 	return &receiver{c, env, env.Log.Sample(&zerolog.BurstSampler{Burst: 10, Period: time.Minute})}
 }
 
-// A refusal is an answer other than 202. Its reason quotes nothing of the
+// A refusal is an answer other than 2xx. Its reason quotes nothing of the
 // request, since it is logged.
 type refusal struct {
 	status int
@@ -38,11 +35,9 @@ type refusal struct {
 }
 
 func (rc *receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Type", "application/json")
 	route := strings.ToLower(strings.Trim(r.URL.Path, "/"))
-	id, refused := rc.take(w, r, route)
+	refused := rc.take(w, r, route)
 	if refused == nil {
-		answer(w, http.StatusAccepted, "id", id)
 		return
 	}
 	if _, known := rc.Routes[route]; known {
@@ -51,42 +46,41 @@ func (rc *receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer(w, refused.status, "error", refused.reason)
 }
 
-func answer(w http.ResponseWriter, status int, field, text string) {
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(map[string]string{field: text}) // the sender may have gone
-}
-
-// take returns the id of the event once that is durable.
-func (rc *receiver) take(w http.ResponseWriter, r *http.Request, route string) (string, *refusal) {
-	p, known := rc.Routes[route]
+// take answers a request that it does not refuse, once its event is durable.
+func (rc *receiver) take(w http.ResponseWriter, r *http.Request, route string) *refusal {
+	rt, known := rc.Routes[route]
 	if !known {
-		return "", &refusal{http.StatusNotFound, "there is no such route; post to /NAME, with a name from apps.webhook.routes"}
+		return &refusal{http.StatusNotFound, "there is no such route; post to /NAME, with a name from apps.webhook.routes"}
 	}
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
-		return "", &refusal{http.StatusMethodNotAllowed, "a route takes only POST"}
+		return &refusal{http.StatusMethodNotAllowed, "a route takes only POST"}
 	}
 	raw, refused := rc.read(w, r)
-	if refused != nil {
-		return "", refused
+	if refused != nil || rt.answerUnsignedCheck(w, r.Header, raw) {
+		return refused
 	}
-	if err := p.verify(r.Header, raw, rc.env.Clock.Now()); err != nil {
-		return "", &refusal{http.StatusUnauthorized, err.Error()}
+	if err := rt.verify(r.Header, raw, rc.env.Clock.Now()); err != nil {
+		return &refusal{http.StatusUnauthorized, err.Error() + rt.hint(r.Header)}
 	}
-	payload, refused := payloadOf(route, r.Header, raw, p.secret())
-	if refused != nil {
-		return "", refused
+	body, refused := bodyOf(r.Header, raw, rt.secret())
+	if refused != nil || rt.answerSignedCheck(w, body) {
+		return refused
 	}
-	event := bridge.Event{ID: eventID(route, p.delivery(r.Header)), Type: name + "." + route, Summary: "Webhook: " + route, Payload: payload}
+	event := bridge.Event{
+		ID: eventID(route, rt.delivery(r.Header, body)), Type: name + "." + route,
+		Summary: "Webhook: " + route, Payload: rt.payload(route, r.Header, body),
+	}
 	if err := rc.env.CheckSize(event); err != nil {
-		return "", &refusal{http.StatusRequestEntityTooLarge, err.Error()}
+		return &refusal{http.StatusRequestEntityTooLarge, err.Error()}
 	}
 	if err := rc.env.Events.Emit(nil, event); err != nil {
 		rc.env.Log.Error().Err(err).Str("route", route).Msg("cannot store a webhook; its sender is told to try again")
 		w.Header().Set("Retry-After", "30")
-		return "", &refusal{http.StatusServiceUnavailable, "the event cannot be stored; send it again later"}
+		return &refusal{http.StatusServiceUnavailable, "the event cannot be stored; send it again later"}
 	}
-	return event.ID, nil
+	rt.acknowledge(w, r.Header, event.ID)
+	return nil
 }
 
 func (rc *receiver) read(w http.ResponseWriter, r *http.Request) ([]byte, *refusal) {
@@ -104,14 +98,4 @@ func (rc *receiver) read(w http.ResponseWriter, r *http.Request) ([]byte, *refus
 		return nil, &refusal{http.StatusBadRequest, "the body was cut off; send it again"}
 	}
 	return raw, nil
-}
-
-// eventID is a hash, so that any delivery id is safe in a file's name, and one
-// route's sender cannot use up the ids of another's.
-func eventID(route, delivery string) string {
-	if delivery == "" {
-		return bridge.NewID()
-	}
-	sum := sha256.Sum256([]byte(route + "/" + delivery))
-	return hex.EncodeToString(sum[:16])
 }

@@ -49,13 +49,21 @@ type rig struct {
 }
 
 func usual() config {
-	return config{Listen: "127.0.0.1:0", MaxBody: 1000, Timeout: time.Minute, Routes: map[string]proof{
+	c := config{Listen: "127.0.0.1:0", MaxBody: 1000, Timeout: time.Minute, Routes: map[string]route{}}
+	for name, p := range map[string]proof{
 		"plain":    {Secret: token},
 		"named":    {Secret: token, Header: "X-Token"},
 		"github":   {Secret: githubSecret, Signature: github},
 		"gitea":    {Secret: githubSecret, Signature: github, Header: "X-Gitea-Signature"},
 		"standard": {Secret: standardSecret, Signature: standard},
-	}}
+		"stripe":   {Secret: standardSecret, Signature: stripe},
+		"mux":      {Secret: standardSecret, Signature: stripe, Header: "Mux-Signature"},
+		"slack":    {Secret: token, Signature: slack},
+		"shopify":  {Secret: token, Signature: shopify},
+	} {
+		c.Routes[name] = route{proof: p}
+	}
+	return c
 }
 
 func build(t *testing.T, c config) *rig {
@@ -110,8 +118,14 @@ func (r *rig) address() string {
 	return regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(r.logged())
 }
 
-// request takes its headers as a name, a value, a name and so on.
-func (r *rig) request(method, route string, body io.Reader, headers ...string) int {
+type reply struct {
+	status int
+	header http.Header
+	body   string
+}
+
+// exchange takes its headers as a name, a value, a name and so on.
+func (r *rig) exchange(method, route string, body io.Reader, headers ...string) reply {
 	r.t.Helper()
 	request, err := http.NewRequestWithContext(r.t.Context(), method, "http://"+r.address()+"/"+route, body)
 	require.NoError(r.t, err)
@@ -121,8 +135,24 @@ func (r *rig) request(method, route string, body io.Reader, headers ...string) i
 	request.Close = true
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(r.t, err)
+	text, err := io.ReadAll(response.Body)
+	require.NoError(r.t, err)
 	require.NoError(r.t, response.Body.Close())
-	return response.StatusCode
+	return reply{response.StatusCode, response.Header, string(text)}
+}
+
+func (r *rig) request(method, route string, body io.Reader, headers ...string) int {
+	r.t.Helper()
+	return r.exchange(method, route, body, headers...).status
+}
+
+// distinct counts the events that the bridge would keep.
+func (r *rig) distinct() int {
+	ids := map[string]bool{}
+	for _, event := range r.emitted() {
+		ids[event.ID] = true
+	}
+	return len(ids)
 }
 
 func (r *rig) send(route, body string, headers ...string) int {

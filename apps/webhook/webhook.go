@@ -1,6 +1,6 @@
 // Package webhook is the app that speaks HTTP: it turns requests to its routes
-// into events, and posts JSON to its targets. It reads no meaning into a body,
-// and knows no address but those in its config.
+// into events, and posts JSON to its targets. It reads no meaning into a body
+// beyond what its delivery needs, and knows no address but those in its config.
 package webhook
 
 import (
@@ -93,7 +93,7 @@ func (a *app) Stop(ctx context.Context) error {
 		return nil
 	}
 	if a.server.Shutdown(ctx) != nil {
-		_ = a.server.Close() // whoever is cut off has had no 202
+		_ = a.server.Close() // whoever is cut off has had no answer
 	}
 	<-a.served
 	return nil
