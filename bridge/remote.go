@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/arguments"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -82,7 +82,7 @@ func (r *remote) Call(ctx context.Context, c tool.Call) (json.RawMessage, error)
 	}
 }
 
-// check also gives a call without arguments an empty object.
+// check also puts the arguments in the form that the app gets.
 func (r *remote) check(c *tool.Call) error {
 	if err := checkName("idempotency key", c.Key, maxKeyBytes, "a1b2c3"); err != nil {
 		return err
@@ -90,9 +90,7 @@ func (r *remote) check(c *tool.Call) error {
 	if strings.HasPrefix(c.Key, ".") {
 		return fmt.Errorf("idempotency key %q would name a hidden file; leave out its first dot", c.Key)
 	}
-	if c.Args = bytes.TrimSpace(c.Args); len(c.Args) == 0 || string(c.Args) == "null" {
-		c.Args = json.RawMessage("{}")
-	}
+	c.Args = arguments.OmitBlanks(r.spec.Schema, c.Args)
 	var doc any
 	if err := topology.DecodeJSON(c.Args, &doc); err != nil {
 		return fmt.Errorf("the arguments of %s are not JSON: %w", r.spec.Name, err)

@@ -3,16 +3,19 @@ package cmd
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/arguments"
 	"github.com/myelin/myelin/internal/project"
 	"github.com/myelin/myelin/topology"
 )
@@ -59,6 +62,16 @@ func offer[A, R any](s *mcp.Server, run func(context.Context, A) (R, error), too
 	mcp.AddTool(s, tool, func(ctx context.Context, _ *mcp.CallToolRequest, args A) (*mcp.CallToolResult, any, error) {
 		result, err := run(ctx, args)
 		return nil, result, err
+	})
+	schema, _ := jsonschema.For[A](nil) // AddTool has made the same
+	written, _ := json.Marshal(schema)
+	s.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, r mcp.Request) (mcp.Result, error) {
+			if call, ok := r.GetParams().(*mcp.CallToolParamsRaw); ok && call != nil && call.Name == tool.Name {
+				call.Arguments = arguments.OmitBlanks(written, call.Arguments)
+			}
+			return next(ctx, method, r)
+		}
 	})
 }
 

@@ -42,6 +42,16 @@ func TestCall(t *testing.T) {
 	}
 }
 
+func TestABlankOptionalArgumentIsAbsent(t *testing.T) {
+	for _, args := range []string{`{"who": "", "again": null}`, `{"who": "", "again": ""}`} {
+		result, err := greeter().Call(t.Context(), tool.Call{Args: json.RawMessage(args)})
+		require.NoError(t, err, args)
+		assert.Equal(t, `"<>"`, string(result))
+	}
+	_, err := greeter().Call(t.Context(), tool.Call{Args: json.RawMessage(`{"who": null}`)})
+	require.ErrorContains(t, err, "who")
+}
+
 func TestAToolWithoutArgumentsNeedsNone(t *testing.T) {
 	ping := tool.New("ping", "", func(context.Context, tool.Call, struct{}) (bool, error) { return true, nil })
 	_, err := ping.Call(t.Context(), tool.Call{})

@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/myelin/myelin/internal/arguments"
 	"github.com/myelin/myelin/internal/wording"
 )
 
@@ -25,16 +25,16 @@ func New[A, R any](name, help string, run func(context.Context, Call, A) (R, err
 		if err != nil {
 			panic(fmt.Sprintf("tool %s: its arguments have no JSON Schema: %v", name, err))
 		}
-		known, _ = derived.LoadOrStore(reflect.TypeFor[A](), arguments{schema, checker})
+		known, _ = derived.LoadOrStore(reflect.TypeFor[A](), derivation{schema, checker})
 	}
-	args := known.(arguments)
+	args := known.(derivation)
 	return &typed[A, R]{spec: Spec{Name: name, Help: help, Schema: args.schema}, checker: args.checker, run: run}
 }
 
 // derived holds the arguments of each type, since an agent's tools are made for each turn.
 var derived sync.Map
 
-type arguments struct {
+type derivation struct {
 	schema  json.RawMessage
 	checker *jsonschema.Resolved
 }
@@ -83,9 +83,7 @@ func (t *typed[A, R]) Call(ctx context.Context, c Call) (json.RawMessage, error)
 }
 
 func (t *typed[A, R]) decode(text json.RawMessage) (args A, err error) {
-	if text = bytes.TrimSpace(text); len(text) == 0 || string(text) == "null" {
-		text = json.RawMessage("{}")
-	}
+	text = arguments.OmitBlanks(t.spec.Schema, text)
 	var doc any
 	if err := json.Unmarshal(text, &doc); err != nil {
 		return args, err

@@ -13,6 +13,7 @@ import (
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/arguments"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
@@ -114,7 +115,10 @@ func (t *turn) prepare(ctx context.Context, step, index int, asked model.ToolCal
 		c, err = t.env.Prepare(ctx, t.in, c.Step, c.Action)
 	}
 	spec := t.brief.Tools[known]
-	if fault = cmp.Or(fault, validate(spec, c.Kwargs)); fault != nil {
+	if fault == nil { // what is approved, screened and recorded is what the tool gets
+		c.Kwargs, fault = validate(spec, asked.Args)
+	}
+	if fault != nil {
 		c.Refusal = fmt.Sprintf("the arguments do not fit %s: %v", asked.Name, fault)
 	}
 	t.lookedOutside = t.lookedOutside || !spec.Local
@@ -131,11 +135,12 @@ func (t *turn) noSuchTool(name string) string {
 
 // validate spares a person the question about a call that cannot work. A schema
 // that cannot be compiled here is left to its tool.
-func validate(spec tool.Spec, args any) error {
-	if schema, err := topology.ParseSchema(spec.Schema); err == nil {
-		return schema.Validate(args)
+func validate(spec tool.Spec, given []byte) (args any, fault error) {
+	fault = topology.DecodeJSON(arguments.OmitBlanks(spec.Schema, given), &args)
+	if schema, err := topology.ParseSchema(spec.Schema); err == nil && fault == nil {
+		fault = schema.Validate(args)
 	}
-	return nil
+	return args, fault
 }
 
 func fingerprint(a nodes.Action) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/arguments"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -29,11 +30,8 @@ func fit(spec tool.Spec, args any) error {
 	var schema jsonschema.Schema
 	var value any
 	written, err := json.Marshal(args)
-	if err != nil || json.Unmarshal(written, &value) != nil || json.Unmarshal(spec.Schema, &schema) != nil {
+	if err != nil || json.Unmarshal(arguments.OmitBlanks(spec.Schema, written), &value) != nil || json.Unmarshal(spec.Schema, &schema) != nil {
 		return nil //nolint:nilerr // what has no JSON form can be judged only by the tool
-	}
-	if value == nil {
-		value = map[string]any{}
 	}
 	if m := misfit(&schema, value, ""); m != nil {
 		m.message = spec.Name + " " + m.message

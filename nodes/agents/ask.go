@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/arguments"
 	"github.com/myelin/myelin/internal/purse"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
@@ -37,6 +38,8 @@ type question struct {
 	schema       *topology.Schema
 	// offer, if set, is a narrower schema that the server is asked to hold the model to.
 	offer *topology.Schema
+	// calls says that the answer holds the arguments of tools.
+	calls bool
 }
 
 // invalid is the error for an answer that breaks its schema.
@@ -77,6 +80,9 @@ func (q question) accept(answer model.Answer) ([]byte, error) {
 	text := []byte(answer.Text)
 	if q.schema == nil {
 		return text, nil
+	}
+	if q.calls {
+		text = arguments.OmitBlanks(q.schema.JSON(), text)
 	}
 	var doc any
 	err := topology.DecodeJSON(text, &doc)

@@ -91,6 +91,7 @@ func (e expander) question(ctx context.Context, s situation, from nodes.Conversa
 	if len(all) == 0 {
 		return q, circuit.Permanent(errors.New("there is no command to choose from; add an app, such as chat, under apps in topology.yaml"))
 	}
+	q.calls = true
 	if q.schema, err = all.schema(mostActions); err != nil {
 		return q, err
 	}
