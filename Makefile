@@ -10,7 +10,7 @@ LDFLAGS := -s -w -X github.com/myelin/myelin/cmd.release=$(VERSION)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 MYELIN  := bin/myelin -C playground
 
-PYTHON_SOURCE = $(shell find examples bench -name '*.py')
+PYTHON_SOURCE = $(shell find examples bench internal -name '*.py')
 
 .PHONY: build run install dist test-install test test-race test-model test-browser ablation bench soak lint docs clean
 

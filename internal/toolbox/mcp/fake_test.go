@@ -4,9 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
+	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
@@ -25,17 +28,46 @@ func TestMain(m *testing.M) {
 		os.Exit(2)
 	}
 	fmt.Println("Server is running")
-	_ = fake(func() { os.Exit(3) }).Run(context.Background(), &sdk.StdioTransport{})
+	s := fake(func() { os.Exit(3) }, strings.Fields(os.Getenv("VERSION"))...)
+	_ = s.Run(context.Background(), &sdk.IOTransport{Reader: strictInput{os.Stdin, os.Getenv("VERSION") == "2024-11-05"}, Writer: os.Stdout})
+}
+
+// A strictInput that is old ends at server/discover, as _receive_loop does in
+// mcp/shared/session.py of Python's mcp 1.6.0.
+type strictInput struct {
+	io.ReadCloser
+	old bool
+}
+
+func (s strictInput) Read(p []byte) (int, error) {
+	n, err := s.ReadCloser.Read(p)
+	if s.old && strings.Contains(string(p[:n]), "server/discover") {
+		return 0, io.EOF
+	}
+	return n, err
 }
 
 func said(text string) *sdk.CallToolResult {
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}
 }
 
+// fakeSchema has its keys in no sorted order.
+const fakeSchema = `{"type":"object","properties":{"text":{"type":"string"},"count":{"type":"integer","maximum":9007199254740993}}}`
+
 // fake checks no arguments, and lists two tools a page. die cuts a call off.
-func fake(die func()) *sdk.Server {
-	s := sdk.NewServer(&sdk.Implementation{Name: "fake"}, &sdk.ServerOptions{PageSize: 2})
-	schema := json.RawMessage(`{"type":"object","properties":{"text":{"type":"string"}}}`)
+func fake(die func(), versions ...string) *sdk.Server {
+	s := sdk.NewServer(&sdk.Implementation{Name: "fake"}, &sdk.ServerOptions{PageSize: 2, SupportedProtocolVersions: versions})
+	// A server with no older version refuses initialize: see the compatibility matrix in
+	// basic/versioning of the specification of 2026-07-28.
+	s.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, r sdk.Request) (sdk.Result, error) {
+			if method == "initialize" && len(versions) == 1 && versions[0] >= "2026-07-28" {
+				return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "only " + versions[0] + " is supported"}
+			}
+			return next(ctx, method, r)
+		}
+	})
+	schema := json.RawMessage(fakeSchema)
 	add := func(name string, hints sdk.ToolAnnotations, run func(text string) *sdk.CallToolResult) {
 		s.AddTool(&sdk.Tool{Name: name, Description: "Does " + name, InputSchema: schema, Annotations: &hints},
 			func(_ context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {

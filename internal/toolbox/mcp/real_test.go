@@ -7,13 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/toolbox/mcp"
+	"github.com/myelin/myelin/internal/tooltest"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -21,13 +21,9 @@ func TestRealFilesystemServerFromNPM(t *testing.T) {
 	if _, err := exec.LookPath("npm"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("npm is not installed")
 	}
-	install := exec.Command("../../../scripts/tool", "mcp-server-filesystem")
-	install.Stderr = os.Stderr
-	path, err := install.Output()
-	require.NoError(t, err)
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
-	config := topology.MCPServer{Command: strings.TrimSpace(string(path)), Args: []string{dir}, Untrusted: true}
+	config := topology.MCPServer{Command: tooltest.Path(t, "mcp-server-filesystem"), Args: []string{dir}, Untrusted: true}
 	set := tools(t, open(t, config, mcp.Options{Dir: dir, Environ: os.Environ()}))
 	require.True(t, set["shop.read_text_file"].Spec().ReadOnly)
 	require.True(t, set["shop.write_file"].Spec().Outward())

@@ -36,14 +36,14 @@ func (r *remote) value(result *sdk.CallToolResult) (json.RawMessage, error) {
 	return encode(fields), nil
 }
 
-// exact prefers the copy that servers put in the text, since the SDK has rounded
-// the large integers of the other.
-func exact(structured any, text string) json.RawMessage {
+// exact prefers the server's text of a value, if text is that, to what the SDK has
+// decoded, which has lost the order of its keys and the ends of its large integers.
+func exact(decoded any, text string) json.RawMessage {
 	var copied any
-	if json.Unmarshal([]byte(text), &copied) == nil && reflect.DeepEqual(copied, structured) {
-		return json.RawMessage(text)
+	if json.Unmarshal([]byte(text), &copied) == nil && reflect.DeepEqual(copied, decoded) {
+		return encode(json.RawMessage(text))
 	}
-	return encode(structured)
+	return encode(decoded)
 }
 
 // describe joins the text in content, and says what else is there.

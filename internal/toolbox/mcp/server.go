@@ -112,9 +112,11 @@ func (s *Server) refresh(caller context.Context) (err error) {
 	defer cancel()
 	if s.link == nil || s.link.broken.Load() {
 		s.retire()
-		if s.link, err = s.connect(ctx); err != nil {
+		l, err := s.connect(ctx)
+		if err != nil {
 			return err
 		}
+		s.link = l
 	}
 	if s.link.stale.Swap(false) {
 		if s.tools, err = s.list(ctx); err != nil && caller.Err() != nil {

@@ -31,7 +31,7 @@ func listen(t *testing.T, h http.HandlerFunc) *httptest.Server {
 	return web
 }
 
-func overBoth(t *testing.T, test func(*testing.T, topology.MCPServer)) {
+func overEach(t *testing.T, test func(*testing.T, topology.MCPServer)) {
 	t.Parallel()
 	t.Run("stdio", func(t *testing.T) { test(t, program(t)) })
 	t.Run("http", func(t *testing.T) {
@@ -39,20 +39,28 @@ func overBoth(t *testing.T, test func(*testing.T, topology.MCPServer)) {
 		web.Store(listen(t, handler(fake(func() { web.Load().CloseClientConnections() })).ServeHTTP))
 		test(t, topology.MCPServer{URL: web.Load().URL})
 	})
+	t.Run("sse", func(t *testing.T) {
+		var web atomic.Pointer[httptest.Server]
+		web.Store(listen(t, oldHandler(t, func() { web.Load().CloseClientConnections() })))
+		test(t, topology.MCPServer{URL: web.Load().URL})
+	})
 }
 
 func TestToolsAndResults(t *testing.T) {
-	overBoth(t, func(t *testing.T, config topology.MCPServer) {
+	overEach(t, func(t *testing.T, config topology.MCPServer) {
 		set := tools(t, open(t, config, mcp.Options{}))
 		require.Len(t, set, 9)
 		require.Equal(t, tool.Spec{
 			Name: "shop.echo", Help: "Does echo", ReadOnly: true, Idempotent: true, Sends: []string{"*"},
-			Schema: []byte(`{"properties":{"text":{"type":"string"}},"type":"object"}`),
+			Schema: []byte(fakeSchema),
 		}, set["shop.echo"].Spec())
 		require.True(t, set["shop.set"].Spec().Outward())
 
 		gives(t, `{"text":"<你好>"}`, set, "echo", "<你好>")
 		gives(t, `{"id":9007199254740993}`, set, "data", `{"id": 9007199254740993}`)
+		result, err := call(t, set, "echo", nil)
+		require.NoError(t, err)
+		require.JSONEq(t, `{"text": ""}`, result)
 		gives(t, `{"result":[1,2]}`, set, "data", `[1,2]`)
 		gives(t, `{"text":"a cat\n[image: image/png, 300 bytes, not shown]"}`, set, "draw", "a cat")
 		for name, c := range map[string]struct {
@@ -72,7 +80,7 @@ func TestToolsAndResults(t *testing.T) {
 }
 
 func TestAChangedListIsFollowed(t *testing.T) {
-	overBoth(t, func(t *testing.T, config topology.MCPServer) {
+	overEach(t, func(t *testing.T, config topology.MCPServer) {
 		s := open(t, config, mcp.Options{})
 		before := tools(t, s)
 		gives(t, `{"text":""}`, before, "drop", "echo")
@@ -98,7 +106,7 @@ func TestACallerThatGivesUpLeavesTheProgramRunning(t *testing.T) {
 }
 
 func TestACallThatIsCutOff(t *testing.T) {
-	overBoth(t, func(t *testing.T, config topology.MCPServer) {
+	overEach(t, func(t *testing.T, config topology.MCPServer) {
 		set := tools(t, open(t, config, mcp.Options{}))
 		_, err := call(t, set, "pay", "")
 		require.ErrorIs(t, err, tool.ErrOutcomeUnknown)
@@ -163,7 +171,7 @@ func TestABadEntryIsExplained(t *testing.T) {
 	for cause, config := range map[string]topology.MCPServer{
 		"either a command or a url": {},
 		"install it":                {Command: "myelin-no-such-server"},
-		`its type is "sse"`:         {Type: "sse", URL: "nowhere"},
+		`its type is "ws"`:          {Type: "ws", URL: "nowhere"},
 		"must look like":            {URL: "nowhere"},
 	} {
 		_, err := open(t, config, mcp.Options{}).Tools(t.Context())

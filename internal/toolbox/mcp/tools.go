@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -13,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/arguments"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -43,13 +43,14 @@ func (s *Server) list(ctx context.Context) (tool.Set, error) {
 		r := s.remote(t)
 		tools[r.spec.Name] = r
 	}
+	s.link.schemas.forget()
 	return tools, nil
 }
 
 func (s *Server) remote(t *sdk.Tool) *remote {
 	spec := tool.Spec{Name: s.name + "." + t.Name, Help: cmp.Or(t.Description, t.Title), Schema: json.RawMessage(`{"type":"object"}`)}
 	if t.InputSchema != nil {
-		spec.Schema = encode(t.InputSchema)
+		spec.Schema = exact(t.InputSchema, s.link.schemas.of(t.Name))
 	}
 	if hints := t.Annotations; hints != nil {
 		spec.ReadOnly, spec.Idempotent = hints.ReadOnlyHint, hints.ReadOnlyHint || hints.IdempotentHint
@@ -85,9 +86,7 @@ func (r *remote) Call(ctx context.Context, c tool.Call) (json.RawMessage, error)
 }
 
 func (r *remote) check(args json.RawMessage) (json.RawMessage, error) {
-	if args = bytes.TrimSpace(args); len(args) == 0 || string(args) == "null" {
-		args = json.RawMessage("{}")
-	}
+	args = arguments.OmitBlanks(r.spec.Schema, args)
 	var doc any
 	if err := topology.DecodeJSON(args, &doc); err != nil {
 		return nil, err

@@ -24,18 +24,25 @@ type web struct {
 	*http.Transport
 	endpoint *url.URL
 	headers  map[string]string
+	// hear is shown each message of the server before the SDK has it.
+	hear func(message []byte)
+	// maybeSSE is set once a request was refused as a server of HTTP+SSE would refuse it.
+	maybeSSE atomic.Bool
 }
 
-func newWeb(address string, headers map[string]string) (*web, error) {
+func newWeb(address string, headers map[string]string, hear func([]byte)) (*web, error) {
 	endpoint, err := url.Parse(address)
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return nil, errors.New("its url must look like https://HOST/mcp")
 	}
-	return &web{http.DefaultTransport.(*http.Transport).Clone(), endpoint, headers}, nil
+	return &web{Transport: http.DefaultTransport.(*http.Transport).Clone(), endpoint: endpoint, headers: headers, hear: hear}, nil
 }
 
-func (w *web) transport() sdk.Transport {
-	client := &http.Client{Transport: redirect.Checked{RoundTripper: w}}
+func (w *web) transport(sse bool, withholds func([]byte) bool) sdk.Transport {
+	client := &http.Client{Transport: redirect.Checked{RoundTripper: filteredTransport{w, withholds}}}
+	if sse {
+		return sseTransport{&sdk.SSEClientTransport{Endpoint: w.endpoint.String(), HTTPClient: client}}
+	}
 	return &sdk.StreamableClientTransport{Endpoint: w.endpoint.String(), HTTPClient: client, MaxRetries: 2}
 }
 
@@ -56,10 +63,19 @@ func (w *web) RoundTrip(r *http.Request) (*http.Response, error) {
 	if taken, ok := r.Context().Value(takenKey{}).(*atomic.Bool); ok && connected.Load() && (err != nil || !turnedAway(response.StatusCode)) {
 		taken.Store(true)
 	}
-	if err == nil && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") { // the SDK bounds only events
+	if err != nil {
+		return nil, err
+	}
+	switch response.StatusCode {
+	case http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed:
+		w.maybeSSE.Store(true)
+	}
+	events := strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
+	if !events { // the SDK bounds only events
 		response.Body = boundedReply{http.MaxBytesReader(nil, response.Body, sdk.DefaultMaxEventSize)}
 	}
-	return response, err
+	response.Body = &tap{ReadCloser: response.Body, events: events, hear: w.hear}
+	return response, nil
 }
 
 // A boundedReply rewords its reader's error, which blames the request.
