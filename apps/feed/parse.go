@@ -32,6 +32,8 @@ type item struct {
 	Link      string `json:"link"`
 	Text      string `json:"text"`
 	Published string `json:"published"`
+	// soleID says that the feed gave this item, and no other, what its id is made from.
+	soleID bool
 }
 
 // A listing is what a feed holds. Until it is settled, its ids and links are the feed's own.
@@ -93,24 +95,35 @@ func (l listing) settled(s source, base *url.URL) listing {
 	if base == nil {
 		base, _ = url.Parse(l.home)
 	}
-	items, taken := []item{}, map[string]bool{}
+	items, taken, namesakes := []item{}, map[string]bool{}, map[string]int{}
 	// From the oldest, so that an item keeps its id when a namesake arrives.
 	for _, it := range slices.Backward(l.items) {
 		it.Title, it.Text = clip(oneLine(it.Title), maxTitle), clip(strings.TrimSpace(it.Text), maxText)
 		own := it.identity()
-		whole := digest(s.url, own, it.Link, it.Title, it.Text)
-		if taken[whole] || own == "" {
+		first, whole := digest(s.url, own), digest(s.url, own, it.Link, it.Title, it.Text)
+		dated := digest(whole, it.Published)
+		// Without a guid, a date is all that tells two reports with the same words apart.
+		if it.soleID = it.ID != "" || s.items != nil; own == "" || taken[dated] || taken[whole] && it.soleID {
 			continue
 		}
-		if it.ID = digest(s.url, own); taken[it.ID] {
+		switch {
+		case taken[whole]:
+			it.ID = dated
+		case taken[first]:
 			it.ID = whole
+		default:
+			it.ID = first
 		}
-		taken[it.ID], taken[whole] = true, true
+		taken[first], taken[whole], taken[dated] = true, true, true
+		namesakes[first]++
 		if s.web != nil && leadsNowhere(it.Link) { // it would be the feed's own URL, which may be a secret
 			it.Link = ""
 		}
 		it.Link = absolute(base, it.Link)
 		items = append(items, it)
+	}
+	for i, it := range items {
+		items[i].soleID = it.soleID && namesakes[it.ID] == 1
 	}
 	slices.Reverse(items)
 	return listing{title: clip(oneLine(l.title), maxTitle), items: items}

@@ -17,8 +17,10 @@ import (
 const (
 	// maxGone is how many items are remembered after they leave a feed, as those
 	// of a hot list often come back.
-	maxGone    = 1000
-	maxBackOff = 6 * time.Hour
+	maxGone = 1000
+	// maxGoneWhole is how many of those are remembered by more than their id.
+	maxGoneWhole = 100
+	maxBackOff   = 6 * time.Hour
 )
 
 // A place is how far one source has been read. The cursor holds one for each.
@@ -28,8 +30,46 @@ type place struct {
 	Items string `json:"items,omitempty"`
 	// Seen holds the ids of the items in the feed, then of those that left it last.
 	Seen []string `json:"seen,omitempty"`
+	// Recent says more about the first of those.
+	Recent []sighting `json:"recent,omitempty"`
 	// NotBefore is the end of the server's Retry-After.
 	NotBefore time.Time `json:"not_before,omitzero"`
+}
+
+func (p place) sightings() []sighting {
+	all, whole := slices.Clone(p.Recent), map[string]bool{}
+	for _, s := range all {
+		whole[s.ID] = true
+	}
+	for _, id := range p.Seen {
+		if !whole[id] {
+			all = append(all, sighting{ID: id})
+		}
+	}
+	return all
+}
+
+// remember keeps as many sightings as there is room for. The first listed of them are in the feed.
+func (p *place) remember(all []sighting, listed int, was place) {
+	// A feed that is empty or short for one poll must not make its items new again.
+	room := func(gone, had int) int { return max(listed+gone, min(had, maxItems+gone)) }
+	for i, s := range all[:min(len(all), room(maxGone, len(was.Seen)))] {
+		p.Seen = append(p.Seen, s.ID)
+		if s.Name != "" && i < room(maxGoneWhole, len(was.Recent)) {
+			p.Recent = append(p.Recent, s)
+		}
+	}
+}
+
+// unchanged returns the place after a poll that found the feed as it was.
+func (p place) unchanged(now time.Time) place {
+	p.Recent = slices.Clone(p.Recent)
+	for i, s := range p.Recent {
+		if !s.Gone {
+			p.Recent[i] = s.stays(now)
+		}
+	}
+	return p
 }
 
 // recall reads the cursor, and forgets the sources that are no longer listed.
@@ -121,30 +161,18 @@ func (a *app) poll(ctx context.Context, s source) error {
 	}
 	got, fresh, err := a.read(ctx, s, was.validators, pollTimeout)
 	if errors.Is(err, errUnchanged) {
-		return nil
+		return a.advance(s, was.unchanged(a.env.Clock.Now()))
 	} else if err != nil {
 		return err
 	}
 	now.validators = fresh
 
-	gone := map[string]bool{}
-	for _, id := range was.Seen {
-		gone[id] = true
-	}
+	slices.Reverse(got.items)
+	news, all := compare(got.items, was.sightings(), a.env.Clock.Now())
+	now.remember(all, len(got.items), was)
 	var events []bridge.Event
-	for _, it := range slices.Backward(got.items) {
-		if !gone[it.ID] {
-			events = append(events, event(s, got.title, it))
-		}
-		delete(gone, it.ID)
-		now.Seen = append(now.Seen, it.ID)
-	}
-	// A feed that is empty or short for one poll must not make its items new again.
-	room := max(len(now.Seen)+maxGone, min(len(was.Seen), maxItems+maxGone))
-	for _, id := range was.Seen {
-		if gone[id] && len(now.Seen) < room {
-			now.Seen = append(now.Seen, id)
-		}
+	for _, it := range news {
+		events = append(events, event(s, got.title, it))
 	}
 	return a.advance(s, now, events...)
 }

@@ -33,6 +33,11 @@ func (a *app) addCopy() {
 			known[id] = true
 		}
 		at.Seen = append(at.Seen, slices.DeleteFunc(copied[source].Seen, func(id string) bool { return known[id] })...)
+		recent := map[sighting]bool{}
+		for _, s := range at.Recent {
+			recent[s] = true
+		}
+		at.Recent = append(slices.DeleteFunc(copied[source].Recent, func(s sighting) bool { return recent[s] }), at.Recent...)
 		a.places[source] = at
 	}
 	if len(a.places) > 0 {
