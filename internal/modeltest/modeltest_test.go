@@ -76,3 +76,18 @@ func TestCallsTools(t *testing.T) {
 	assert.JSONEq(t, `{"zone": "UTC"}`, string(answer.ToolCalls[1].Args))
 	assert.Equal(t, []string{modeltest.WireName("clock.now")}, s.Calls()[0].Tools)
 }
+
+func TestRefusesWhatOllamaRefuses(t *testing.T) {
+	s := modeltest.New(t, func(modeltest.Call) string { return "yes" })
+	for want, c := range map[string]gateway.Config{
+		"does not support thinking": {Extra: map[string]any{"think": true}},
+		"does not fit the context":  {Context: 2},
+	} {
+		c.URLs = []string{s.URL}
+		set, err := gateway.New(map[string]gateway.Config{model.Default: c}, nil)
+		require.NoError(t, err)
+		_, err = set[model.Default].Chat(t.Context(), request)
+		assert.ErrorContains(t, err, want)
+	}
+	assert.Empty(t, s.Calls())
+}

@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -40,6 +41,10 @@ func (s *Server) serveChat(w http.ResponseWriter, r *http.Request) {
 	for _, t := range req.Tools {
 		call.Tools = append(call.Tools, t.Function.Name)
 	}
+	if status, fault := refusal(req, len(strings.Fields(call.Text()))); fault != "" {
+		reply(w, status, map[string]string{"error": fault})
+		return
+	}
 	s.record(call)
 
 	// A script that still blocks when its test ends must not hold up the clean-up.
@@ -61,6 +66,22 @@ func (s *Server) serveChat(w http.ResponseWriter, r *http.Request) {
 			Metrics:    api.Metrics{PromptEvalCount: len(strings.Fields(call.Text())), EvalCount: len(strings.Fields(text))},
 		})
 	}
+}
+
+// refusal follows server/routes.go and llm/llama_server.go of Ollama 0.40, for a model that does not think.
+func refusal(req api.ChatRequest, tokens int) (status int, fault string) {
+	room, limited := req.Options["num_ctx"].(float64)
+	switch format := string(req.Format); {
+	case req.Model == "":
+		return http.StatusBadRequest, "model is required"
+	case req.Think != nil && req.Think.Bool():
+		return http.StatusBadRequest, fmt.Sprintf("%q does not support thinking", req.Model)
+	case format != "" && format != "null" && format != `"json"` && format[0] != '{':
+		return http.StatusInternalServerError, fmt.Sprintf(`invalid format: %q; expected "json" or a valid JSON Schema object`, format)
+	case limited && tokens > int(room) && req.Truncate != nil && !*req.Truncate:
+		return http.StatusBadRequest, "the input length exceeds the context length"
+	}
+	return http.StatusOK, ""
 }
 
 func reply(w http.ResponseWriter, status int, body any) {
