@@ -10,7 +10,7 @@ LDFLAGS := -s -w -X github.com/myelin/myelin/cmd.release=$(VERSION)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 MYELIN  := bin/myelin -C playground
 
-PYTHON_SOURCE = $(shell find examples bench internal -name '*.py')
+PYTHON_SOURCE = $(shell find apps examples bench internal -name '*.py')
 
 .PHONY: build run install dist test-install test test-race test-model test-browser ablation bench soak lint docs clean
 
@@ -59,7 +59,7 @@ lint:
 	GOOS=windows go build ./...
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run
 	ruff=$$(scripts/tool ruff) && "$$ruff" check --no-cache $(PYTHON_SOURCE) && "$$ruff" format --no-cache --check $(PYTHON_SOURCE)
-	mypy=$$(scripts/tool mypy) && "$$mypy" --strict --cache-dir /dev/null $(PYTHON_SOURCE)
+	mypy=$$(scripts/tool mypy) && python=$$(scripts/tool python-webhooks) && "$$mypy" --python-executable "$$python" --strict --cache-dir /dev/null $(PYTHON_SOURCE)
 	tsc=$$(scripts/tool tsc) && "$$tsc" --project tsconfig.json
 
 docs:
