@@ -88,3 +88,6 @@ func used(answer model.Answer, cutOff bool, claimed int64) int64 {
 
 // Room implements [model.Sized].
 func (p *pool) Room() int { return p.Context }
+
+// Cost is what so many tokens of input cost, in the unit of [model.Answer].
+func (p *pool) Cost(input int64) int64 { return p.cost(model.Answer{InputTokens: input}) }
