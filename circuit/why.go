@@ -16,9 +16,12 @@ const maxEffects = 1000
 type Explanation struct {
 	// Chain runs from the root to the file itself.
 	Chain []Link `json:"chain"`
+	// Joined lists, oldest first, one file of each other activation that led to a file
+	// which the chain joined, as a gather does its parts.
+	Joined []Link `json:"joined,omitempty"`
 	// Effects lists what followed from it, each after its own cause.
 	Effects []Effect `json:"effects"`
-	// More is set if there are more effects than are listed.
+	// More is set if there are more effects, or more was joined, than is listed.
 	More bool `json:"more,omitempty"`
 }
 
@@ -57,14 +60,19 @@ type Effect struct {
 func (r *Reader) Why(path string) (Explanation, error) {
 	e := Explanation{Effects: []Effect{}}
 	err := r.readFile(path, func(v *journal.View, head journal.Version) {
-		e.Chain = []Link{link(v, head, v.Delivery(head.Cause))}
+		versions := []journal.Version{head}
 		for _, d := range v.Ancestry(head) {
-			input := v.Version(d.Version)
-			e.Chain = append(e.Chain, link(v, input, v.Delivery(input.Cause)))
+			versions = append(versions, v.Version(d.Version))
+		}
+		var causes []journal.Delivery
+		for _, version := range versions {
+			cause := v.Delivery(version.Cause)
+			e.Chain, causes = append(e.Chain, link(v, version, cause)), append(causes, cause)
 		}
 		slices.Reverse(e.Chain)
 		e.follow(v, head, 1)
 		e.addRefusal(v, head)
+		e.addJoined(v, causes)
 	})
 	return e, err
 }

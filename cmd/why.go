@@ -63,12 +63,14 @@ func (c *cli) sayWhy(e circuit.Explanation) {
 		for _, read := range b.link.Reads {
 			c.say("%s  · read %s", lead, unbroken(strings.TrimSuffix(fmt.Sprintf("%s v%d", read.Path, read.Version), " v0")))
 		}
-		for _, step := range b.link.Steps {
-			c.say("%s  · %s", lead, unbroken(step.Name+" ("+stepFacts(step)+")"))
-			for meter, n := range step.Meters {
-				total[meter] += n
-			}
-		}
+		c.saySteps(lead, b.link, total)
+	}
+	if len(e.Joined) > 0 {
+		c.say("\nJoined on the way:")
+	}
+	for _, link := range e.Joined {
+		c.say("%s", unbroken(made(link)))
+		c.saySteps(" ", link, total)
 	}
 	if e.More {
 		c.say("… and more, which the total leaves out; ask why of one of these files")
@@ -79,10 +81,24 @@ func (c *cli) sayWhy(e circuit.Explanation) {
 	}
 }
 
+// saySteps also adds their meters to total.
+func (c *cli) saySteps(lead string, link circuit.Link, total circuit.Meters) {
+	for _, step := range link.Steps {
+		c.say("%s  · %s", lead, unbroken(step.Name+" ("+stepFacts(step)+")"))
+		for meter, n := range step.Meters {
+			total[meter] += n
+		}
+	}
+}
+
+func made(link circuit.Link) string {
+	return fmt.Sprintf("%s → %s v%d", link.Node, link.Path, link.Version)
+}
+
 // branches puts what led to a file and what followed from it in one tree.
 func branches(e circuit.Explanation) (tree []branch) {
 	for depth, link := range e.Chain {
-		label := fmt.Sprintf("%s → %s v%d", link.Node, link.Path, link.Version)
+		label := made(link)
 		if depth == 0 {
 			label = fmt.Sprintf("%s v%d, from %s at %s", link.Path, link.Version, author(link.Node), link.Time.Format(time.DateTime))
 		}

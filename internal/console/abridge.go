@@ -20,7 +20,7 @@ const (
 
 // abridge cuts, in place, what would make an explanation too long to send. It
 // reports whether there was any such thing.
-func abridge(chain []circuit.Link, effects []circuit.Effect) bool {
+func abridge(chain []circuit.Link, effects []circuit.Effect, joined ...circuit.Link) bool {
 	var links []*circuit.Link
 	for i := range chain {
 		links = append(links, &chain[i])
@@ -28,6 +28,9 @@ func abridge(chain []circuit.Link, effects []circuit.Effect) bool {
 	var c cutter
 	for i := range effects {
 		links = append(links, &effects[i].Link)
+	}
+	for i := range joined {
+		links = append(links, &joined[i])
 	}
 	steps, reads := 0, 0
 	for _, l := range links {

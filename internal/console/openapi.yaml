@@ -658,6 +658,7 @@ components:
       required: [chain, effects]
       properties:
         chain: {type: array, items: {$ref: "#/components/schemas/Link"}}
+        joined: {type: array, items: {$ref: "#/components/schemas/Link"}}
         effects: {type: array, items: {$ref: "#/components/schemas/Effect"}}
         more: {type: boolean}
         cut: {type: boolean}

@@ -36,7 +36,7 @@ func (a *api) why(r *http.Request) (any, error) {
 	return struct {
 		circuit.Explanation
 		Cut bool `json:"cut,omitempty"`
-	}{e, abridge(e.Chain, e.Effects)}, err
+	}{e, abridge(e.Chain, e.Effects, e.Joined...)}, err
 }
 
 func (a *api) cancel(r *http.Request) (any, error) {

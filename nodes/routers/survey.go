@@ -98,15 +98,29 @@ func (s survey) matches(in *circuit.Activation, p *topology.Pattern) ([]topology
 	// Where the key spells the path, one read spares listing every other key's file.
 	before, after, _ := strings.Cut(strings.Replace(p.String(), "**/*", "*", 1), "*")
 	if path := before + in.Input.Key + after; !strings.ContainsAny(before+after, `*?{[\`) && p.Match(path) && topology.CheckPath(path) == nil {
-		f, err := in.Read(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, nil
-		}
-		f.Key = in.Input.Key
-		return []topology.File{f}, err
+		return reread(in, topology.File{Path: path, Key: in.Input.Key})
 	}
 	files, err := in.Files(p.String())
-	return slices.DeleteFunc(files, func(f topology.File) bool { return topology.Fold(f.Key) != topology.Fold(in.Input.Key) }), err
+	if err != nil {
+		return nil, err
+	}
+	// Reading them records that no other key's files went into the result.
+	return reread(in, slices.DeleteFunc(files, func(f topology.File) bool { return topology.Fold(f.Key) != topology.Fold(in.Input.Key) })...)
+}
+
+// reread returns those of some files that exist, with the keys that they were given.
+func reread(in *circuit.Activation, named ...topology.File) (files []topology.File, _ error) {
+	for _, name := range named {
+		f, err := in.Read(name.Path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		f.Key = name.Key
+		files = append(files, f)
+	}
+	return files, nil
 }
 
 // onceABurst leaves a node's work to the last of the files that come together.

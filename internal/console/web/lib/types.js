@@ -46,7 +46,7 @@
 /** @typedef {FileInfo & {reads?: {path: string, version: number}[], steps?: Step[]}} Link */
 /** @typedef {Link & {depth: number, state: string, reason?: string, activation: number}} Effect */
 /** @typedef {Run & {effects: Effect[], more?: boolean}} Trace */
-/** @typedef {{chain: Link[], effects: Effect[], more?: boolean}} Explanation */
+/** @typedef {{chain: Link[], joined?: Link[], effects: Effect[], more?: boolean}} Explanation */
 /** @typedef {{id: number, node: string, path: string, version: number, error: string, attempts: number, time: string, run: number}} Failure */
 /** @typedef {{id: string, node: string, path: string, version: number, message: string, time: string, run: number}} Approval */
 

@@ -107,15 +107,16 @@ async function changes(path, from, to, signal) {
 /** @param {string} path @param {AbortSignal} signal */
 async function why(path, signal) {
   /** @type {import("../lib/types.js").Explanation} */
-  const { chain, effects, more } = await get("/api/why", { path }, signal);
+  const { chain, joined, effects, more } = await get("/api/why", { path }, signal);
   const run = chain[0].run;
   return h("div", { class: "card stack" },
     h("h3", {}, "Where the newest version came from"),
     h("ol", { class: "chain" }, chain.map((link) => h("li", {}, cause(link)))),
+    joined && [h("h3", {}, "What was joined on the way"), h("ol", { class: "chain" }, joined.map((link) => h("li", {}, cause(link))))],
     h("h3", {}, "What followed from it"),
     effects.length ? h("ol", { class: "chain" }, effects.map((e) => h("li", { "data-depth": Math.min(e.depth, 4) },
       cause(e), e.state !== "done" && h("p", { class: "prose" }, stateBadge(e.state), " ", e.reason)))) : h("p", { class: "muted" }, "Nothing: no node has acted on it."),
-    more && h("p", { class: "muted" }, "More followed than can be listed."),
+    more && h("p", { class: "muted" }, "There is more than can be listed."),
     run > 0 && h("p", {}, runLink(run, "Open the whole trace, with prompts and tool calls")));
 }
 
