@@ -1,6 +1,7 @@
 package circuit
 
 import (
+	"context"
 	"time"
 
 	"github.com/myelin/myelin/circuit/internal/journal"
@@ -26,6 +27,19 @@ type Activation struct {
 	Made, Now time.Time
 
 	attempt *attempt // nil on a worker
+}
+
+type activationKey struct{}
+
+func (in *Activation) within(ctx context.Context) context.Context {
+	return context.WithValue(ctx, activationKey{}, in)
+}
+
+// ActivationOf returns the activation that a context was made for at home, or nil. It
+// lets what a node reaches through a tool record its cost as a step of that node.
+func ActivationOf(ctx context.Context) *Activation {
+	in, _ := ctx.Value(activationKey{}).(*Activation)
+	return in
 }
 
 // Content returns the input's bytes, which the node must not change.

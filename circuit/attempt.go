@@ -172,7 +172,7 @@ func (a *attempt) activate() (writes []write, err error) {
 	}
 	if err == nil && (!in.Deleted || a.node.SeesDeletions) {
 		var updates []Update
-		if updates, err = a.node.impl.Activate(a.ctx, in); err == nil {
+		if updates, err = a.node.impl.Activate(in.within(a.ctx), in); err == nil {
 			writes, err = a.resolve(in, updates)
 		} else if failure, ok := errors.AsType[*failureWithUpdates](err); ok {
 			writes, unresolved := a.resolve(in, failure.updates)
@@ -195,7 +195,7 @@ func (a *attempt) forget(in Activation) ([]write, error) {
 		return nil, err
 	}
 	in.Deleted = true
-	updates, err := a.node.impl.Activate(a.ctx, &in)
+	updates, err := a.node.impl.Activate(in.within(a.ctx), &in)
 	if err != nil {
 		return nil, err
 	}

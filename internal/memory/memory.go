@@ -22,6 +22,12 @@ type Embedder interface {
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 }
 
+// TooMany is an [Embedder]'s error for texts of which fewer might be taken.
+type TooMany struct{ Cause error }
+
+func (e TooMany) Error() string { return e.Cause.Error() }
+func (e TooMany) Unwrap() error { return e.Cause }
+
 // Options say where a store is.
 type Options struct {
 	// File is the database. Knowledge is a folder of documents to search too, if any.
@@ -46,6 +52,8 @@ const restAfter = time.Minute
 // A Store is one memory. It is safe for concurrent use.
 type Store struct {
 	options Options
+	// embedding is a lock whose waiters can give up. It spares searches at once paying for the same vectors.
+	embedding chan struct{}
 
 	mu       sync.Mutex
 	db       *sql.DB // nil at rest
@@ -64,7 +72,7 @@ func New(o Options) *Store {
 	if o.Embedder == nil {
 		o.Embedder = hashing{}
 	}
-	return &Store{options: o}
+	return &Store{options: o, embedding: make(chan struct{}, 1)}
 }
 
 // Encoding is as in the options.

@@ -36,13 +36,25 @@ func (s *Store) embedQuery(ctx context.Context, query string) (vector []byte, sp
 	if err != nil {
 		return nil, sp, err
 	}
-	if sp, err = s.enter(ctx, space{embedder: identity, dimensions: len(vectors[0])}); err != nil {
-		return nil, sp, err
-	}
-	for more := true; more && err == nil; {
-		more, err = s.embedSome(ctx, sp)
-	}
+	sp, err = s.catchUp(ctx, space{embedder: identity, dimensions: len(vectors[0])})
 	return vectors[0], sp, err
+}
+
+// catchUp gives every memory a vector in a space.
+func (s *Store) catchUp(ctx context.Context, sp space) (space, error) {
+	select {
+	case s.embedding <- struct{}{}:
+		defer func() { <-s.embedding }()
+	case <-ctx.Done():
+		return sp, context.Cause(ctx)
+	}
+	sp, err := s.enter(ctx, sp)
+	for size, more := embedBatch, true; more && err == nil; {
+		if more, err = s.embedSome(ctx, sp, size); size > 1 && errors.As(err, new(TooMany)) {
+			size, more, err = size/2, true, nil
+		}
+	}
+	return sp, err
 }
 
 // enter drops the vectors of any other space, and returns this one with its baseline.
@@ -70,9 +82,9 @@ func (s *Store) enter(ctx context.Context, sp space) (space, error) {
 	})
 }
 
-func (s *Store) embedSome(ctx context.Context, sp space) (more bool, err error) {
+func (s *Store) embedSome(ctx context.Context, sp space, size int) (more bool, err error) {
 	var batch []record
-	err = s.transact(ctx, func(t *txn) error { batch = t.records(`vector IS NULL LIMIT ?`, embedBatch); return nil })
+	err = s.transact(ctx, func(t *txn) error { batch = t.records(`vector IS NULL LIMIT ?`, size); return nil })
 	if err != nil || len(batch) == 0 {
 		return false, err
 	}
@@ -84,7 +96,7 @@ func (s *Store) embedSome(ctx context.Context, sp space) (more bool, err error) 
 	if err != nil {
 		return false, err
 	}
-	return len(batch) == embedBatch, s.transact(ctx, func(t *txn) error {
+	return len(batch) == size, s.transact(ctx, func(t *txn) error {
 		if t.space() != sp || len(vectors[0]) != sp.dimensions {
 			return errOtherSpace
 		}

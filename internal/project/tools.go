@@ -11,6 +11,8 @@ import (
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agent"
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/memory"
+	"github.com/myelin/myelin/internal/purse"
 	"github.com/myelin/myelin/internal/toolbox"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
@@ -49,7 +51,7 @@ func (s *Session) stockBox(a *assembly) {
 		Marks: s.ledger(a.Topology),
 	}
 	if m, ok := a.models[embeddingModel].(embedding); ok {
-		o.Embedder = embedder{m}
+		o.Embedder = embedder{m, env.Clock}
 	}
 	s.box.Configure(o)
 }
@@ -85,16 +87,27 @@ type embedding interface {
 }
 
 // An embedder is a model as the memory sees it.
-type embedder struct{ model embedding }
+type embedder struct {
+	model embedding
+	clock circuit.Clock
+}
 
 func (e embedder) Identity(ctx context.Context) (string, error) {
 	identity, err := e.model.Identity(ctx)
 	return identity, asToolError(err)
 }
 
+// Embed is paid for by the activation whose search needs the vectors.
 func (e embedder) Embed(ctx context.Context, texts []string) ([][]float32, error) {
-	const usualPriority = 50
-	vectors, _, err := e.model.Embed(ctx, model.Caller{Node: "memory", Priority: usualPriority}, texts)
+	in := circuit.ActivationOf(ctx)
+	if in == nil {
+		return nil, errors.New("the search serves no node, so no budget can pay for it; pass on the context that Activate was given")
+	}
+	funds := purse.Purse{Env: nodes.Env{Clock: e.clock}, In: in, Model: embeddingModel}
+	vectors, err := funds.Embed(ctx, e.model, texts)
+	if errors.As(err, new(purse.OverBudget)) {
+		return nil, memory.TooMany{Cause: err}
+	}
 	return vectors, asToolError(err)
 }
 
