@@ -38,7 +38,8 @@ type Options struct {
 	// more is coming, and what waits is left for the next start.
 	Once bool
 
-	disk disk.Disk
+	disk   disk.Disk
+	system tree.System
 }
 
 // A Label is what the kernel needs to know of a file's meaning.
@@ -93,6 +94,9 @@ func Open(o Options) (*Circuit, error) {
 	if o.disk == nil {
 		o.disk = disk.OS{}
 	}
+	if o.system.Remote == nil {
+		o.system = tree.ThisSystem()
+	}
 	if o.Clock == nil {
 		o.Clock = SystemClock{}
 	}
@@ -106,7 +110,7 @@ func Open(o Options) (*Circuit, error) {
 	j.OnReady(c.wake)
 	c.tree = tree.New(tree.Options{
 		Dir: o.Dir, Journal: j, Disk: o.disk, Log: o.Log, Owner: owner{c},
-		Skip: []string{o.Dir, o.StateDir},
+		Skip: []string{o.Dir, o.StateDir}, System: o.system,
 	}, treeSettings(o.Topology))
 	if err := c.takeUp(); err != nil {
 		c.crashes.close()

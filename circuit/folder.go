@@ -27,5 +27,6 @@ type folder interface {
 	Sync() error
 	Idle() bool
 	Suspended() map[string]string
+	Polled() map[string]string
 	Troubles() (unsettled, unwritten map[string]string)
 }

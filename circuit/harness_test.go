@@ -18,6 +18,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/circuit/internal/tree"
 	"github.com/myelin/myelin/internal/virtual"
 	"github.com/myelin/myelin/topology"
 )
@@ -59,6 +60,7 @@ type rig struct {
 	once     bool
 	clock    *virtual.Clock
 	disk     seam
+	system   tree.System
 	log      record
 	received record // "node path=content", for each attempt
 }
@@ -100,6 +102,7 @@ func (r *rig) options() circuit.Options {
 		Nodes: map[string]circuit.Node{}, Clock: r.clock, Log: zerolog.New(&r.log), Label: r.label, Once: r.once,
 	}
 	o.SetDisk(&r.disk)
+	o.SetSystem(r.system)
 	for _, n := range o.Topology.Nodes {
 		do := r.do[n.ID]
 		if do == nil {

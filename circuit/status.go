@@ -35,6 +35,8 @@ type Status struct {
 	Unmatched []Trouble `json:"unmatched,omitempty"`
 	// Suspended mounts have lost their folder, or most of their files.
 	Suspended []Trouble `json:"suspended,omitempty"`
+	// Polled mounts cannot be watched, and are scanned instead. The circuit's own folder is ".".
+	Polled []Trouble `json:"polled,omitempty"`
 	// Unsettled files are never finished, and Unwritten ones cannot be written.
 	Unsettled []Trouble `json:"unsettled,omitempty"`
 	Unwritten []Trouble `json:"unwritten,omitempty"`
@@ -107,7 +109,7 @@ func (c *Circuit) Status() (Status, error) {
 	}
 	unsettled, unwritten := c.tree.Troubles()
 	s.Unsettled, s.Unwritten = troubles(unsettled), troubles(unwritten)
-	s.Suspended = troubles(c.tree.Suspended())
+	s.Suspended, s.Polled = troubles(c.tree.Suspended()), troubles(c.tree.Polled())
 	return s, err
 }
 

@@ -113,6 +113,13 @@ func (c *cli) statusNotes(s circuit.Status) (notes []string) {
 	for _, mount := range s.Suspended {
 		add("The mount %s is suspended: %s", mount.Path, mount.Reason)
 	}
+	for _, mount := range s.Polled {
+		what := "The mount " + mount.Path
+		if mount.Path == "." {
+			what = "data/kernel"
+		}
+		add("%s is polled, so its changes are seen late: %s", what, mount.Reason)
+	}
 	for _, watch := range s.Unmatched {
 		add("%s", watch.Reason)
 	}

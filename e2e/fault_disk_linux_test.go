@@ -153,9 +153,11 @@ func TestTheWatchLimitIsSaidOnceAndLosesNothing(t *testing.T) {
 		p.run("send", "--id", "e", "hello")
 		assert.Equal(t, "text", p.read("out/during"))
 		assert.Contains(t, p.read("out/event_message.received_e.json"), "hello")
+		assert.Regexp(t, "data/kernel is polled.*fs.inotify.max_user_"+name, p.run("status"))
 
 		limit(name, 100)
 		myelin.awaitLog("every folder is watched again")
+		assert.Empty(t, p.status().Polled)
 		p.drop("in/after", "text")
 		assert.Equal(t, "text", p.read("out/after"))
 		myelin.stop()
@@ -163,4 +165,21 @@ func TestTheWatchLimitIsSaidOnceAndLosesNothing(t *testing.T) {
 		require.Len(t, said, 1)
 		assert.Contains(t, said[0], "fs.inotify.max_user_"+name)
 	}
+}
+
+func TestAMountBeyondTheWatchLimitIsPolled(t *testing.T) {
+	if !onOwnMachine(t) {
+		return
+	}
+	p := newProject(t, "mounts: {vault: vault}\nnodes: [{id: copy, type: fanout, watch: \"vault/**/*.md\", emit: \"out/**/*.md\"}]")
+	for i := range 60 {
+		p.save("vault/"+strconv.Itoa(100+i)+"/photo.jpg", "")
+	}
+	p.drop("out/159/.keep", "")
+	orSkip(t, os.WriteFile("/proc/sys/user/max_inotify_watches", []byte("40"), 0)) // this is the namespace's own
+	myelin := p.start()
+	assert.Regexp(t, "The mount vault is polled.*fs.inotify.max_user_watches", p.run("status"))
+	p.save("vault/159/a.md", "text")
+	assert.Equal(t, "text", p.read("out/159/a.md"))
+	myelin.stop()
 }

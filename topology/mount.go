@@ -17,7 +17,7 @@ type Mount struct {
 	// Path is absolute once the topology is loaded.
 	Path      string        `yaml:"path" required:"true" help:"the folder; ~ is the home folder, and a relative path starts at the project"`
 	Writable  bool          `yaml:"writable" help:"nodes may write and delete in it"`
-	Poll      time.Duration `yaml:"poll" min:"0s" help:"scan it this often, as a network share needs"`
+	Poll      time.Duration `yaml:"poll" min:"0s" help:"scan it this often; without it, one that cannot be watched is scanned every few seconds"`
 	Tail      bool          `yaml:"tail" help:"its files are logs, whose new lines arrive as appends"`
 	Encoding  string        `yaml:"encoding" help:"how its text files are encoded where they are not UTF-8, such as gbk, shift_jis or windows-1252"`
 	Untrusted bool          `yaml:"untrusted" help:"its files may hold a stranger's words, so code, hiring and outside writes that follow from them need approval"`

@@ -70,6 +70,7 @@ func (a *api) metrics(w http.ResponseWriter, _ *http.Request) error {
 	e.gauge("myelin_topology_error", "1 if the saved topology is not the one that runs.", oneIf(s.TopologyError != ""))
 	e.gauge("myelin_workers", "Workers that are alive.", len(s.Workers))
 	e.gauge("myelin_suspended_mounts", "Mounts whose folder is missing.", len(s.Suspended))
+	e.gauge("myelin_polled_mounts", "Mounts that cannot be watched, and are scanned instead.", len(s.Polled))
 	e.gauge("myelin_unwritten_files", "Files that cannot be written.", len(s.Unwritten))
 	e.family("myelin_build_info", "gauge", "Always 1.")
 	fmt.Fprintf(&e, "myelin_build_info{version=%s} 1\n", label(s.Version))

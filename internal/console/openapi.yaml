@@ -529,6 +529,7 @@ components:
               done: {type: integer}
               refuses: {type: array, items: {type: string}}
         suspended: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
+        polled: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
         unmatched: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
         unsettled: {type: array, items: {$ref: "#/components/schemas/Trouble"}}
         unwritten: {type: array, items: {$ref: "#/components/schemas/Trouble"}}

@@ -24,9 +24,11 @@ const (
 	Forbidden Cause = "a file or folder is closed to Myelin; mend its owner or its mode"
 	Database  Cause = "a database cannot be written; check the disk's room and health, and the folder's owner and mode"
 	Damaged   Cause = "the journal is damaged, and was left as it is; " + JournalCure
-	Watches   Cause = "the system's limit on watched folders is reached, so changes are found by scanning every few seconds; " +
-		"on Linux, raise it with `sysctl fs.inotify.max_user_watches=524288 fs.inotify.max_user_instances=1024`"
+	Watches   Cause = "the system's limit on watched folders is reached, so changes are found by scanning every few seconds; " + WatchesCure
 )
+
+// WatchesCure is what to do about the limit on watches.
+const WatchesCure = "on Linux, raise the limit with `sysctl fs.inotify.max_user_watches=524288 fs.inotify.max_user_instances=1024`"
 
 // JournalCure is what to do about a damaged journal. Its last resort leaves the spool,
 // which holds the events that wait and how far each app has read.

@@ -52,7 +52,7 @@ func (t *Tree) stat(p string) (fs.FileInfo, error) {
 	if m != nil && info != nil && info.IsDir() && t.isOwn(info) {
 		return nil, nil
 	}
-	if dir := path.Dir(p); info != nil && dir != "." && !t.watcher.has(dir) {
+	if dir := path.Dir(p); info != nil && dir != "." && !t.watcher.watches(dir) {
 		if parent, err := t.stat(dir); parent == nil || !parent.IsDir() {
 			return nil, err
 		}

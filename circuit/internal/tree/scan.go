@@ -19,12 +19,9 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// A notification is a hint, and a scan is the truth. These are the times between
-// scans of the whole folder, with and without fsnotify's help.
-const (
-	slowScan  = time.Minute
-	blindScan = 2 * time.Second
-)
+// A notification is a hint, and a scan is the truth. slowScan is the time between
+// scans of the whole folder, with its mounts.
+const slowScan = time.Minute
 
 // Rescan has the whole folder compared with the journal.
 func (t *Tree) Rescan() { t.rescan("") }
@@ -38,36 +35,41 @@ func (t *Tree) rescan(folder string) {
 
 func (t *Tree) scanLoop(ctx context.Context) {
 	last, took := time.Now(), time.Duration(0)
+	past := map[string]pastPoll{}
 	for ctx.Err() == nil {
 		// However large the folder, scanning takes a hundredth of the time at most.
 		pause := max(slowScan, 100*took)
-		if t.watcher.isBlind() {
-			pause = max(blindScan, 10*took)
-		}
+		unwatched, nextUnwatched := t.dueUnwatched(past)
 		t.mu.Lock()
 		folders := slices.Sorted(maps.Keys(t.intake.scans))
-		if time.Since(last) >= pause || t.intake.scans[""] {
-			folders = []string{""}
-		}
 		polled, nextPoll := t.duePolls()
-		if !slices.Contains(folders, "") {
-			folders = append(folders, polled...)
+		if folders = append(folders, polled...); time.Since(last) >= pause || t.intake.scans[""] {
+			folders, unwatched = []string{""}, nil
 		}
 		clear(t.intake.scans)
-		t.intake.scanning = len(folders) > 0
+		busy := len(folders)+len(unwatched) > 0
+		t.intake.scanning = busy
 		t.mu.Unlock()
 		for _, folder := range folders {
 			began := time.Now()
-			if err := t.scan(folder, false); err != nil && !outage.Report(t.Log, err) {
-				t.Log.Error().Err(err).Msg("cannot scan the folder")
-			}
-			if folder == "" {
+			if t.reportScan(t.scan(folder, false)); folder == "" {
 				last, took = time.Now(), time.Since(began)
 			}
 		}
-		if len(folders) == 0 {
-			t.intake.scanWake.wait(ctx, max(min(pause-time.Since(last), nextPoll), time.Millisecond))
+		for _, name := range unwatched {
+			began := time.Now()
+			t.reportScan(t.scanArea(name, false))
+			past[name] = pastPoll{began, time.Since(began)}
 		}
+		if !busy {
+			t.intake.scanWake.wait(ctx, max(min(pause-time.Since(last), nextPoll, nextUnwatched), time.Millisecond))
+		}
+	}
+}
+
+func (t *Tree) reportScan(err error) {
+	if err != nil && !outage.Report(t.Log, err) {
+		t.Log.Error().Err(err).Msg("cannot scan the folder")
 	}
 }
 
@@ -90,16 +92,21 @@ type changedFile struct {
 
 // scan hints, oldest first, at every path in folder that differs from its row.
 func (t *Tree) scan(folder string, first bool) error {
-	if m := t.mountOf(folder); m != nil {
-		return t.scanMount(m, folder, first)
-	}
-	errs := []error{t.scanFolder(folder, first, false)}
+	errs := []error{t.scanArea(folder, first)}
 	if mounts := t.settings().Mounts; folder == "" {
 		for i := range mounts {
 			errs = append(errs, t.scanMount(&mounts[i], mounts[i].Name, first))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// scanArea is scan without the mounts that lie in a folder.
+func (t *Tree) scanArea(folder string, first bool) error {
+	if m := t.mountOf(folder); m != nil {
+		return t.scanMount(m, folder, first)
+	}
+	return t.scanFolder(folder, first, false)
 }
 
 // scanFolder stays on one side of a mount. With onlySee, what it finds is noted
@@ -128,7 +135,10 @@ func (t *Tree) compare(folder string, first, onlySee bool) (*scanner, error) {
 		}
 	}
 	if info != nil && info.IsDir() && !t.LeftOut(folder) {
-		err = s.walk(folder, info)
+		walked := t.watcher.beginScan(folder)
+		if err = s.walk(folder, info); err == nil {
+			walked()
+		}
 	} else {
 		t.watcher.drop(folder)
 	}

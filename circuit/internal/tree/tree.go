@@ -29,7 +29,8 @@ type Options struct {
 	Log     zerolog.Logger
 	Owner   Owner
 	// Skip lists the folders that a mount must not show, lest the circuit watch itself.
-	Skip []string
+	Skip   []string
+	System System
 }
 
 // The Owner decides what the changes in a folder mean.
@@ -124,6 +125,7 @@ func New(o Options, s Settings) *Tree {
 		away: map[string]time.Time{}, wasWritable: map[string]bool{},
 	}
 	t.current.Store(&s)
+	t.watcher = newWatcher(t)
 	t.changed, t.drained = sync.NewCond(&t.mu), sync.NewCond(&t.mu)
 	return t
 }
@@ -131,7 +133,6 @@ func New(o Options, s Settings) *Tree {
 // Start mends what a crash left, finds what changed meanwhile, and goes on
 // following until the tree is closed.
 func (t *Tree) Start() error {
-	t.watcher = newWatcher(t)
 	err := t.noteMounts(t.settings().Mounts)
 	if err == nil {
 		err = t.recover()

@@ -61,13 +61,14 @@ function showCounts(status) {
 }
 
 /** @param {Status} status */
-function troubles({ topology_error, cluster_error, suspended = [], unmatched = [], unwritten = [], unsettled = [] }) {
+function troubles({ topology_error, cluster_error, suspended = [], polled = [], unmatched = [], unwritten = [], unsettled = [] }) {
   /** @type {(title: string, list: import("./lib/types.js").Trouble[]) => HTMLElement[]} */
   const each = (title, list) => list.slice(0, 3).map((t) => notice([h("strong", {}, title), ` ${t.path}: ${t.reason}`], "warn"));
   return [
     topology_error && notice([h("strong", {}, "The saved topology has a mistake, so the last good one runs.\n"), h("code", {}, topology_error)], "bad"),
     cluster_error && notice([h("strong", {}, "The cluster is out of use."), ` ${cluster_error}`], "bad"),
     each("A mount is suspended.", suspended),
+    each("A folder is polled, so its changes are seen late.", polled.map((t) => (t.path === "." ? { ...t, path: "data/kernel" } : t))),
     each("A watch matches nothing.", unmatched),
     each("A file cannot be written.", unwritten),
     each("A file is never finished.", unsettled),

@@ -30,6 +30,7 @@
  * @property {string} [cluster_error]
  * @property {Worker[]} [workers]
  * @property {Trouble[]} [suspended]
+ * @property {Trouble[]} [polled]
  * @property {Trouble[]} [unmatched]
  * @property {Trouble[]} [unsettled]
  * @property {Trouble[]} [unwritten]

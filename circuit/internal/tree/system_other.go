@@ -1,0 +1,7 @@
+//go:build !linux && !darwin && !freebsd && !windows
+
+package tree
+
+func openFiles() int { return 0 }
+
+func remote(string) string { return "" }
