@@ -93,7 +93,7 @@ func TestDoctorTriesEachModelOnlyWhenAsked(t *testing.T) {
 	}
 	gemini, openAI, deepSeek := hostedtest.Gemini.Start(t), hostedtest.OpenAI.Start(t), hostedtest.DeepSeek.Start(t)
 	entries := map[string]struct{ entry, want string }{
-		"default":   {hostedEntry(hostedtest.Gemini, gemini.URL, ""), "ok .*called a tool and took its result, for 40010 tokens; a tool without arguments"},
+		"default":   {hostedEntry(hostedtest.Gemini, gemini.URL, ""), "ok .*called a tool and took its result, for 40010 tokens; an object with no properties"},
 		"badkey":    {strings.Replace(hostedEntry(hostedtest.Gemini, gemini.URL, ""), "right", "wrong", 1), "error .*correct `api_key`"},
 		"effort":    {hostedEntry(hostedtest.OpenAI, openAI.URL, "extra: {reasoning_effort: high}"), "error .*reasoning_effort: none"},
 		"retired":   {strings.Replace(hostedEntry(hostedtest.DeepSeek, deepSeek.URL, ""), "model: m", "model: deepseek-chat", 1), "error .*correct `model`"},

@@ -87,7 +87,7 @@ func tokensOf(messages ...model.Message) (n int) {
 	for _, m := range messages {
 		n += perMessage + agentdir.Tokens(m.Text)
 		if m.Opaque != nil {
-			n += agentdir.Tokens(string(m.Opaque.Data))
+			n += m.Opaque.Tokens
 		}
 		for _, call := range m.ToolCalls {
 			n += perMessage + agentdir.Tokens(call.Name+string(call.Args))

@@ -69,6 +69,8 @@ type Message struct {
 type Opaque struct {
 	Origin string          `json:"origin"`
 	Data   json.RawMessage `json:"data"`
+	// Tokens estimates its room in the context, of which a signature takes none.
+	Tokens int `json:"tokens,omitempty"`
 }
 
 // An Image is a picture for a model that can see.

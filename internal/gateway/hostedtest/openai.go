@@ -95,7 +95,7 @@ var DeepSeek = Service{
 	},
 }
 
-// Gemini is Google's compatible route, with the strictest of its rules for schemas.
+// Gemini is Google's compatible route, with rules for schemas that not all its models have.
 // Sources: its refusals as quoted in gitcode.com/openJiuwen/iCode/issues/248,
 // github.com/MarkusPfundstein/mcp-obsidian/issues/105, github.com/Lapis0x0/obsidian-yolo/issues/293
 // and github.com/anomalyco/opencode/issues/11889.
@@ -121,8 +121,11 @@ func geminiFault(r request) string {
 	}
 	for i, tool := range r.Tools {
 		at, schema := fmt.Sprintf("* GenerateContentRequest.tools[0].function_declarations[%d].parameters", i), tool.Function.Parameters
-		switch properties, _ := schema["properties"].(object); {
-		case schema != nil && len(properties) == 0:
+		switch {
+		case anySchema(schema, func(s object) bool {
+			properties, _ := s["properties"].(object)
+			return s["type"] == "object" && len(properties) == 0
+		}):
 			return at + ".properties: should be non-empty for OBJECT type"
 		case anySchema(schema, func(s object) bool { _, list := s["type"].([]any); return list }):
 			return at + `: Invalid JSON payload received. Unknown name "type": Proto field is not repeating, cannot start list.`

@@ -27,7 +27,7 @@ func parseAddress(text, source string) (address, error) {
 	port := map[string]string{"http": "80", "https": "443"}[strings.ToLower(scheme)]
 	if !hasScheme {
 		scheme, rest, port = "http", scheme, "11434"
-		if rest == cloudHost {
+		if u, err := url.Parse("//" + rest); err == nil && strings.EqualFold(u.Hostname(), cloudHost) {
 			scheme, port = "https", "443"
 		}
 	}

@@ -22,6 +22,8 @@ func TestHostForms(t *testing.T) {
 		"[::1]:9":                  "http://[::1]:9",
 		` "box:9" `:                "http://box:9",
 		"http://box":               "http://box:80",
+		"ollama.com/":              "https://ollama.com:443",
+		"ollama.com:443":           "https://ollama.com:443",
 		"https://me:pw@box/ollama": "https://box:443/ollama",
 	} {
 		s, err := Config{}.settle(ollamatest.Env(map[string]string{"OLLAMA_HOST": host}))

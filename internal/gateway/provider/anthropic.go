@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"maps"
 	"net/http"
 	"slices"
 
@@ -41,7 +40,7 @@ func (a *claude) embed(context.Context, profile, []string) ([][]float32, int64, 
 
 func (a *claude) chat(ctx context.Context, c *call, r *reply) error {
 	fields := claudeRequest(c)
-	maps.Copy(fields, a.options)
+	a.addOptions(fields)
 	if len(c.schema) > 0 {
 		config := object{"format": object{"type": "json_schema", "schema": narrow(c.schema)}}
 		given, _ := fields["output_config"].(object)

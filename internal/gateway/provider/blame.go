@@ -33,14 +33,14 @@ func (s *server) blame(explained error, p profile, control func() error) error {
 	return open.ifInput
 }
 
-// controlChat hangs up at the first piece. It keeps the limit on output, because
-// a model that reasons may refuse a low one.
-func (s *server) controlChat(ctx context.Context, failed *call) (model.Answer, error) {
+// controlChat goes as far as the failed call did: to the first piece, or to the
+// end. It keeps the limit on output, because a model that reasons may refuse a low one.
+func (s *server) controlChat(ctx context.Context, failed *call, toTheEnd bool) (model.Answer, error) {
 	c := &call{profile: failed.profile, quirks: failed.quirks, maxOutput: s.outputLimit(failed.profile),
 		messages: []model.Message{{Role: model.User, Text: controlText}}}
-	r := &reply{stream: newStream(model.Request{}), firstPieceOnly: true}
+	r := &reply{stream: newStream(model.Request{}), firstPieceOnly: !toTheEnd}
 	err := s.ask(ctx, c, r)
-	if r.begun() {
+	if errors.Is(err, errHeardEnough) {
 		err = nil
 	}
 	return r.spent(c), err

@@ -107,12 +107,11 @@ func TestAWrongKeyNeedsAPersonWithEachService(t *testing.T) {
 		if service.Name == hostedtest.LMStudio.Name {
 			continue
 		}
-		s, c := hosted(t, service)
+		_, c := hosted(t, service)
 		c.APIKey = testKey
 		_, err := open(t, c).Chat(t.Context(), ollamatest.Hello, 0)
 		assert.Equal(t, "person", ollamatest.Outcome(err), service.Name)
 		require.ErrorContains(t, err, "correct `api_key`")
-		assert.Len(t, s.Requests(), 1)
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 // of a chat template that has no place for them, and the model answers without.
 var errDropsTools = statusError{status: http.StatusBadRequest, message: "its chat template does not support tools"}
 
-// dropsTools asks llama.cpp each time, since it may have been started again with
-// another model. A server that lacks its route is asked only once.
+// dropsTools asks before each native call, since llama.cpp may have been started
+// again with another model. A server that lacks its route is asked only once.
 func (o *openAI) dropsTools(ctx context.Context, name string) bool {
 	root, ok := strings.CutSuffix(o.address.base(), "/v1")
 	if !ok || o.official || o.notLlamaCpp.Load() {

@@ -83,3 +83,13 @@ func without(members []member, keys ...string) []member {
 func only(members []member, keys ...string) []member {
 	return slices.DeleteFunc(slices.Clone(members), func(m member) bool { return !slices.Contains(keys, m.key) })
 }
+
+// distinct drops each member whose value an earlier one has.
+func distinct(members []member) []member {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(members, func(m member) bool {
+		again := seen[string(m.value)]
+		seen[string(m.value)] = true
+		return again
+	})
+}

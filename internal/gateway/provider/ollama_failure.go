@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"strings"
 
 	"github.com/myelin/myelin/nodes/model"
 )
@@ -14,7 +15,9 @@ func (o *ollama) explain(err error, p profile, tokens int64) error {
 		return err
 	}
 	err = withoutURL(err)
-	status, text := statusOf(err), err.Error()
+	// Ollama quotes a tool call that it cannot parse, and that may say anything.
+	text, _, _ := strings.Cut(err.Error(), "raw=")
+	status := statusOf(err)
 	switch {
 	case isUntrusted(err):
 		return needsPerson("cannot trust Ollama at %s (%v); install its certificate, or correct %s", o.address, err, o.address.source)
@@ -41,7 +44,8 @@ func (o *ollama) explain(err error, p profile, tokens int64) error {
 	case mentions(text, "requires more system memory", "out of memory", "unable to allocate", "failed to allocate", "signal: killed"):
 		return needsPerson("Ollama at %s has too little memory for %s (%v); free some, lower `context`, or use a smaller model", o.address, p.name, err)
 	case mentions(text, "process has terminated", "unable to load", "error loading model", "timed out waiting for", "error starting", "during startup"):
-		return o.cannotRun(p.name, err) // a control call would only wait for a second load
+		// A control call would only wait for a second load.
+		return needsPerson("Ollama at %s cannot load %s (%v); see its log, then update Ollama or pull the model again", o.address, p.name, err)
 	case status == http.StatusBadRequest && mentions(text, "context length", "context size", "context window"):
 		return tooLong(p, max(tokens, int64(p.context)+1))
 	case status != 0 && mentions(text, "schema", "invalid format", "grammar"):
@@ -56,11 +60,10 @@ func (o *ollama) explain(err error, p profile, tokens int64) error {
 	if isEndless(err) {
 		return failed
 	}
-	return &unexplained{ifInput: failed, ifServer: o.cannotRun(p.name, err)}
-}
-
-func (o *ollama) cannotRun(name string, err error) error {
-	return needsPerson("Ollama at %s cannot run %s (%v); see its log, then update Ollama, pull the model again, or correct `options` or `extra`", o.address, name, err)
+	return &unexplained{
+		ifInput:  failed,
+		ifServer: waiting(err, "Ollama at %s fails every request to %s (%v); if that lasts, see its log, and check `options` and `extra` under `models`", o.address, p.name, err),
+	}
 }
 
 // cannotSign finds the client's failure to read the key file of a local Ollama,

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"maps"
 	"net/http"
 	"sync/atomic"
 )
@@ -61,7 +60,7 @@ func (o *openAI) chat(ctx context.Context, c *call, r *reply) error {
 		return errDropsTools
 	}
 	fields := openAIRequest(c)
-	maps.Copy(fields, o.options)
+	o.addOptions(fields)
 	// Other servers ignore the newer name, and would write without a limit.
 	limit := "max_tokens"
 	if o.official || c.quirks&noMaxTokens != 0 {
@@ -73,7 +72,7 @@ func (o *openAI) chat(ctx context.Context, c *call, r *reply) error {
 
 func (o *openAI) embed(ctx context.Context, p profile, texts []string) ([][]float32, int64, error) {
 	fields := object{"model": p.name, "input": texts}
-	maps.Copy(fields, o.options)
+	o.addOptions(fields)
 	var resp struct {
 		Data []struct {
 			// Gemini leaves out an index of 0.

@@ -11,8 +11,10 @@ func openAIRequest(c *call) object {
 	var tools, messages []object
 	for _, tool := range c.tools {
 		function := object{"name": tool.Name, "description": tool.Help}
-		if c.quirks&noEmptyParameters == 0 || hasProperties(tool.Schema) {
+		if c.quirks&noEmptyObjects == 0 {
 			function["parameters"] = tool.Schema
+		} else if hasProperties(tool.Schema) {
+			function["parameters"] = untypeFreeObjects(tool.Schema)
 		}
 		tools = append(tools, object{"type": "function", "function": function})
 	}

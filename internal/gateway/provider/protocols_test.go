@@ -128,13 +128,13 @@ func TestRemoteFailures(t *testing.T) {
 	}{
 		{failing(401, "authentication_error", "Incorrect API key provided: sk-very*****-key"), "person", "api_key"},
 		{failing(429, "insufficient_quota", ""), "person", "no credit"},
-		{failing(400, "invalid_request_error", "Your credit balance is too low"), "person", "no credit"},
+		{failing(422, "", "Extra inputs are not permitted: 'Your credit balance is 3.50'"), "refuse", "check the input"},
 		{failing(404, "not_found_error", "model: m"), "person", `no model "m"`},
 		{failing(429, "rate_limit_error", ""), "wait", "busy"},
 		{failing(529, "overloaded_error", ""), "wait", "busy"},
 		{events(`{"error":{"type":"overloaded_error","message":"` + testKey + `"},"type":"error"}`), "wait", "busy"},
 		{events(`{"error":{"code":429,"message":"Slow down"}}`), "wait", "busy"},
-		{events(`{"error":{"code":502,"message":"Provider disconnected"},"choices":[{"finish_reason":"error"}]}`), "wait", "Provider disconnected"},
+		{events(`{"error":{"code":502,"message":"Provider disconnected"},"choices":[{"finish_reason":"error"}]}`), "retry", "Provider disconnected"},
 		{events(`{"error":{"code":"402","message":"Add credits"}}`), "person", "no credit"},
 		{ollamatest.Says(200, `error: {"code":503,"message":"Loading model"}`), "wait", "Loading model"},
 		{ollamatest.Says(200, "[{\n  \"error\": {\n \"code\": 503,\n \"message\": \"High demand\"\n}\n}\n]"), "wait", "High demand"},
@@ -155,7 +155,9 @@ func TestRemoteFailures(t *testing.T) {
 			require.ErrorContains(t, err, tc.says, provider)
 			assert.Equal(t, tc.outcome, ollamatest.Outcome(err), err)
 			assert.NotContains(t, err.Error(), "sk-very")
-			assert.EqualValues(t, 1, calls.Load())
+			// What the server refuses in words of its own is asked once more, after the control call.
+			twice := tc.outcome == "refuse" && tc.says != "cannot see"
+			assert.EqualValues(t, map[bool]int{false: 1, true: 2}[twice], calls.Load(), tc.says)
 		}
 	}
 }
@@ -168,6 +170,8 @@ func TestAServerThatFailsEveryRequestIsAtFault(t *testing.T) {
 		{ollamatest.Says(400, `{"error":{"message":"Unsupported value: 'temperature'"}}`), "person", "`options` or `extra`"},
 		{ollamatest.Says(400, `{"error":{"message":"This model's maximum context length is 4096 tokens"}}`), "person", "options.max_tokens"},
 		{ollamatest.Says(403, `{"error":{"message":"Key limit exceeded"}}`), "person", "api_key"},
+		{ollamatest.Says(400, `{"error":{"message":"Your credit balance is too low"}}`), "person", "no credit"},
+		{events(`{"error":{"code":502,"message":"Provider disconnected"}}`), "wait", "Provider disconnected"},
 		{ollamatest.Says(500, ""), "wait", "status page"},
 		{ollamatest.Says(200, "<html>Sign in</html>"), "wait", "check `url`"},
 	} {
@@ -179,6 +183,23 @@ func TestAServerThatFailsEveryRequestIsAtFault(t *testing.T) {
 			assert.NotContains(t, fmt.Sprint(s.Got()), "private", "the last request is the control")
 		}
 	}
+}
+
+func TestAPassingRefusalSetsNothingAside(t *testing.T) {
+	var calls atomic.Int32
+	s := ollamatest.New(t).On(completions, func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); calls.Add(1) == 1 || mentions(string(body), "parallel_tool_calls") != mentions(string(body), `"tools"`) {
+			ollamatest.Says(400, `{"error":"Model unloaded."}`)(w, r)
+			return
+		}
+		events(`{"error":"","choices":[{"delta":{"content":"hi"},"finish_reason":"stop"}],"usage":{"prompt_tokens":7}}`)(w, r)
+	})
+	req := asking("read")
+	req.Tools = []model.Tool{readTool}
+	answer, err := open(t, Config{Provider: OpenAI, URL: s.URL, Model: "m", Extra: map[string]any{"parallel_tool_calls": false}}).Chat(t.Context(), req, 0)
+	require.NoError(t, err)
+	assert.Equal(t, "hi", answer.Text)
+	assert.EqualValues(t, 7+7, answer.InputTokens, "the control call is counted")
 }
 
 func TestHabitsOfCompatibleServers(t *testing.T) {

@@ -16,7 +16,7 @@ const (
 	noTools quirks = 1 << iota
 	noToolSchemas
 	noToolHistory
-	noEmptyParameters
+	noEmptyObjects
 	noReasoningWithTools
 	noBareTurns
 	noSchema
@@ -35,7 +35,7 @@ func (q quirks) workarounds() (all []string) {
 		{noTools, "tools are offered in the prompt, as it has none of its own"},
 		{noToolSchemas, "tools are offered in the prompt when it refuses their schemas"},
 		{noToolHistory, "earlier tool calls are sent as text when it refuses them"},
-		{noEmptyParameters, "a tool without arguments is sent without a schema"},
+		{noEmptyObjects, "an object with no properties is sent without a type"},
 		{noReasoningWithTools, "reasoning_effort is none when there are tools"},
 		{noBareTurns, "a turn without reasoning is sent with an empty reasoning_content"},
 		{noSchema, "an answer's schema is given in the prompt"},
@@ -103,8 +103,8 @@ func namedQuirk(text string, c *call) quirks {
 		return noMaxTokens
 	case mentions(text, "cache_control"):
 		return noCacheControl
-	case mentions(text, "parameters.properties: should be non-empty"):
-		return noEmptyParameters
+	case mentions(text, "should be non-empty for object"):
+		return noEmptyObjects
 	case mentions(text, "reasoning_content") && mentions(text, "passed back", "missing"):
 		return noBareTurns
 	}

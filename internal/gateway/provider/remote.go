@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 
 	"github.com/myelin/myelin/nodes/model"
@@ -50,6 +51,15 @@ func (r remote) send(ctx context.Context, url string, fields object, read func(i
 	return err
 }
 
+// addOptions leaves out the options about tools from a request that has none, or it would be refused.
+func (r remote) addOptions(fields object) {
+	maps.Copy(fields, r.options)
+	if fields["tools"] == nil {
+		delete(fields, "tool_choice")
+		delete(fields, "parallel_tool_calls")
+	}
+}
+
 // named asks no server, since the provider's own is sure to refuse a call with no key.
 func (r remote) named() (profile, error) {
 	if r.official && r.key == "" {
@@ -66,13 +76,21 @@ func (r remote) explain(err error, p profile, tokens int64) error {
 	err = withoutURL(err)
 	failure := failureOf(err)
 	status, text := failure.status, failure.code+" "+failure.message
+	invalid := refused("the server at %s refuses the request to %s (%v); check the input, and the model's entry under `models`", r.address, p.name, err)
+	// The refusal of a request may quote its input, so its words alone prove nothing.
+	unlessQuoted := func(ifServer error) error {
+		if isInvalid(status) {
+			return &unexplained{invalid, ifServer}
+		}
+		return ifServer
+	}
 	switch {
 	case isUntrusted(err):
 		return needsPerson("cannot trust the server at %s (%v); install its certificate, or correct `url`", r.address, err)
 	case status == http.StatusPaymentRequired, mentions(text, "insufficient_quota", "credit balance", "billing_", "api usage limits"):
-		return needsPerson("the account at %s has no credit left (%v); add some or raise its limit, or use another model", r.address, err)
+		return unlessQuoted(needsPerson("the account at %s has no credit left (%v); add some or raise its limit, or use another model", r.address, err))
 	case status == http.StatusUnauthorized, isInvalid(status) && mentions(text, "api key not valid", "valid api key", "api key expired", "incorrect api key"):
-		return r.badKey(err)
+		return unlessQuoted(r.badKey(err))
 	case status == http.StatusForbidden:
 		// OpenRouter's moderation answers so for one input, and so does a firewall.
 		return &unexplained{
@@ -85,10 +103,11 @@ func (r remote) explain(err error, p profile, tokens int64) error {
 		return r.tooLarge(err, p, refused("the request to %s is more than the account may send in a minute (%v); shorten the input, or raise the account's limit", p.name, err))
 	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable, status == statusOverloaded:
 		return waiting(err, "the server at %s is busy (%v); if that lasts, lower `parallel` or name a `fallback`", r.address, err)
-	case isDown(err), status == http.StatusRequestTimeout:
+	// A gateway gives 502 in mid-stream for whatever went wrong behind it, a filter too.
+	case isDown(err) && !failure.inStream, status == http.StatusRequestTimeout:
 		return waiting(err, "the server at %s does not answer (%v); check the network and that it runs, or correct `url`", r.address, err)
 	case isMissing(err), mentions(text, "model_not_found", "model not exist", "invalid_model", "not a valid model"):
-		return needsPerson("the server at %s has no model %q (%v); correct `model` under `models`", r.address, p.name, err)
+		return unlessQuoted(needsPerson("the server at %s has no model %q (%v); correct `model` under `models`", r.address, p.name, err))
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, isRedirect(status):
 		return needsPerson("the server at %s does not answer as %s does (%v); set `url` to the base of its API, such as %s",
 			r.address, r.provider, err, serviceOf(r.provider).url)
@@ -100,10 +119,7 @@ func (r remote) explain(err error, p profile, tokens int64) error {
 		return r.tooLarge(err, p, refused("the prompt does not fit the context of %s%s (%v); shorten or split the input, which has about %d tokens, or use a model with a longer context",
 			p.name, limit, err, tokens))
 	case isInvalid(status):
-		return &unexplained{
-			ifInput:  refused("the server at %s refuses the request to %s (%v); check the input, and the model's entry under `models`", r.address, p.name, err),
-			ifServer: needsPerson("the server at %s refuses every request to %s (%v); correct `model`, `options` or `extra` under `models`", r.address, p.name, err),
-		}
+		return unlessQuoted(needsPerson("the server at %s refuses every request to %s (%v); correct `model`, `options` or `extra` under `models`", r.address, p.name, err))
 	}
 	failed := fmt.Errorf("%s failed: %w; if that lasts, see the log or the status page of %s", p.name, err, r.address)
 	if isEndless(err) {

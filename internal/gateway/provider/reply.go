@@ -148,7 +148,7 @@ func (s *server) answer(req model.Request, c *call, r *reply) (model.Answer, err
 	answer.Text, answer.ToolCalls = text, calls
 	if r.opaque != nil && len(r.toolCalls) > 0 {
 		data, _ := json.Marshal(r.opaque) // It was read from JSON.
-		answer.Opaque = &model.Opaque{Origin: s.origin(c.profile), Data: data}
+		answer.Opaque = &model.Opaque{Origin: s.origin(c.profile), Data: data, Tokens: int(sizeOf(thinking).tokens)}
 	}
 	r.stream.end(text)
 	return answer, nil

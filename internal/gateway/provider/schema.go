@@ -10,8 +10,11 @@ import (
 	"strings"
 )
 
-// maxInlined stops definitions that each use the next twice from filling memory.
-const maxInlined = 1000
+// These keep definitions that use one another from filling the context.
+const (
+	maxInlined     = 200
+	maxInlineDepth = 16
+)
 
 // mapSubschemas replaces each schema that a keyword holds, and leaves data alone.
 func mapSubschemas(keyword member, change func(json.RawMessage) json.RawMessage) json.RawMessage {
@@ -34,15 +37,22 @@ func mapSubschemas(keyword member, change func(json.RawMessage) json.RawMessage)
 	return joined(inner, opener)
 }
 
-// inlineRefs replaces each $ref by its target. One that leads back to itself or
-// out of the schema allows anything, which the caller's validation makes up for.
+// inlineRefs replaces each $ref by its target, to the depth at which there are
+// not too many. One that is deeper, or leads back to itself or out of the schema,
+// allows anything, which the caller's validation makes up for.
 func inlineRefs(schema json.RawMessage) json.RawMessage {
-	return (&inliner{root: schema}).inline(schema, []string{"#"})
+	for depth := maxInlineDepth; ; depth /= 2 {
+		n := &inliner{root: schema, depth: depth}
+		if inlined := n.inline(schema, []string{"#"}); n.nested < maxInlined {
+			return inlined
+		}
+	}
 }
 
 type inliner struct {
-	root  json.RawMessage
-	count int
+	root json.RawMessage
+	// nested counts the references that were met within another.
+	depth, nested int
 }
 
 func (n *inliner) inline(schema json.RawMessage, within []string) json.RawMessage {
@@ -57,8 +67,10 @@ func (n *inliner) inline(schema json.RawMessage, within []string) json.RawMessag
 		}
 	}
 	var ref string
-	if json.Unmarshal(valueOf(members, "$ref"), &ref) == nil && !slices.Contains(within, ref) && n.count < maxInlined {
-		n.count++
+	if json.Unmarshal(valueOf(members, "$ref"), &ref) == nil && !slices.Contains(within, ref) && len(within) <= n.depth && n.nested < maxInlined {
+		if len(within) > 1 {
+			n.nested++
+		}
 		target, _ := membersOf(n.inline(n.find(ref), append(slices.Clip(within), ref)))
 		for _, m := range target {
 			if valueOf(out, m.key) == nil {

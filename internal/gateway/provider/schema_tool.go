@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 )
@@ -11,21 +10,11 @@ import (
 // original, against which the caller validates.
 func portable(schema json.RawMessage) json.RawMessage {
 	members, _ := membersOf(inlineRefs(schema))
-	return simplify(with(members, "type", quoted("object")), atRoot)
+	return simplify(with(members, "type", quoted("object")), true)
 }
 
-// A position is where a schema stands.
-type position int
-
-const (
-	inside position = iota
-	// optional is a property that may be left out, and so has no need of null.
-	optional
-	atRoot
-)
-
-func simplify(members []member, at position) json.RawMessage {
-	members = foldChoices(splitTypes(members), at)
+func simplify(members []member, root bool) json.RawMessage {
+	members = foldChoices(splitTypes(members), root)
 	if value := valueOf(members, "const"); value != nil {
 		members = with(without(members, "const"), "enum", joined([]member{{value: value}}, '['))
 	}
@@ -36,47 +25,41 @@ func simplify(members []member, at position) json.RawMessage {
 
 	kind := textOf(valueOf(members, "type"))
 	if kind == "object" || kind == "" && valueOf(members, "properties") != nil {
-		members = simplifyObject(members, at)
+		members = simplifyObject(members, root)
 	} else {
 		members = without(members, "properties", "required", "additionalProperties")
 	}
 	if items, opener := membersOf(valueOf(members, "items")); kind != "array" {
 		members = without(members, "items")
-	} else if opener == '{' {
-		members = with(members, "items", simplify(items, inside))
+	} else if opener == '{' && valueOf(members, "prefixItems") == nil {
+		members = with(members, "items", simplify(items, false))
 	} else {
 		members = with(members, "items", json.RawMessage("{}"))
 	}
 	return joined(inWords(members, "type", "properties", "required", "additionalProperties", "items", "enum", "anyOf"), '{')
 }
 
-func simplifyObject(members []member, at position) []member {
+func simplifyObject(members []member, root bool) []member {
 	properties, _ := membersOf(valueOf(members, "properties"))
 	required, _ := membersOf(valueOf(members, "required"))
-	places := map[string]position{}
-	for _, property := range properties {
-		places[property.key] = optional
-	}
-	required = slices.DeleteFunc(required, func(name member) bool {
-		if places[textOf(name.value)] != optional { // it is not defined, or is named twice
-			return true
-		}
-		places[textOf(name.value)] = inside
-		return false
-	})
+	defined := map[string]bool{}
 	for i, property := range properties {
-		properties[i].value = simplify(keywordsOf(property.value), places[property.key])
+		defined[property.key], properties[i].value = true, simplify(keywordsOf(property.value), false)
 	}
+	required = slices.DeleteFunc(distinct(required), func(name member) bool { return !defined[textOf(name.value)] })
 	members = with(with(members, "type", quoted("object")), "properties", joined(properties, '{'))
 	if members = without(members, "required"); len(required) > 0 {
 		members = with(members, "required", joined(required, '['))
 	}
 
+	if valueOf(members, "patternProperties") != nil {
+		return with(members, "additionalProperties", json.RawMessage("true"))
+	}
 	if values, opener := membersOf(valueOf(members, "additionalProperties")); opener == '{' {
-		return with(members, "additionalProperties", simplify(values, inside))
+		return with(members, "additionalProperties", simplify(values, false))
 	}
 	// A grammar takes empty properties to mean that the object is empty.
-	if valueOf(members, "additionalProperties") == nil && len(properties) == 0 && at != atRoot {
+	if valueOf(members, "additionalProperties") == nil && len(properties) == 0 && !root {
 		return with(members, "additionalProperties", json.RawMessage("true"))
 	}
 	return members
@@ -88,7 +71,8 @@ func splitTypes(members []member) []member {
 	if opener != '[' {
 		return members
 	}
-	shape := only(members, "properties", "required", "additionalProperties", "items", "enum")
+	types = distinct(types)
+	shape := only(members, "properties", "required", "additionalProperties", "patternProperties", "items", "prefixItems", "enum")
 	if values, opener := membersOf(valueOf(shape, "enum")); opener == '[' {
 		shape = with(shape, "enum", joined(slices.DeleteFunc(values, func(v member) bool { return !isGiven(v.value) }), '['))
 	}
@@ -97,30 +81,33 @@ func splitTypes(members []member) []member {
 			types[i].value = joined(slices.Concat(with(nil, "type", kind.value), shape), '{')
 		}
 	}
-	members = without(members, "type", "properties", "required", "additionalProperties", "items", "enum", "oneOf")
+	for _, m := range shape {
+		members = without(members, m.key)
+	}
+	members = without(members, "type", "oneOf")
 	return with(members, "anyOf", joined(types, '['))
 }
 
 // foldChoices leaves at most an anyOf, and none beside the properties of an object.
-func foldChoices(members []member, at position) []member {
+func foldChoices(members []member, root bool) []member {
 	all, _ := membersOf(valueOf(members, "allOf"))
 	anyOf, _ := membersOf(valueOf(members, "anyOf"))
 	oneOf, _ := membersOf(valueOf(members, "oneOf"))
 	choices := slices.Concat(anyOf, oneOf)
 	members = without(members, "allOf", "anyOf", "oneOf")
-	// Go's lists are all nullable, and an empty one says the same.
-	if len(choices) > 1 && (at == optional || slices.ContainsFunc(choices, hasType("array"))) {
+	// Null says no more than an empty list does, or than leaving out what is null by default.
+	if len(choices) > 1 && (string(valueOf(members, "default")) == "null" || slices.ContainsFunc(choices, hasType("array"))) {
 		choices = slices.DeleteFunc(choices, hasType("null"))
 	}
 	if len(choices) == 1 {
 		all, choices = append(all, choices...), nil
 	}
 	for _, part := range all {
-		members = combine(members, foldChoices(splitTypes(keywordsOf(part.value)), at))
+		members = combine(members, foldChoices(splitTypes(keywordsOf(part.value)), root))
 	}
-	if at == atRoot || valueOf(members, "properties") != nil {
+	if root || valueOf(members, "properties") != nil {
 		for _, choice := range choices {
-			members = combine(members, only(foldChoices(keywordsOf(choice.value), atRoot), "properties"))
+			members = combine(members, only(foldChoices(keywordsOf(choice.value), true), "properties"))
 		}
 		return without(members, "anyOf")
 	}
@@ -128,7 +115,7 @@ func foldChoices(members []member, at position) []member {
 		return members
 	}
 	for i, choice := range choices {
-		choices[i].value = simplify(keywordsOf(choice.value), inside)
+		choices[i].value = simplify(keywordsOf(choice.value), false)
 	}
 	return with(members, "anyOf", joined(choices, '['))
 }
@@ -146,8 +133,8 @@ func combine(members, part []member) []member {
 		case m.key == "properties" && opener == '{':
 			for _, property := range more {
 				// Choices may differ in one property, such as the name of their kind.
-				if first := valueOf(own, property.key); first != nil && !bytes.Equal(first, property.value) {
-					property.value = joined(with(nil, "anyOf", joined([]member{{value: first}, property}, '[')), '{')
+				if first := valueOf(own, property.key); first != nil {
+					property.value = either(first, property.value)
 				}
 				own = with(own, property.key, property.value)
 			}
@@ -155,6 +142,30 @@ func combine(members, part []member) []member {
 		}
 	}
 	return members
+}
+
+// either allows what a or b does. If a is a mere choice, b joins it.
+func either(a, b json.RawMessage) json.RawMessage {
+	choices := []member{{value: a}}
+	if keywords := keywordsOf(a); len(keywords) == 1 && keywords[0].key == "anyOf" {
+		choices, _ = membersOf(keywords[0].value)
+	}
+	return joined(with(nil, "anyOf", joined(distinct(append(choices, member{value: b})), '[')), '{')
+}
+
+// untypeFreeObjects is for a server that refuses an object with no properties.
+func untypeFreeObjects(schema json.RawMessage) json.RawMessage {
+	members, opener := membersOf(schema)
+	if opener != '{' {
+		return schema
+	}
+	if rootType(schema) == "object" && !hasProperties(schema) {
+		return joined(inWords(without(members, "properties")), '{')
+	}
+	for i, m := range members {
+		members[i].value = mapSubschemas(m, untypeFreeObjects)
+	}
+	return joined(members, '{')
 }
 
 func hasType(name string) func(member) bool {

@@ -2,8 +2,10 @@ package provider
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,16 +17,19 @@ import (
 
 func TestAPropertyIsMadePortable(t *testing.T) {
 	for given, want := range map[string]string{
-		`true`:                                                       `{}`,
-		`{"type":["null","array"]}`:                                  `{"type":"array","items":{}}`,
-		`{"type":"object"}`:                                          `{"type":"object","properties":{},"additionalProperties":true}`,
-		`{"const":"a","title":"A"}`:                                  `{"enum":["a"]}`,
-		`{"type":["string","null"]}`:                                 `{"anyOf":[{"type":"string"},{"type":"null"}]}`,
-		`{"type":"string","items":{}}`:                               `{"type":"string"}`,
-		`{"oneOf":[{"const":1},{"const":2}]}`:                        `{"anyOf":[{"enum":[1]},{"enum":[2]}]}`,
-		`{"allOf":[{"type":"integer"}]}`:                             `{"type":"integer"}`,
-		`{"type":"string","pattern":"\\d+"}`:                         `{"type":"string","description":"(pattern: \\d+)"}`,
-		`{"description":"Size.","default":10}`:                       `{"description":"Size. (default: 10)"}`,
+		`true`:                                 `{}`,
+		`{"type":["null","array"]}`:            `{"type":"array","items":{}}`,
+		`{"type":"object"}`:                    `{"type":"object","properties":{},"additionalProperties":true}`,
+		`{"const":"a","title":"A"}`:            `{"enum":["a"]}`,
+		`{"type":["string","null"]}`:           `{"anyOf":[{"type":"string"},{"type":"null"}]}`,
+		`{"type":"string","items":{}}`:         `{"type":"string"}`,
+		`{"oneOf":[{"const":1},{"const":2}]}`:  `{"anyOf":[{"enum":[1]},{"enum":[2]}]}`,
+		`{"allOf":[{"type":"integer"}]}`:       `{"type":"integer"}`,
+		`{"type":"string","pattern":"\\d+"}`:   `{"type":"string","description":"(pattern: \\d+)"}`,
+		`{"description":"Size.","default":10}`: `{"description":"Size. (default: 10)"}`,
+		`{"type":["array","array"],"prefixItems":[{}],"items":{"type":"number"}}`: `{"type":"array","items":{},"description":"(prefixItems: [{}])"}`,
+		`{"type":"object","patternProperties":{"^x":{}},"additionalProperties":false}`: `{"type":"object","properties":{},"additionalProperties":true,
+			"description":"(patternProperties: {\"^x\":{}})"}`,
 		`{"type":["string","array"],"items":{"type":"string"}}`:      `{"anyOf":[{"type":"string"},{"type":"array","items":{"type":"string"}}]}`,
 		`{"type":"object","additionalProperties":{"type":"string"}}`: `{"type":"object","properties":{},"additionalProperties":{"type":"string"}}`,
 	} {
@@ -37,7 +42,7 @@ func TestAToolsSchemaIsMadePortable(t *testing.T) {
 	for given, want := range map[string]string{
 		``: `{"type":"object","properties":{}}`,
 		`{"type":["null","object"],"required":["gone"]}`: `{"type":"object","properties":{}}`,
-		`{"properties":{"a":{"anyOf":[{"type":"string"},{"type":"null"}],"default":null},"b":{"type":["string","null"],"enum":["x",null]}}}`: `
+		`{"properties":{"a":{"anyOf":[{"type":"string"},{"type":"null"}],"default":null},"b":{"type":["string","null"],"enum":["x",null],"default":null}}}`: `
 			{"type":"object","properties":{"a":{"type":"string"},"b":{"type":"string","enum":["x"]}}}`,
 		`{"oneOf":[{"properties":{"k":{"const":"a"},"a":{}},"required":["a"]},{"properties":{"k":{"const":"b"},"b":{}}}]}`: `
 			{"type":"object","properties":{"k":{"anyOf":[{"enum":["a"]},{"enum":["b"]}]},"a":{},"b":{}}}`,
@@ -48,6 +53,26 @@ func TestAToolsSchemaIsMadePortable(t *testing.T) {
 	} {
 		assert.JSONEq(t, want, string(portable(json.RawMessage(given))), given)
 	}
+}
+
+func TestTangledSchemasStaySmall(t *testing.T) {
+	var refs, defs, kinds []string
+	for i := range 6 {
+		refs = append(refs, fmt.Sprintf(`"p%d":{"$ref":"#/$defs/d%d"}`, i, i))
+	}
+	for i := range 6 {
+		defs = append(defs, fmt.Sprintf(`"d%d":{"type":"object","properties":{%s}}`, i, strings.Join(refs, ",")))
+	}
+	got := portable(json.RawMessage(`{"properties":{` + refs[0] + `,"last":{"$ref":"#/$defs/n"}},"$defs":{"n":{"type":"number"},` + strings.Join(defs, ",") + `}}`))
+	assert.Less(t, len(got), 20_000)
+	assert.Contains(t, string(got), `"last":{"type":"number"}`)
+
+	for i := range 50 {
+		kinds = append(kinds, fmt.Sprintf(`{"properties":{"kind":{"const":%d},"same":{"type":"string"}}}`, i))
+	}
+	got = portable(json.RawMessage(`{"oneOf":[` + strings.Join(kinds, ",") + `]}`))
+	assert.Equal(t, 1, strings.Count(string(got), "anyOf"))
+	assert.Equal(t, 50, strings.Count(string(got), "enum"))
 }
 
 func TestPropertiesAreSentInTheirOrder(t *testing.T) {

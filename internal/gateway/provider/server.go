@@ -98,8 +98,18 @@ func (s *server) chat(ctx context.Context, req model.Request, maxOutput int64) (
 	if limit := s.outputLimit(p); maxOutput <= 0 || maxOutput > limit {
 		maxOutput = limit
 	}
-	// A form that is refused costs nothing, and each turn gives one up, so this ends.
-	for known := quirks(s.learned.Load()); ; {
+	return s.negotiate(ctx, req, p, maxOutput)
+}
+
+// negotiate asks until the server takes a form of the request, or the fault is
+// known. A form that is refused costs nothing, and each turn gives one up, so this ends.
+func (s *server) negotiate(ctx context.Context, req model.Request, p profile, maxOutput int64) (answer model.Answer, err error) {
+	var control model.Answer
+	defer func() {
+		answer.InputTokens += control.InputTokens
+		answer.OutputTokens += control.OutputTokens
+	}()
+	for known, controlled := quirks(s.learned.Load()), false; ; {
 		c, err := s.prepare(req, p, known, maxOutput)
 		if err != nil {
 			return model.Answer{}, err
@@ -114,10 +124,10 @@ func (s *server) chat(ctx context.Context, req model.Request, maxOutput int64) (
 		if err = s.ask(ctx, c, r); err == nil {
 			return s.answer(req, c, r)
 		}
-		spent, explained := r.spent(c), s.protocol.explain(err, p, c.size().tokens)
 		if hasImages(req.Messages) && rejectsImages(err) {
-			return spent, cannotSee(p.name)
+			return r.spent(c), cannotSee(p.name)
 		}
+		explained := s.protocol.explain(err, p, c.size().tokens)
 		if found, lasting := s.quirkOf(err, explained, c); found&^known != 0 && !r.begun() {
 			known |= found
 			if s.met.Or(uint32(found)); lasting {
@@ -125,16 +135,19 @@ func (s *server) chat(ctx context.Context, req model.Request, maxOutput int64) (
 			}
 			continue
 		}
-		err = s.blame(explained, p, func() error {
-			if r.begun() { // that is all that a control call could show
-				return nil
+		before := controlled
+		err = s.blame(explained, p, func() (err error) {
+			if !controlled {
+				controlled = true
+				control, err = s.controlChat(ctx, c, r.begun())
 			}
-			control, err := s.controlChat(ctx, c)
-			spent.InputTokens += control.InputTokens
-			spent.OutputTokens += control.OutputTokens
 			return err
 		})
-		return spent, err
+		// The server may have mended meanwhile, as by loading its model for the
+		// control call, so an input is refused for good only at the second time.
+		if _, final := errors.AsType[*model.Refused](err); !final || controlled == before || r.begun() {
+			return r.spent(c), err
+		}
 	}
 }
 

@@ -26,6 +26,8 @@ type statusError struct {
 	// code joins the names that the server has for the failure.
 	code, message string
 	retryIn       time.Duration
+	// inStream is set for a failure that came after a 200.
+	inStream bool
 }
 
 func (e statusError) Error() string {
@@ -106,12 +108,13 @@ func reportsFailure(body []byte) bool {
 		Object string
 	}
 	return bytes.Contains(body, []byte(`"error"`)) && json.Unmarshal(firstOfList(body), &report) == nil &&
-		(isGiven(report.Error) || report.Object == "error")
+		(isGiven(report.Error) && len(report.Error) > len(`""`) || report.Object == "error")
 }
 
 // inStream gives a failure that came after a 200 the status that it would have had.
 func inStream(body []byte) statusError {
 	failure := parseFailure(body)
+	failure.inStream = true
 	switch {
 	case failure.status != 0:
 	case mentions(failure.code, "overloaded", "unavailable"):
