@@ -35,6 +35,8 @@ type sighting struct {
 	Gone   bool `json:"gone,omitempty"`
 	// Outdated says that other news has followed it, so that its return would be news too.
 	Outdated bool `json:"outdated,omitempty"`
+	// OnlyByID says that its id lasted among others that did, so that another id is another item.
+	OnlyByID bool `json:"only_by_id,omitempty"`
 }
 
 func sight(it item, now time.Time) sighting {
@@ -73,13 +75,13 @@ func sameID(it item, is, was sighting) bool {
 // sameContent finds an item of which only the id has changed.
 func sameContent(it item, is, was sighting) bool {
 	return is.Link == was.Link && is.Text == was.Text && is.Date == was.Date &&
-		(is.timed() || !it.soleID || is.Date != 0 && !was.Outdated)
+		(is.timed() || !it.soleID || is.Date != 0 && !was.Outdated && !was.OnlyByID)
 }
 
 // regenerated finds an item whose id does not last, by less evidence.
 func regenerated(it item, is, was sighting) bool {
 	switch {
-	case was.Steady || was.Outdated || !is.sameDate(was):
+	case was.Steady || was.Outdated || was.OnlyByID || !is.sameDate(was):
 		return false
 	case is.Link != was.Link: // by a token in its query
 		return is.Text == was.Text && is.Date == was.Date && (is.timed() || is.Date != 0 && it.Text != "")
@@ -112,6 +114,7 @@ func compare(items []item, before []sighting, now time.Time) (fresh []item, afte
 	id, name := func(s sighting) string { return s.ID }, func(s sighting) string { return s.Name }
 	p.pair(id, sameID)
 	p.outdate(name, true) // where a namesake keeps its id, a new id means a new item
+	p.trustLastingGUIDs()
 	p.pair(name, sameContent)
 	p.pair(name, regenerated)
 	p.pair(id, edited)
@@ -171,5 +174,22 @@ func (p *pairing) outdate(key func(sighting) string, paired bool) {
 	}
 	for j, was := range p.was {
 		p.was[j].Outdated = was.Outdated || keys[key(was)]
+	}
+}
+
+// trustLastingGUIDs takes a feed at its word if half its items have kept their guids.
+// An item that has a time is still known by that.
+func (p *pairing) trustLastingGUIDs() {
+	kept := 0
+	for i, it := range p.items {
+		if p.paired[i] && it.soleID {
+			kept++
+		}
+	}
+	if kept == 0 || 2*kept < len(p.items) {
+		return
+	}
+	for j, was := range p.was {
+		p.was[j].OnlyByID = was.OnlyByID || was.Again && !was.timed()
 	}
 }

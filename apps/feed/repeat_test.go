@@ -83,6 +83,10 @@ func TestAFeedThatIsBuiltAgainIsNotNew(t *testing.T) {
 	assert.Equal(t, "a", follow(t, 12*time.Hour, before, before, after, after, before))
 	cached := func(guid string) []entry { return []entry{{guid: guid, title: "a"}} }
 	assert.Equal(t, "a", follow(t, 30*time.Minute, cached("1"), cached("1"), cached("2"), cached("2"), cached("3")))
+	pinned := func(build string) []entry {
+		return []entry{{guid: "a", title: "a"}, {guid: "b" + build, title: "b"}, {guid: "c" + build, title: "c"}}
+	}
+	assert.Equal(t, "c b a", follow(t, 15*time.Minute, pinned("1"), pinned("1"), pinned("2")))
 }
 
 func TestATitleThatRecursOnOneLinkIsNew(t *testing.T) {
@@ -112,6 +116,24 @@ func TestATitleThatRecursOnOneLinkIsNew(t *testing.T) {
 		}},
 	} {
 		assert.Equal(t, c.want, follow(t, 4*time.Hour, c.versions...), habit)
+	}
+}
+
+func TestAFeedWhoseGUIDsLastLosesNoItem(t *testing.T) {
+	// A log of the last four alerts, with a new one at each poll. Its few titles recur.
+	for _, date := range []func(int) string{
+		func(int) string { return "" },
+		func(int) string { return mondayOnly },
+		func(n int) string { return fmt.Sprintf("2025-12-01T08:%02d:07Z", n) },
+	} {
+		var log []entry
+		var versions [][]entry
+		titles := strings.Fields("a b c d e a b b f c a d e e f")
+		for n, title := range titles {
+			log = append([]entry{{guid: fmt.Sprint(n), title: title, link: "/" + title, date: date(n)}}, log...)
+			versions = append(versions, log[:min(4, len(log))])
+		}
+		assert.Equal(t, strings.Join(titles, " "), follow(t, 15*time.Minute, versions...))
 	}
 }
 
