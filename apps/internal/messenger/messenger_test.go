@@ -168,6 +168,18 @@ func TestASendThatWaitsGoesOnWhereItWasAfterARestart(t *testing.T) {
 	assert.Equal(t, []string{"app:2 " + a, "app:2 " + b, "app:2 " + c}, r.sent, "a retry leaves out what has arrived")
 }
 
+func TestASendThatTheLastReleaseBeganGoesOnWhereItWas(t *testing.T) {
+	r := newRig(t, Config{Allow: []string{"1", "2"}, Notify: []string{"1", "2"}})
+	a, b := strings.Repeat("a", 50), strings.Repeat("b", 50)
+	count := filepath.Join(r.env.Dir, "k.sent")
+	require.NoError(t, os.WriteFile(count, []byte("3"), 0o600)) // as release 92f1811 wrote it
+	r.faults = []error{&tool.Pending{}}
+	require.ErrorAs(t, r.call(1, map[string]string{"text": a + " " + b}), new(*tool.Pending))
+	require.NoError(t, r.call(1, map[string]string{"text": a + " " + b}))
+	assert.Equal(t, []string{"app:2 " + b}, r.sent)
+	assert.NoFileExists(t, count)
+}
+
 func TestANoticeIsRewordedAndOutlivesOneRefusal(t *testing.T) {
 	r := newRig(t, Config{Allow: []string{"1", "2"}, Notify: []string{"1", "2"}})
 	r.faults = []error{tool.Failf("blocked")}

@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -76,6 +79,9 @@ func (m *Messenger) partsOf(text string) ([]string, error) {
 
 // deliver sends the parts to each chat. One chat's failure does not keep them from the others.
 func (m *Messenger) deliver(ctx context.Context, c tool.Call, to []Chat, parts []string) (faults error) {
+	if err := m.importCount(c, to, parts); err != nil {
+		return err
+	}
 	for i, chat := range to {
 		err := m.deliverTo(ctx, c, chat, parts, faults == nil && i == len(to)-1)
 		if worthRepeating(err) && faults != nil { // asking again would repeat them
@@ -94,7 +100,7 @@ func (m *Messenger) deliver(ctx context.Context, c tool.Call, to []Chat, parts [
 // sends it again. The part that completes a call needs no note.
 func (m *Messenger) deliverTo(ctx context.Context, c tool.Call, chat Chat, parts []string, completes bool) error {
 	for i, part := range parts {
-		arrived := digest("arrived", c.FirstKey(), m.session(chat), strconv.Itoa(i), part)
+		arrived := m.arrived(c, chat, i, part)
 		if has, err := m.digests.has(arrived); err != nil {
 			return err
 		} else if has {
@@ -110,4 +116,34 @@ func (m *Messenger) deliverTo(ctx context.Context, c tool.Call, chat Chat, parts
 		}
 	}
 	return nil
+}
+
+// arrived is the fact that a call's part has reached a chat.
+func (m *Messenger) arrived(c tool.Call, chat Chat, i int, part string) string {
+	return digest("arrived", c.FirstKey(), m.session(chat), strconv.Itoa(i), part)
+}
+
+// importCount notes the parts that arrived before an upgrade. The last release
+// kept their number, over all chats, in a file for each call that waited.
+func (m *Messenger) importCount(c tool.Call, to []Chat, parts []string) error {
+	file := filepath.Join(m.env.Dir, c.Key+".sent")
+	content, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	count, err := strconv.Atoi(string(content))
+	if err != nil {
+		return fmt.Errorf("%w: part of the text was sent, and the count in %s is damaged", tool.ErrOutcomeUnknown, file)
+	}
+	var facts []string
+	for n := range min(count, len(to)*len(parts)) {
+		i := n % len(parts)
+		facts = append(facts, m.arrived(c, to[n/len(parts)], i, parts[i]))
+	}
+	if err := m.digests.add(facts...); err != nil {
+		return err
+	}
+	return os.Remove(file)
 }
