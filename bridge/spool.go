@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/myelin/myelin/circuit"
@@ -34,6 +36,8 @@ type Spool struct {
 
 	root  string
 	bells bells
+	// watchHoldsFiles is set where fsnotify keeps each file of a watched folder open.
+	watchHoldsFiles bool
 	// asked holds, for each call that this process is dealing with, a channel
 	// that is closed when it lets go.
 	asked sync.Map
@@ -50,7 +54,7 @@ type entry struct {
 // OpenSpool opens the spool in a project's state folder, and makes it if need
 // be. It holds nothing open.
 func OpenSpool(stateDir string) (*Spool, error) {
-	s := &Spool{root: filepath.Join(stateDir, "spool")}
+	s := &Spool{root: filepath.Join(stateDir, "spool"), watchHoldsFiles: runtime.GOOS == "darwin" || strings.HasSuffix(runtime.GOOS, "bsd")}
 	for _, dir := range []string{inDir, damagedDir, outboxDir, cursorsDir, callsDir, claimedDir, resultsDir} {
 		if err := makeDir(s.path(dir)); err != nil {
 			return nil, fmt.Errorf("cannot make the spool: %w; check that %s is a folder that you may write to", err, stateDir)

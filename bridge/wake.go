@@ -15,8 +15,12 @@ import (
 	"github.com/myelin/myelin/internal/outage"
 )
 
-// defaultPoll stands in for a poll interval that was not given.
-const defaultPoll = 500 * time.Millisecond
+const (
+	// defaultPoll stands in for a poll interval that was not given.
+	defaultPoll = 500 * time.Millisecond
+	// unwatchedPoll is the longest where the spool is never watched.
+	unwatchedPoll = 100 * time.Millisecond
+)
 
 // bells wake the one reader of a file or folder in this process. A ring is only
 // a hint to look, and several rings may come as one.
@@ -45,6 +49,9 @@ func (s *Spool) watch(log zerolog.Logger, poll time.Duration, dir string, more .
 	}
 	rung, takeDown := s.bells.hang(dir)
 	dirs := append(more, dir)
+	if s.watchHoldsFiles { // a backlog would use up the descriptors that draining it needs
+		poll, dirs = min(poll, unwatchedPoll), nil
+	}
 	watcher, err := newWatcher(dirs)
 	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) { // whoever uses the folder reports those
 		outage.Report(log, outage.Mark(err, outage.Watches))
