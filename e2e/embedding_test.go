@@ -136,12 +136,13 @@ func TestEmbeddingsStopAtABudgetAndGoOnFromThere(t *testing.T) {
 
 			p.spawn("run", "--until-idle").wait()
 			_, again, _ := v.bill(t)
-			assert.LessOrEqual(t, again, tokens+len("7"), "another look costs no more than the query")
+			assert.Equal(t, tokens, again, "another look costs nothing")
 
 			p.rewrite(budget, budget+"000")
 			p.run("run", "--until-idle")
 			assert.Contains(t, p.read("found/0.json"), "docs/7.txt")
 			p.assertBilled(v)
+			assert.Equal(t, 1, v.sold["7"], "the query")
 		})
 	}
 }

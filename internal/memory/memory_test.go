@@ -175,13 +175,15 @@ type synonyms struct {
 	identity string
 	down     error
 	texts    int
+	// padding lengthens the vectors.
+	padding int
 }
 
 func (s *synonyms) Identity(context.Context) (string, error) { return s.identity, nil }
 
 func (s *synonyms) Embed(_ context.Context, texts []string) (vectors [][]float32, err error) {
 	for _, text := range texts {
-		vectors = append(vectors, hashed(strings.ReplaceAll(text, "vehicle", s.identity)))
+		vectors = append(vectors, append(hashed(strings.ReplaceAll(text, "vehicle", s.identity)), make([]float32, s.padding)...))
 	}
 	s.texts += len(texts)
 	return vectors, s.down
@@ -200,6 +202,11 @@ func TestVectorsFollowTheEmbedder(t *testing.T) {
 	e.identity = "lorry"
 	assert.Len(t, u.ask("lorry"), 1)
 	assert.Empty(t, u.ask("car"))
+	e.padding = 64
+	assert.Len(t, u.ask("lorry"), 1, "another length under the same name")
+	e.padding = 128
+	u.tell("a red vehicle")
+	assert.Len(t, u.ask("lorry"), 2, "and with a memory that has no vector yet")
 }
 
 func TestAFileThatIsNotUnderstoodIsLeftAlone(t *testing.T) {

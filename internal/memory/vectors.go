@@ -32,11 +32,17 @@ func (s *Store) embedQuery(ctx context.Context, query string) (vector []byte, sp
 	if err != nil {
 		return nil, sp, err
 	}
-	vectors, err := s.embed(ctx, query)
-	if err != nil {
+	// The query comes last, or a search that has to wait would pay for it at each try.
+	if sp, err = s.catchUp(ctx, space{embedder: identity}); err != nil && !errors.Is(err, errOtherSpace) {
 		return nil, sp, err
 	}
-	sp, err = s.catchUp(ctx, space{embedder: identity, dimensions: len(vectors[0])})
+	vectors, queryErr := s.embed(ctx, query)
+	if queryErr != nil {
+		return nil, sp, queryErr
+	}
+	if err != nil || len(vectors[0]) != sp.dimensions { // another model has taken the name
+		sp, err = s.catchUp(ctx, space{embedder: identity, dimensions: len(vectors[0])})
+	}
 	return vectors[0], sp, err
 }
 
@@ -58,10 +64,11 @@ func (s *Store) catchUp(ctx context.Context, sp space) (space, error) {
 }
 
 // enter drops the vectors of any other space, and returns this one with its baseline.
+// Dimensions of 0 match any.
 func (s *Store) enter(ctx context.Context, sp space) (space, error) {
 	var stored space
 	err := s.transact(ctx, func(t *txn) error { stored = t.space(); return nil })
-	if err != nil || stored.embedder == sp.embedder && stored.dimensions == sp.dimensions {
+	if err != nil || stored.embedder == sp.embedder && (sp.dimensions == 0 || stored.dimensions == sp.dimensions) {
 		return stored, err
 	}
 	unrelated, err := s.embed(ctx, "The ferry leaves at dawn.", "Whisk two eggs with sugar.",
@@ -72,7 +79,7 @@ func (s *Store) enter(ctx context.Context, sp space) (space, error) {
 	for i, v := range unrelated {
 		sp.baseline += cosine(v, unrelated[(i+1)%len(unrelated)]) / float64(len(unrelated))
 	}
-	sp.baseline = min(max(sp.baseline, 0), 0.9)
+	sp.baseline, sp.dimensions = min(max(sp.baseline, 0), 0.9), len(unrelated[0])
 	return sp, s.transact(ctx, func(t *txn) error {
 		if t.space() != sp {
 			t.exec(`UPDATE memories SET vector = NULL WHERE vector IS NOT NULL; DELETE FROM sketches`)
