@@ -80,36 +80,36 @@ func recording(t *testing.T, to *url.URL) (address string, chats func() []string
 	}
 }
 
-func TestRealLlamaServerTakesEveryTool(t *testing.T) {
-	for name, tc := range map[string]struct {
-		args   []string
-		native bool
-		extra  string
-	}{
-		// The test model was not trained for this template, so the server's grammar has to make it call.
-		"a template with tools":   {[]string{"--chat-template-file", "testdata/tools.jinja"}, true, "{tool_choice: required, parallel_tool_calls: false}"},
-		"a template without them": {nil, false, "{}"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			address, chats := recording(t, llamaServer(t, tc.args...))
-			p := newProject(t, toolTopology+fmt.Sprintf("models: {default: {provider: openai, url: %q, options: {temperature: 0, max_tokens: 200}, extra: %s}}", address, tc.extra))
-			p.hire("sums", "You do sums. Call the calculator once, and then answer with its result.", `{"max_steps": 2, `+everyTool+`}`)
-			p.drop("mail/sums/1.json", `{"text": "Use the calculator: what is 1234 * 567?"}`)
-			run := p.spawn("run", "--until-idle")
-			<-run.exited // reading so many tools can take longer than the usual patience
-			require.Zero(t, run.wait(), run.stderr.tail())
-			t.Logf("%q\n%s", p.doc("replies/sums/1.json")["text"], p.run("why", "replies/sums/1.json"))
+// roundTrip has an agent with this config.json use the calculator, and returns its requests and its reply.
+func roundTrip(t *testing.T, server *url.URL, config string) (requests []string, reply any) {
+	t.Helper()
+	address, chats := recording(t, server)
+	p := newProject(t, toolTopology+fmt.Sprintf("models: {default: {provider: openai, url: %q, options: {temperature: 0, max_tokens: 200}}}", address))
+	p.hire("sums", "You do sums. Call the calculator once, and then answer with its result.", config)
+	p.drop("mail/sums/1.json", `{"text": "Use the calculator: what is 1234 * 567?"}`)
+	run := p.spawn("run", "--until-idle")
+	<-run.exited // reading so many tools can take longer than the usual patience
+	require.Zero(t, run.wait(), run.stderr.tail())
+	t.Log(p.run("why", "replies/sums/1.json"))
+	require.Len(t, chats(), 2, "none was refused")
+	assert.Contains(t, chats()[1], "699678", "the calculator's result went back")
+	return chats(), p.doc("replies/sums/1.json")["text"]
+}
 
-			require.Len(t, chats(), 2, "none was refused")
-			var first struct{ Tools []json.RawMessage }
-			require.NoError(t, json.Unmarshal([]byte(chats()[0]), &first))
-			assert.Equal(t, tc.native, len(first.Tools) > 0)
-			for _, tool := range []string{"calculator", "clock", "workspace.write", "http.fetch", "web.search", "api.shop", "memory.", "code.run", "agent.destroy", "pipeline.set", "alarm.set", "diary.write"} {
-				assert.Regexp(t, tool, chats()[0])
-			}
-			assert.Contains(t, chats()[1], "699678", "the calculator's result went back")
-		})
+func TestRealLlamaServerTakesEveryTool(t *testing.T) {
+	requests, reply := roundTrip(t, llamaServer(t, "--chat-template-file", "testdata/tools.jinja"), `{"max_steps": 2, `+everyTool+`}`)
+	assert.Regexp(t, `699,?678`, reply)
+	var first struct{ Tools json.RawMessage }
+	require.NoError(t, json.Unmarshal([]byte(requests[0]), &first))
+	for _, tool := range strings.Fields(`calculator clock workspace_write http_fetch web_search api_shop memory_ code_run
+		agent_destroy pipeline_set alarm_set diary_write`) {
+		assert.Contains(t, string(first.Tools), `"name":"`+tool)
 	}
+}
+
+func TestRealLlamaServerWithATemplateThatHasNoTools(t *testing.T) {
+	requests, _ := roundTrip(t, llamaServer(t), `{"max_steps": 2}`)
+	assert.NotContains(t, requests[0], `"tools":`)
 }
 
 func TestRealLlamaServerAnswersToASchema(t *testing.T) {
