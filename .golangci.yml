@@ -10,7 +10,7 @@ linters:
   settings:
     misspell:
       locale: UK
-      ignore-rules: [humanize, unrecognized, color] # a package, a library's message, and CSS
+      ignore-rules: [humanize, unrecognized, color, initialize, unauthorized] # a package, CSS, and words of libraries and protocols
     revive:
       rules:
         - name: exported

@@ -39,7 +39,7 @@ func evaluationFunctions() (options []expr.Option) {
 			f, _ := a[0].(*field)
 			return a[1], e.checkFlag(f, a[1], a[2].(bool))
 		},
-		"$equal": func(_ *evaluation, a []any) (any, error) { return same(a[0], a[1]) == a[2].(bool), nil },
+		"$equal": func(_ *evaluation, a []any) (any, error) { return same(a[0], a[1]) == a[2].(bool), nil }, //nolint:unparam // the others can fail
 		"$in":    func(e *evaluation, a []any) (any, error) { return e.search(a[0], a[1]) },
 		"$scan":  func(e *evaluation, a []any) (any, error) { return a[0], e.spend(int64(sizeOf(a[0]) / scanBytes)) },
 		"$range": func(e *evaluation, a []any) (any, error) { return e.span(runtime.ToInt(a[0]), runtime.ToInt(a[1])) },

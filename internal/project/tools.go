@@ -18,9 +18,6 @@ import (
 	"github.com/myelin/myelin/nodes/model"
 )
 
-// embeddingModel is the name under models of the one that gives memories their vectors.
-const embeddingModel = "embedding"
-
 // env is what the nodes of an assembly are given.
 func (s *Session) env(a *assembly) nodes.Env {
 	p, o := s.project, s.opts
@@ -50,7 +47,7 @@ func (s *Session) stockBox(a *assembly) {
 		Env: p.Env, Environ: env.Environ, Now: env.Clock.Now, CheckPipeline: p.CheckPipeline, Log: env.Log,
 		Marks: s.ledger(a.Topology),
 	}
-	if m, ok := a.models[embeddingModel].(embedding); ok {
+	if m, ok := a.models[model.Embedding].(embedding); ok {
 		o.Embedder = embedder{m, env.Clock}
 	}
 	s.box.Configure(o)
@@ -103,7 +100,7 @@ func (e embedder) Embed(ctx context.Context, texts []string) ([][]float32, error
 	if in == nil {
 		return nil, errors.New("the search serves no node, so no budget can pay for it; pass on the context that Activate was given")
 	}
-	funds := purse.Purse{Env: nodes.Env{Clock: e.clock}, In: in, Model: embeddingModel}
+	funds := purse.Purse{Env: nodes.Env{Clock: e.clock}, In: in, Model: model.Embedding}
 	vectors, err := funds.Embed(ctx, e.model, texts)
 	if errors.As(err, new(purse.OverBudget)) {
 		return nil, memory.TooMany{Cause: err}
