@@ -10,7 +10,7 @@ LDFLAGS := -s -w -X github.com/myelin/myelin/cmd.release=$(VERSION)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 MYELIN  := bin/myelin -C playground
 
-PYTHON_SOURCE = $(shell find apps examples bench internal -name '*.py')
+PYTHON_SOURCE = $(shell find apps docs internal -name '*.py')
 
 .PHONY: build run install dist test-install test test-race test-model test-browser ablation bench soak lint docs clean
 
@@ -26,7 +26,7 @@ install:
 	go install -trimpath -ldflags '$(LDFLAGS)' ./cmd/myelin
 
 dist:
-	scripts/dist dist '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)
+	internal/dev/scripts/dist dist '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)
 
 test:
 	go test -timeout 20m ./...
@@ -35,32 +35,32 @@ test-race:
 	CGO_ENABLED=1 go test -race -short -timeout 30m ./...
 
 test-model:
-	scripts/with-model go test -tags model -count 1 -p 1 -timeout 30m -v -run Real ./...
+	internal/dev/scripts/with-model go test -tags model -count 1 -p 1 -timeout 30m -v -run Real ./...
 
 test-install:
-	go test -tags install -count 1 -timeout 30m -run TestInstall ./e2e
+	go test -tags install -count 1 -timeout 30m -run TestInstall ./internal/dev/e2e
 
 test-browser:
-	go test -tags browser -count 1 -parallel 2 -run Browser ./e2e
+	go test -tags browser -count 1 -parallel 2 -run Browser ./internal/dev/e2e
 
 # A model of your own, or a mere report, needs no private server.
 ablation:
-	$(if $(MYELIN_MODEL)$(filter -models% --models% -report% --report%,$(ARGS)),,MYELIN_TEST_WEIGHTS=f16 scripts/with-model )go run ./bench/ablation $(ARGS)
+	$(if $(MYELIN_MODEL)$(filter -models% --models% -report% --report%,$(ARGS)),,MYELIN_TEST_WEIGHTS=f16 internal/dev/scripts/with-model )go run ./internal/dev/bench/ablation $(ARGS)
 
 bench: build
-	go run ./bench/speed $(ARGS)
+	go run ./internal/dev/bench/speed $(ARGS)
 
 soak: build
-	go run ./bench/speed soak $(ARGS)
+	go run ./internal/dev/bench/speed soak $(ARGS)
 
 lint:
 	go vet -tags model,browser,install ./...
 	GOOS=darwin go vet ./...
 	GOOS=windows go build ./...
-	linter=$$(scripts/tool golangci-lint) && "$$linter" run
-	ruff=$$(scripts/tool ruff) && "$$ruff" check --no-cache $(PYTHON_SOURCE) && "$$ruff" format --no-cache --check $(PYTHON_SOURCE)
-	mypy=$$(scripts/tool mypy) && python=$$(scripts/tool python-webhooks) && "$$mypy" --python-executable "$$python" --strict --cache-dir /dev/null $(PYTHON_SOURCE)
-	tsc=$$(scripts/tool tsc) && "$$tsc" --project tsconfig.json
+	linter=$$(internal/dev/scripts/tool golangci-lint) && "$$linter" run
+	ruff=$$(internal/dev/scripts/tool ruff) && "$$ruff" check --no-cache $(PYTHON_SOURCE) && "$$ruff" format --no-cache --check $(PYTHON_SOURCE)
+	mypy=$$(internal/dev/scripts/tool mypy) && python=$$(internal/dev/scripts/tool python-webhooks) && "$$mypy" --python-executable "$$python" --strict --cache-dir /dev/null $(PYTHON_SOURCE)
+	tsc=$$(internal/dev/scripts/tool tsc) && "$$tsc" --project internal/console
 
 docs:
 	go test ./internal/reference -run TestThePageIsFresh -update

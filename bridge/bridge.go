@@ -15,8 +15,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/durable"
-	"github.com/myelin/myelin/internal/outage"
+	"github.com/myelin/myelin/internal/base/durable"
+	"github.com/myelin/myelin/internal/base/outage"
 )
 
 // One commit takes about this much, so that a backlog neither fills memory nor

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/base/durable"
 )
 
 const patience = time.Minute

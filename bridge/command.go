@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/durable"
-	"github.com/myelin/myelin/internal/outage"
+	"github.com/myelin/myelin/internal/base/durable"
+	"github.com/myelin/myelin/internal/base/outage"
 )
 
 // callFiles are the places that one call passes through, in this order. It

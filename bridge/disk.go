@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/base/durable"
 )
 
 // writeJSON puts v at path whole or not at all, and durably.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/topology"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 // Channel names the app through which a conversation is answered. An event's
@@ -25,7 +25,7 @@ func Label(path string, content []byte, now time.Time) circuit.Label {
 	if !holdsEvent(path) {
 		return circuit.Label{}
 	}
-	content = topology.Text(content)
+	content = wording.WithoutBOM(content)
 	if !bytes.Contains(content, []byte(`"session_id"`)) && !bytes.Contains(content, []byte(`"expire_at"`)) &&
 		!bytes.Contains(content, []byte(`"untrusted"`)) {
 		return circuit.Label{}
@@ -87,5 +87,5 @@ func Source(path string, content []byte) string {
 	if !holdsEvent(path) {
 		return ""
 	}
-	return as[string](as[fields](topology.Text(content))["source"])
+	return as[string](as[fields](wording.WithoutBOM(content))["source"])
 }

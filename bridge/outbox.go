@@ -7,7 +7,7 @@ import (
 	"os"
 	"sync"
 
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/base/durable"
 )
 
 // An Outbox emits one app's events together with its cursor, the app's own note

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/arguments"
+	"github.com/myelin/myelin/internal/base/arguments"
 	"github.com/myelin/myelin/topology"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/base/durable"
 	"github.com/myelin/myelin/topology"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/base/durable"
 )
 
 // stageLife is far longer than any writer holds a staged file.

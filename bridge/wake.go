@@ -12,7 +12,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 	"github.com/rs/zerolog"
 
-	"github.com/myelin/myelin/internal/outage"
+	"github.com/myelin/myelin/internal/base/outage"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // An approval is a step whose intent stands until a person gives its result.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // A Budget is an amount that may be spent each local day.

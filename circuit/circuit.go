@@ -14,10 +14,10 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/myelin/myelin/circuit/internal/disk"
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/circuit/internal/tree"
-	"github.com/myelin/myelin/internal/outage"
+	"github.com/myelin/myelin/internal/base/outage"
+	"github.com/myelin/myelin/internal/store/disk"
+	"github.com/myelin/myelin/internal/store/folder"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -39,7 +39,7 @@ type Options struct {
 	Once bool
 
 	disk   disk.Disk
-	system tree.System
+	system folder.System
 }
 
 // A Label is what the kernel needs to know of a file's meaning.
@@ -61,7 +61,7 @@ type Circuit struct {
 	opts    Options
 	log     zerolog.Logger
 	journal *journal.Journal
-	tree    folder
+	tree    fileTree
 	wiring  atomic.Pointer[wiring]
 	// replay, if set, answers for every step.
 	replay *replay
@@ -95,7 +95,7 @@ func Open(o Options) (*Circuit, error) {
 		o.disk = disk.OS{}
 	}
 	if o.system.Remote == nil {
-		o.system = tree.ThisSystem()
+		o.system = folder.ThisSystem()
 	}
 	if o.Clock == nil {
 		o.Clock = SystemClock{}
@@ -108,7 +108,7 @@ func Open(o Options) (*Circuit, error) {
 	c := newCircuit(o, j)
 	c.crashes = openCrashWatch(o.StateDir)
 	j.OnReady(c.wake)
-	c.tree = tree.New(tree.Options{
+	c.tree = folder.New(folder.Options{
 		Dir: o.Dir, Journal: j, Disk: o.disk, Log: o.Log, Owner: owner{c},
 		Skip: []string{o.Dir, o.StateDir}, System: o.system,
 	}, treeSettings(o.Topology))

@@ -3,8 +3,8 @@ package circuit
 import (
 	"context"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/store/folder"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // Confirm takes the files that the suspended mount named by Path has lost as deleted.
@@ -14,8 +14,8 @@ func (c *Circuit) prepareConfirm(ctx context.Context, o Order) (act, error) {
 	var deleted int
 	// An order that a crash left in the spool must not confirm a later loss.
 	_, carried, err := c.Carried(o)
-	if folder, ok := c.tree.(*tree.Tree); ok && err == nil && !carried {
-		deleted, err = folder.Confirm(ctx, o.Path)
+	if tree, ok := c.tree.(*folder.Tree); ok && err == nil && !carried {
+		deleted, err = tree.Confirm(ctx, o.Path)
 	}
 	return func(*journal.Tx, Order) int { return deleted }, err
 }

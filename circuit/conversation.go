@@ -1,7 +1,7 @@
 package circuit
 
 import (
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // destination returns the file to write. A write is not wanted if it would undo

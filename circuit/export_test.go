@@ -1,12 +1,12 @@
 package circuit
 
 import (
-	"github.com/myelin/myelin/circuit/internal/disk"
-	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/store/disk"
+	"github.com/myelin/myelin/internal/store/folder"
 )
 
 // SetDisk puts a test's disk in place of the real one.
 func (o *Options) SetDisk(d disk.Disk) { o.disk = d }
 
 // SetSystem has the circuit watch as it would on another system.
-func (o *Options) SetSystem(s tree.System) { o.system = s }
+func (o *Options) SetSystem(s folder.System) { o.system = s }

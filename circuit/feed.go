@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/store/folder"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -32,7 +32,7 @@ func (c *Circuit) catchUp(ctx context.Context, m *member) error {
 		return err
 	}
 	return c.journal.Write(func(tx *journal.Tx) {
-		_, inherited := tree.Inherited(&tx.View)
+		_, inherited := folder.Inherited(&tx.View)
 		c.feed(tx, m, false, func(f journal.File) bool {
 			return f.Head > inherited && !tx.WasGiven(m.ID, f.Head) && !c.label(f.Path, tx.Whole(tx.Version(f.Head))).Expired
 		})
@@ -46,7 +46,7 @@ func (c *Circuit) recordWatched(ctx context.Context, m *member, wanted func(path
 		if err == nil {
 			err = c.tree.RefreshAll(ctx, slices.DeleteFunc(paths, func(path string) bool { return !wanted(path) }))
 		}
-		if err != nil && !errors.Is(err, tree.ErrUnsettled) { // such a file is delivered when it has settled
+		if err != nil && !errors.Is(err, folder.ErrUnsettled) { // such a file is delivered when it has settled
 			return err
 		}
 	}

@@ -3,16 +3,16 @@ package circuit
 import (
 	"context"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/store/folder"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 
-// A folder is a [tree.Tree], except in a replay.
-type folder interface {
+// A fileTree is a [folder.Tree], except in a replay.
+type fileTree interface {
 	Start() error
 	Started() <-chan struct{}
-	Configure(tree.Settings)
+	Configure(folder.Settings)
 	Close() error
 
 	Follow(journal.Version)

@@ -18,8 +18,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/circuit/internal/tree"
-	"github.com/myelin/myelin/internal/virtual"
+	"github.com/myelin/myelin/internal/author/virtual"
+	"github.com/myelin/myelin/internal/store/folder"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -60,7 +60,7 @@ type rig struct {
 	once     bool
 	clock    *virtual.Clock
 	disk     seam
-	system   tree.System
+	system   folder.System
 	log      record
 	received record // "node path=content", for each attempt
 }

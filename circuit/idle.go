@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // Idle waits until all that can be done now has been done and written. With

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/store/folder"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -43,7 +43,7 @@ func bookmarkOf(v *journal.View) string {
 func isBehind(v *journal.View, bookmark string) bool {
 	parts := wholeBookmark.FindStringSubmatch(bookmark)
 	if parts == nil {
-		return !tree.HasStarted(v)
+		return !folder.HasStarted(v)
 	}
 	version, _ := strconv.ParseInt(parts[2], 10, 64) // they are digits
 	last, _ := v.LastIDs()
@@ -59,20 +59,20 @@ func (c *Circuit) catchUpWithFolder() (behind bool, err error) {
 	}
 	// Without a bookmark, as the first release left none, a written file shows that there was a run.
 	mounts, id := c.wiring.Load().Mounts, c.journal.ID
-	mountsWritten := slices.ContainsFunc(mounts, func(m topology.Mount) bool { return m.Writable && tree.WasWritten(m.Path) })
+	mountsWritten := slices.ContainsFunc(mounts, func(m topology.Mount) bool { return m.Writable && folder.WasWritten(m.Path) })
 	err = c.journal.Write(func(tx *journal.Tx) {
-		isNew := !tree.HasStarted(&tx.View)
-		behind = marked && isBehind(&tx.View, string(bookmark)) || !marked && isNew && tree.WasWritten(c.opts.Dir)
+		isNew := !folder.HasStarted(&tx.View)
+		behind = marked && isBehind(&tx.View, string(bookmark)) || !marked && isNew && folder.WasWritten(c.opts.Dir)
 		if behind || isNew && mountsWritten {
 			for _, m := range mounts {
-				tree.Inherit(tx, m.Name)
+				folder.Inherit(tx, m.Name)
 			}
 		}
 		if behind {
 			tx.Fork()
 			tx.SetMeta(bookmarkNote, string(bookmark))
 			c.doubtOpenWork(tx)
-			tree.Inherit(tx, "")
+			folder.Inherit(tx, "")
 		}
 		id = tx.Meta("id")
 	})
@@ -102,7 +102,7 @@ func (c *Circuit) noteInherited(tx *journal.Tx) {
 // isInherited reports whether a file was lately found as an earlier run left it. An
 // input that comes to its path is then the same one, from an app that has lost its place.
 func (c *Circuit) isInherited(v *journal.View, file journal.File) bool {
-	after, upTo := tree.Inherited(v)
+	after, upTo := folder.Inherited(v)
 	return file.Head > after && file.Head <= upTo && c.now()-v.Version(file.Head).Time < int64(c.limits().Keep)
 }
 

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // An Entry is what one step cost, or saved.

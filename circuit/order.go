@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // A Verb is something that an operator can tell a circuit to do.

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/internal/outage"
+	"github.com/myelin/myelin/internal/base/outage"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // An outage, such as a full disk, is no fault of an input, and costs it nothing.

@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/store/folder"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -56,7 +56,7 @@ func (c *Circuit) prepareInput(ctx context.Context, in Input) (func(*journal.Tx)
 	}
 	if size, limit := int64(len(in.Content)), c.limits().MaxFile; size > limit {
 		return func(tx *journal.Tx) {
-			c.once(tx, in.Identity, func() int64 { c.refuse(tx, in.Path, 0, tree.TooLarge(in.Path, size, limit)); return 0 })
+			c.once(tx, in.Identity, func() int64 { c.refuse(tx, in.Path, 0, folder.TooLarge(in.Path, size, limit)); return 0 })
 		}, nil
 	}
 	// A file that someone has just dropped under this name keeps it.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/store/folder"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -63,7 +63,7 @@ func (o owner) Mounted(tx *journal.Tx, name string) {
 	}
 }
 
-func (o owner) Take(change tree.Change) (func(*journal.Tx) int64, error) {
+func (o owner) Take(change folder.Change) (func(*journal.Tx) int64, error) {
 	switch change.Kind {
 	case journal.Write:
 		content, err := o.journal.Store(change.Data)
@@ -92,7 +92,7 @@ func (o owner) Take(change tree.Change) (func(*journal.Tx) int64, error) {
 	}
 }
 
-func (o owner) takeEdit(tx *journal.Tx, change tree.Change, content journal.Content, label Label) int64 {
+func (o owner) takeEdit(tx *journal.Tx, change folder.Change, content journal.Content, label Label) int64 {
 	file := tx.File(change.Path)
 	var unwritten []byte
 	if change.Over != 0 && file.Head > change.Over && tx.OnlyAppended(file.Path, change.Over) {
@@ -118,7 +118,7 @@ func (o owner) takeEdit(tx *journal.Tx, change tree.Change, content journal.Cont
 	return v.ID
 }
 
-func (o owner) takeDeletion(tx *journal.Tx, change tree.Change) int64 {
+func (o owner) takeDeletion(tx *journal.Tx, change folder.Change) int64 {
 	file := tx.File(change.Path)
 	switch {
 	case change.Over != 0 && file.Head != change.Over: // a newer version is about to take its place

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // modelStep is the kind of a step that asks a model.

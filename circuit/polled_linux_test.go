@@ -11,14 +11,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/store/folder"
 )
 
 const notesNode = `{id: n, watch: ["in/**/*.md"], emit: ["out/**/*.md"]}`
 
 // asOnMacOS lets watches hold 100 descriptors, one for each file.
 func (r *rig) asOnMacOS() {
-	r.system = tree.ThisSystem()
+	r.system = folder.ThisSystem()
 	r.system.OpenFiles = 200
 }
 

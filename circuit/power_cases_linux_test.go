@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/circuit/internal/disk"
-	"github.com/myelin/myelin/circuit/internal/powercut"
+	"github.com/myelin/myelin/internal/dev/powercut"
+	"github.com/myelin/myelin/internal/store/disk"
 )
 
 // colliding saves a person's edit in the instant before the first exchange.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // recorded returns the content of every version, by path. It fails if a blob is

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/circuit/internal/powercut"
-	"github.com/myelin/myelin/internal/virtual"
+	"github.com/myelin/myelin/internal/author/virtual"
+	"github.com/myelin/myelin/internal/dev/powercut"
 )
 
 var powerSeeds = flag.Int("power.seeds", 1, "how many seeds the power is cut with, at every write")

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/myelin/myelin/circuit/internal/powercut"
+	"github.com/myelin/myelin/internal/dev/powercut"
 )
 
 // A disk may be mounted well after Myelin has started.

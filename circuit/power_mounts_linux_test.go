@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 const tailed = "../logs/app.log"

@@ -3,7 +3,7 @@ package circuit
 import (
 	"slices"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // Progress says how far the work under one root has come.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/store/folder"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -103,7 +103,7 @@ func (a *attempt) refresh(path string) error {
 
 // orWait turns the error for a file that is still being written into a wait.
 func (a *attempt) orWait(err error, path string) error {
-	if errors.Is(err, tree.ErrUnsettled) {
+	if errors.Is(err, folder.ErrUnsettled) {
 		return &Wait{For: ForService, Reason: err.Error(), Line: path, Until: a.runner.opts.Clock.Now().Add(time.Second)}
 	}
 	return err
@@ -152,7 +152,7 @@ func (c *Circuit) copyIn(name, path string) error {
 	if info, err := os.Stat(full); err != nil {
 		return err
 	} else if limit := c.limits().MaxFile; info.Size() > limit {
-		return tree.TooLarge(name, info.Size(), limit)
+		return folder.TooLarge(name, info.Size(), limit)
 	}
 	data, err := os.ReadFile(full)
 	if err != nil {

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/circuit/internal/tree"
-	"github.com/myelin/myelin/internal/outage"
+	"github.com/myelin/myelin/internal/base/outage"
+	"github.com/myelin/myelin/internal/store/folder"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -95,12 +95,12 @@ func (r *runner) takeOver() {
 	r.finished.Add(1)
 }
 
-func treeSettings(t *topology.Topology) tree.Settings {
-	return tree.Settings{Settle: t.Limits.Settle, MaxFile: t.Limits.MaxFile, Mounts: t.Mounts}
+func treeSettings(t *topology.Topology) folder.Settings {
+	return folder.Settings{Settle: t.Limits.Settle, MaxFile: t.Limits.MaxFile, Mounts: t.Mounts}
 }
 
 // Settled returns a file's content if it has not changed for a while, and as far
 // as the system can tell, no process has it open for writing.
 func Settled(name string, quiet time.Duration) (content []byte, ok bool) {
-	return tree.Settled(name, quiet)
+	return folder.Settled(name, quiet)
 }

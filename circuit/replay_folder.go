@@ -8,15 +8,16 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/base/wording"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 
 // noFolder is the folder of a replay, whose files are in its journal alone. A
 // file that the circuit saw and never recorded is taken as it is now.
 type noFolder struct {
-	folder // nil: an activation needs only the methods below
-	replay *replay
+	fileTree // nil: an activation needs only the methods below
+	replay   *replay
 }
 
 func (noFolder) Follow(journal.Version) {}
@@ -69,5 +70,5 @@ func (f noFolder) Unrecorded(_ context.Context, pattern *topology.Pattern) (path
 
 // brokenJSON reports whether the folder would have refused a file.
 func brokenJSON(name string, content []byte) bool {
-	return strings.EqualFold(path.Ext(name), ".json") && !json.Valid(topology.Text(content))
+	return strings.EqualFold(path.Ext(name), ".json") && !json.Valid(wording.WithoutBOM(content))
 }

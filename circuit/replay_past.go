@@ -7,7 +7,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // past is the part of a record that is replayed.

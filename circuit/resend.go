@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // Failures says, of an input that is an error file, how often the work that it

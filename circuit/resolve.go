@@ -6,8 +6,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/store/folder"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -68,7 +68,7 @@ func (a *attempt) resolveOne(in *Activation, u Update) (w write, err error) {
 		}
 	}
 	if size, limit := int64(len(u.Content)), a.runner.limits().MaxFile; size > limit {
-		return w, Permanent(tree.TooLarge(w.path, size, limit))
+		return w, Permanent(folder.TooLarge(w.path, size, limit))
 	}
 	// A file that is only forwarded, as by `otherwise`, is not the node's output.
 	if len(a.node.Emit) == 0 || declares(a.node.Emit, u.To) {

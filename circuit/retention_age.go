@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // History is aged by a diary of marks, and not by the times in its rows, which

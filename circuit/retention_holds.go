@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/store/folder"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -19,9 +19,9 @@ func (k *keeper) horizon() (journal.Horizon, error) {
 	held := holds{reads: map[int64]bool{}, listings: map[string]*listing{}}
 	read := wholeReads{files: map[string]int64{}, globs: map[string]int64{}, known: map[string]int64{}}
 	h.Pinned, h.ReadUpTo = held.pinned, read.upTo
-	if folder, ok := k.tree.(*tree.Tree); ok { // asked each time, since an old write may reach the disk during the pass
+	if tree, ok := k.tree.(*folder.Tree); ok { // asked each time, since an old write may reach the disk during the pass
 		h.Pinned = func(path string, id, next int64) bool {
-			return held.pinned(path, id, next) || folder.Compares(path, id)
+			return held.pinned(path, id, next) || tree.Compares(path, id)
 		}
 	}
 	err := k.journal.Read(func(v *journal.View) {

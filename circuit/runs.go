@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // A Page asks for part of a list. After is the Next of the part before, or empty.

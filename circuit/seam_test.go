@@ -4,7 +4,7 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/myelin/myelin/circuit/internal/disk"
+	"github.com/myelin/myelin/internal/store/disk"
 )
 
 // A hook runs just before a disk operation, and fails it by returning an error.

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/disk"
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/circuit/internal/tree"
+	"github.com/myelin/myelin/internal/store/disk"
+	"github.com/myelin/myelin/internal/store/folder"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // A Snapshot copies a circuit, running or not, as it is at one moment. Its folder
@@ -137,7 +137,7 @@ func amend(dir, stateDir string, inheritMounts bool, judge func(*journal.Journal
 			tx.Fork()
 			for _, name := range mountNames(&tx.View) {
 				if inheritMounts && name != "" {
-					tree.Inherit(tx, name)
+					folder.Inherit(tx, name)
 				}
 			}
 			for path, d := range synced {

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/circuit/internal/tree"
-	"github.com/myelin/myelin/internal/outage"
+	"github.com/myelin/myelin/internal/base/outage"
+	"github.com/myelin/myelin/internal/store/folder"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -135,7 +135,7 @@ func (r *Reader) status(t *topology.Topology) (Status, error) {
 		s.Nodes[i], index[n.ID] = NodeStatus{ID: n.ID, Type: n.Type, State: Idle}, i
 	}
 	err := r.read(func(v *journal.View) {
-		s.Unmatched, s.Suspended = unmatchedWatches(v, t), troubles(tree.WasSuspended(v, t.Mounts))
+		s.Unmatched, s.Suspended = unmatchedWatches(v, t), troubles(folder.WasSuspended(v, t.Mounts))
 		for _, tally := range v.Tallies() {
 			if _, ok := index[tally.Node]; !ok {
 				if tally.State == journal.Waiting && tally.WaitFor == string(ForClock) {

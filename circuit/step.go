@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/internal/outage"
+	"github.com/myelin/myelin/internal/base/outage"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // A Step is something costly inside an activation, such as a model call or a

@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/ulikunitz/xz"
 
-	"github.com/myelin/myelin/circuit/internal/disk"
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/disk"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 func packed(t *testing.T, name, text string) string {

@@ -1,6 +1,6 @@
 package circuit
 
-import "github.com/myelin/myelin/circuit/internal/journal"
+import "github.com/myelin/myelin/internal/store/journal"
 
 // Untrusted names the source of a stranger's words that the activation has met so
 // far: in its input, in what it has read, or through [Activation.Distrust]. All

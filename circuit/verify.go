@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
-	"github.com/myelin/myelin/internal/outage"
-	"github.com/myelin/myelin/internal/strewn"
+	"github.com/myelin/myelin/internal/base/clutter"
+	"github.com/myelin/myelin/internal/base/outage"
+	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -129,7 +129,7 @@ func (found *Verification) findNew(ctx context.Context, v *journal.View, dir str
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error { // only ctx ends it
 		switch {
 		case err != nil || path == ".":
-		case topology.Ignored(entry.Name()) || strewn.Is(filepath.Join(dir, filepath.FromSlash(path))) || slices.Contains(mounts, path):
+		case topology.Ignored(entry.Name()) || clutter.Is(filepath.Join(dir, filepath.FromSlash(path))) || slices.Contains(mounts, path):
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

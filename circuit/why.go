@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/myelin/myelin/circuit/internal/journal"
+	"github.com/myelin/myelin/internal/store/journal"
 )
 
 // maxEffects bounds the answer for a file that set off a flood.

@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/agent/wiring"
 	"github.com/myelin/myelin/internal/agentdir"
 	"github.com/myelin/myelin/internal/project"
-	"github.com/myelin/myelin/internal/roster"
-	"github.com/myelin/myelin/internal/toolbox/staff"
+	"github.com/myelin/myelin/internal/tools/staff"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -64,7 +64,7 @@ func (c *cli) agentCreateCommand() *cobra.Command {
 			if err := agentdir.Create(p.AgentsDir(), id, files); err != nil {
 				return err
 			}
-			dir, warnings := path.Join(roster.Folder, id), warningsOf(c.findings(p), id)
+			dir, warnings := path.Join(wiring.Folder, id), warningsOf(c.findings(p), id)
 			return c.show(map[string]any{"id": id, "dir": dir, "warnings": warnings}, func() {
 				c.say("Made %s. Write its rules in agent.md, and talk to it with %s", dir, c.typed("chat", "--agent", id))
 				c.sayWarnings(warnings)
@@ -92,7 +92,7 @@ func (c *cli) findings(p *project.Project) topology.Findings {
 func warningsOf(findings topology.Findings, id string) []string {
 	warnings := []string{}
 	for _, f := range findings {
-		if strings.HasPrefix(f.File+"/", path.Join(roster.Folder, id)+"/") {
+		if strings.HasPrefix(f.File+"/", path.Join(wiring.Folder, id)+"/") {
 			f.Warning = f.Warning && !f.Tolerated // it stops no circuit, but is an error of this agent
 			warnings = append(warnings, f.String())
 		}
@@ -170,12 +170,12 @@ func (c *cli) removeAgent(_ context.Context, p *project.Project, args []string) 
 		if err != nil {
 			return err
 		}
-		all = append(all, archived{id, path.Join(roster.Folder, filepath.Base(filepath.Dir(to)), filepath.Base(to))})
+		all = append(all, archived{id, path.Join(wiring.Folder, filepath.Base(filepath.Dir(to)), filepath.Base(to))})
 	}
 	return c.show(map[string]any{"archived": all}, func() {
 		for _, a := range all {
 			c.say("Archived %s in %s", a.ID, a.To)
 		}
-		c.say("To bring an agent back, move its folder to %s/ID.", roster.Folder)
+		c.say("To bring an agent back, move its folder to %s/ID.", wiring.Folder)
 	})
 }

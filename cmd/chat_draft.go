@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/myelin/myelin/internal/live"
+	"github.com/myelin/myelin/internal/base/live"
 	"github.com/myelin/myelin/internal/project"
 	"github.com/myelin/myelin/nodes"
 )

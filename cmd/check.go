@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/myelin/myelin/internal/lint"
+	"github.com/myelin/myelin/internal/author/lint"
 	"github.com/myelin/myelin/internal/project"
 	"github.com/myelin/myelin/topology"
 )

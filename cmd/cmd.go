@@ -17,8 +17,8 @@ import (
 
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/logfile"
-	"github.com/myelin/myelin/internal/outage"
+	"github.com/myelin/myelin/internal/base/logfile"
+	"github.com/myelin/myelin/internal/base/outage"
 	"github.com/myelin/myelin/internal/project"
 	"github.com/myelin/myelin/nodes"
 )

@@ -12,8 +12,8 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/author/reference"
 	"github.com/myelin/myelin/internal/project"
-	"github.com/myelin/myelin/internal/reference"
 )
 
 // mostPaths bounds the look through a folder, so that a key press is answered at once.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/myelin/myelin/internal/logfile"
+	"github.com/myelin/myelin/internal/base/logfile"
 	"github.com/myelin/myelin/internal/project"
 )
 

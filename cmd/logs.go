@@ -13,7 +13,7 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"github.com/myelin/myelin/internal/logfile"
+	"github.com/myelin/myelin/internal/base/logfile"
 	"github.com/myelin/myelin/internal/project"
 )
 

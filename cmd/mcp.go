@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/arguments"
+	"github.com/myelin/myelin/internal/base/arguments"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/project"
-	"github.com/myelin/myelin/topology"
 )
 
 const (
@@ -177,7 +177,7 @@ func (t mcpTools) read(_ context.Context, a mcpRead) (file mcpFile, err error) {
 		}
 	}
 	content, err := r.Content(path, a.Version)
-	switch text := topology.Text(content); {
+	switch text := wording.WithoutBOM(content); {
 	case err != nil:
 		return file, err
 	case len(content) > mcpMaxRead:

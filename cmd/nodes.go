@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/myelin/myelin/internal/reference"
+	"github.com/myelin/myelin/internal/author/reference"
 	"github.com/myelin/myelin/topology"
 )
 

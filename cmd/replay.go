@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/myelin/myelin/internal/author/replay"
 	"github.com/myelin/myelin/internal/project"
-	"github.com/myelin/myelin/internal/replay"
 	"github.com/myelin/myelin/topology"
 )
 

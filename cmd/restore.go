@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/myelin/myelin/internal/backup"
+	"github.com/myelin/myelin/internal/project/backup"
 )
 
 func (c *cli) restoreCommand() *cobra.Command {

@@ -120,8 +120,6 @@ func (c *cli) start(p *project.Project, o project.Options, served *console.Conso
 
 func (c *cli) keepRunning(ctx context.Context, s *project.Session, log zerolog.Logger) error {
 	if s.Circuit != nil && s.Idle(ctx) == nil {
-		debug.FreeOSMemory() // an idle circuit allocates too little for the collector to clear up after the start
-		shedPages()
 		log.Info().Msg("ready; in another terminal, try: " + c.typed("send", "--wait", "ping"))
 	}
 	<-ctx.Done()

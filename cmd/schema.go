@@ -3,7 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/myelin/myelin/internal/reference"
+	"github.com/myelin/myelin/internal/author/reference"
 )
 
 func (c *cli) schemaCommand() *cobra.Command {

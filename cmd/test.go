@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/harness"
+	"github.com/myelin/myelin/internal/author/harness"
 	"github.com/myelin/myelin/internal/project"
 )
 

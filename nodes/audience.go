@@ -7,7 +7,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/said"
+	"github.com/myelin/myelin/internal/chatevent"
 )
 
 // The sources that stand for nobody but the owner, and for mail between agents.
@@ -37,7 +37,7 @@ func (e Env) AudienceOf(c Conversation) string {
 	case !named || app == localSource || app != c.Source && timed.MatchString(session):
 		return ""
 	}
-	session, _, _ = strings.Cut(session, said.TopicMark)
+	session, _, _ = strings.Cut(session, chatevent.TopicMark)
 	if slices.Contains(e.Owners, session) {
 		return ""
 	}

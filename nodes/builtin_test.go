@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/myelin/myelin/internal/harness"
+	"github.com/myelin/myelin/internal/author/harness"
 	"github.com/myelin/myelin/internal/project"
 )
 

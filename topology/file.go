@@ -10,6 +10,8 @@ import (
 	"reflect"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 // A File is a file as expressions and templates see it.
@@ -50,7 +52,7 @@ func (f File) Doc() (doc any, err error) {
 }
 
 func (f File) holdsJSON() bool {
-	start := bytes.TrimSpace(Text(f.Content))
+	start := bytes.TrimSpace(wording.WithoutBOM(f.Content))
 	return len(start) > 0 && (start[0] == '{' || start[0] == '[') && json.Valid([]byte(f.Text()))
 }
 
@@ -72,7 +74,7 @@ func (e *TextError) Error() string {
 // DecodeJSON decodes exactly one JSON value into v, with numbers as
 // json.Number. An error starts with "line L, column C: ".
 func DecodeJSON(content []byte, v any) error {
-	text := Text(content)
+	text := wording.WithoutBOM(content)
 	if !utf8.Valid(text) { // which the library would garble without a word
 		_, err := File{Content: content}.ReadText()
 		return err

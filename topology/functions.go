@@ -10,7 +10,7 @@ import (
 	"text/template"
 	"time"
 
-	"github.com/myelin/myelin/internal/wording"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 // These are put into every template by [usage.walk].

@@ -12,6 +12,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 // A Schema is a compiled JSON Schema.
@@ -44,7 +46,7 @@ func ParseSchema(src []byte) (*Schema, error) {
 		return nil, fmt.Errorf("the schema is not valid: %w", err)
 	}
 	var compact bytes.Buffer
-	if err := json.Compact(&compact, Text(src)); err != nil {
+	if err := json.Compact(&compact, wording.WithoutBOM(src)); err != nil {
 		return nil, fmt.Errorf("the schema is not JSON: %w", err)
 	}
 	return &Schema{compact.Bytes(), compiled}, nil

@@ -10,7 +10,7 @@ import (
 
 	"github.com/expr-lang/expr"
 
-	"github.com/myelin/myelin/internal/wording"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 // A sharedFunction is called alike from templates and from expressions.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/myelin/myelin/internal/wording"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 // Parsing takes memory for each value, a hundred times its text and more, so it is values that are limited.

@@ -6,22 +6,9 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-)
 
-// Text drops a byte order mark, and turns UTF-16 that has one into UTF-8.
-// Other content is returned as it is, not copied.
-func Text(content []byte) []byte {
-	if len(content) < 2 || content[0] != 0xEF && content[0] < 0xFE {
-		return content
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	if err != nil {
-		return content
-	}
-	return text
-}
+	"github.com/myelin/myelin/internal/base/wording"
+)
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
@@ -45,7 +32,7 @@ func (f File) ReadText() (string, error) {
 
 // Text is [File.ReadText] for showing a file, where bytes that are not text may stay.
 func (f File) Text() string {
-	text := Text(f.Content)
+	text := wording.WithoutBOM(f.Content)
 	if f.Encoding != "" && !utf8.Valid(text) {
 		if encoding, err := htmlindex.Get(f.Encoding); err == nil {
 			if decoded, err := encoding.NewDecoder().Bytes(text); err == nil && !bytes.ContainsRune(decoded, utf8.RuneError) {

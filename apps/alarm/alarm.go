@@ -8,7 +8,7 @@ import (
 
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/base/durable"
 )
 
 const name = "alarm"

@@ -14,7 +14,7 @@ import (
 	"github.com/myelin/myelin/apps/alarm"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/virtual"
+	"github.com/myelin/myelin/internal/author/virtual"
 )
 
 const friday = "2026-12-25 16:00"

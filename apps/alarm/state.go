@@ -15,7 +15,7 @@ import (
 
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/base/durable"
 )
 
 // state is the content of alarms.json.

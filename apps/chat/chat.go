@@ -13,7 +13,7 @@ import (
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/wording"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/myelin/myelin/internal/durable"
-	"github.com/myelin/myelin/internal/wording"
+	"github.com/myelin/myelin/internal/base/durable"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 const (

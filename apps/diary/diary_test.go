@@ -15,7 +15,7 @@ import (
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/apps/diary"
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/virtual"
+	"github.com/myelin/myelin/internal/author/virtual"
 )
 
 type (

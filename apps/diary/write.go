@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/base/durable"
 )
 
 type writeArgs struct {

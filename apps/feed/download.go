@@ -10,9 +10,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/myelin/myelin/internal/address"
-	"github.com/myelin/myelin/internal/redirect"
-	"github.com/myelin/myelin/internal/retryafter"
+	"github.com/myelin/myelin/internal/base/webclient"
 )
 
 const (
@@ -78,7 +76,7 @@ func (a *app) download(ctx context.Context, s source, known validators, timeout 
 	case code == http.StatusNotModified && known != validators{}:
 		return document{}, errUnchanged
 	case code/100 != 2:
-		return document{}, refusal{code, retryafter.Parse(response.Header.Get("Retry-After"), a.env.Clock.Now(), maxRetryIn)}
+		return document{}, refusal{code, webclient.RetryAfter(response.Header.Get("Retry-After"), a.env.Clock.Now(), maxRetryIn)}
 	case response.ContentLength > maxBytes:
 		return document{}, errLarge
 	}
@@ -102,7 +100,7 @@ func (a *app) client(timeout time.Duration) *http.Client {
 	transport := &http.Transport{DialContext: a.allowed.Dial, DisableKeepAlives: true, ForceAttemptHTTP2: true, MaxResponseHeaderBytes: 256 << 10}
 	return &http.Client{
 		Timeout:   timeout,
-		Transport: redirect.Checked{RoundTripper: transport},
+		Transport: webclient.RedirectCheck{RoundTripper: transport},
 		CheckRedirect: func(next *http.Request, via []*http.Request) error {
 			next.Header.Del("Referer") // the first URL may hold a secret
 			if len(via) > maxRedirects {
@@ -123,7 +121,7 @@ func readAll(r io.Reader) ([]byte, error) {
 
 // unreachable says why a request failed, without its URL.
 func unreachable(err error, timeout time.Duration) error {
-	if refused, ok := errors.AsType[*address.Refusal](err); ok {
+	if refused, ok := errors.AsType[*webclient.Refusal](err); ok {
 		return fmt.Errorf("%w; the owner can add it to `apps: {feed: {allow: [...]}}` in topology.yaml", refused)
 	} else if errors.Is(err, context.DeadlineExceeded) {
 		return reworded{fmt.Sprintf("no whole answer came in %v; try again later", timeout), err}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/address"
-	"github.com/myelin/myelin/internal/transient"
+	"github.com/myelin/myelin/internal/base/webclient"
+	"github.com/myelin/myelin/internal/tools/transient"
 )
 
 // Type is the feed app.
@@ -31,7 +31,7 @@ type config struct {
 type app struct {
 	env     apps.Env
 	sources []source
-	allowed address.Allowed
+	allowed webclient.Allowed
 
 	stop    context.CancelFunc
 	polling sync.WaitGroup
@@ -45,7 +45,7 @@ func newApp(c config, env apps.Env) (apps.App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &app{env: env, sources: sources, allowed: append(address.Allowed{}, c.Allow...)}
+	a := &app{env: env, sources: sources, allowed: append(webclient.Allowed{}, c.Allow...)}
 	for _, s := range sources {
 		if s.web != nil {
 			a.allowed = append(a.allowed, hostAndPort(s.web))

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -64,7 +65,7 @@ var declared = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`
 // decode believes valid UTF-8 before any label, since a feed that was saved
 // again keeps its old declaration.
 func decode(doc document) string {
-	content := topology.Text(doc.content)
+	content := wording.WithoutBOM(doc.content)
 	labels := []string{doc.charset}
 	if found := declared.FindSubmatch(content); found != nil {
 		labels = append(labels, string(found[1]))

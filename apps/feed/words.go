@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/myelin/myelin/internal/wording"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 // wordsIfHTML is for RSS, which does not say whether a text is HTML. One with

@@ -15,7 +15,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/rs/zerolog"
 
-	"github.com/myelin/myelin/internal/redirect"
+	"github.com/myelin/myelin/internal/base/webclient"
 )
 
 const (
@@ -72,7 +72,7 @@ func dial(ctx context.Context, address, token string, patience time.Duration, lo
 	}
 	dialling, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	options := &websocket.DialOptions{HTTPHeader: header, HTTPClient: &http.Client{Transport: redirect.Checked{RoundTripper: http.DefaultTransport}}}
+	options := &websocket.DialOptions{HTTPHeader: header, HTTPClient: &http.Client{Transport: webclient.RedirectCheck{RoundTripper: http.DefaultTransport}}}
 	socket, response, err := websocket.Dial(dialling, address, options) //nolint:bodyclose // the library closes it
 	if err != nil {
 		if response != nil && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/onebottest"
+	"github.com/myelin/myelin/internal/dev/onebottest"
 )
 
 const atBot = "[CQ:at,qq=10000] "

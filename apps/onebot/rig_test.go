@@ -16,8 +16,8 @@ import (
 	"github.com/myelin/myelin/apps/internal/messenger"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/onebottest"
-	"github.com/myelin/myelin/internal/virtual"
+	"github.com/myelin/myelin/internal/author/virtual"
+	"github.com/myelin/myelin/internal/dev/onebottest"
 )
 
 const ann, bob, stranger, club = 11, 12, 66, 500

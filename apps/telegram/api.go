@@ -15,7 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/myelin/myelin/internal/proxy"
+	"github.com/myelin/myelin/internal/base/webclient"
 )
 
 const (
@@ -45,7 +45,7 @@ func newAPI(server, token string) (*api, error) {
 	}
 	return &api{base: strings.TrimRight(server, "/") + "/bot" + match[0] + "/", secret: match[1], client: &http.Client{
 		// A send on a kept connection that has died could not be told from one that was cut off.
-		Transport:     &http.Transport{Proxy: proxy.FromEnvironment, DisableKeepAlives: true},
+		Transport:     &http.Transport{Proxy: webclient.Proxy, DisableKeepAlives: true},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Timeout:       callTimeout,
 	}}, nil

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/said"
-	"github.com/myelin/myelin/internal/telegramtest"
+	"github.com/myelin/myelin/internal/chatevent"
+	"github.com/myelin/myelin/internal/dev/telegramtest"
 )
 
 // settle has a new process take what was posted, and make its own replies.
@@ -21,7 +21,7 @@ func (r *rig) settle() {
 	require.NoError(r.t, r.app.Tick(r.t.Context()))
 }
 
-func (r *rig) payload(i int) (p said.Payload) {
+func (r *rig) payload(i int) (p chatevent.Payload) {
 	require.NoError(r.t, json.Unmarshal(r.events[i].Payload, &p))
 	return p
 }
@@ -35,18 +35,18 @@ func TestAReplyCarriesWhatItQuotes(t *testing.T) {
 	excerpt["quote"] = object{"text": "a2", "position": 4}
 	for name, c := range map[string]struct {
 		message   object
-		want      said.Quote
+		want      chatevent.Quote
 		untrusted bool
 	}{
-		"the bot's":    {by(telegramtest.BotID, object{"text": "a1, a2"}), said.Quote{From: said.Bot, Text: "a1, a2"}, false},
-		"an excerpt":   {excerpt, said.Quote{From: said.Bot, Text: "a2"}, false},
-		"a caption":    {by(11, object{"caption": "x", "photo": []object{{}}}), said.Quote{From: said.Sender, Text: "x", Media: "photo"}, false},
-		"a stranger's": {by(66, object{"text": "x"}), said.Quote{From: said.Other, Text: "x"}, true},
-		"forwarded":    {by(11, object{"text": "x", "forward_origin": object{"type": "hidden_user"}}), said.Quote{From: said.Other, Text: "x"}, true},
-		"via a bot":    {by(11, object{"text": "x", "via_bot": object{"id": 5}}), said.Quote{From: said.Other, Text: "x"}, true},
+		"the bot's":    {by(telegramtest.BotID, object{"text": "a1, a2"}), chatevent.Quote{From: chatevent.Bot, Text: "a1, a2"}, false},
+		"an excerpt":   {excerpt, chatevent.Quote{From: chatevent.Bot, Text: "a2"}, false},
+		"a caption":    {by(11, object{"caption": "x", "photo": []object{{}}}), chatevent.Quote{From: chatevent.Sender, Text: "x", Media: "photo"}, false},
+		"a stranger's": {by(66, object{"text": "x"}), chatevent.Quote{From: chatevent.Other, Text: "x"}, true},
+		"forwarded":    {by(11, object{"text": "x", "forward_origin": object{"type": "hidden_user"}}), chatevent.Quote{From: chatevent.Other, Text: "x"}, true},
+		"via a bot":    {by(11, object{"text": "x", "via_bot": object{"id": 5}}), chatevent.Quote{From: chatevent.Other, Text: "x"}, true},
 		"another chat's": {
 			object{"external_reply": object{"origin": object{"type": "channel"}, "video": object{}}, "quote": object{"text": "x"}},
-			said.Quote{From: said.Other, Text: "x", Media: "video"}, true,
+			chatevent.Quote{From: chatevent.Other, Text: "x", Media: "video"}, true,
 		},
 	} {
 		r := newRig(t)
@@ -54,7 +54,7 @@ func TestAReplyCarriesWhatItQuotes(t *testing.T) {
 		c.message["text"] = "cancel this one"
 		r.bot.Post(11, 11, c.message)
 		r.settle()
-		assert.Equal(t, said.Payload{Text: "cancel this one", Sender: "11", Name: "Tester", Quote: &c.want}, r.payload(0), name)
+		assert.Equal(t, chatevent.Payload{Text: "cancel this one", Sender: "11", Name: "Tester", Quote: &c.want}, r.payload(0), name)
 		assert.Equal(t, c.untrusted, r.events[0].Untrusted != "", name)
 	}
 }
@@ -113,7 +113,7 @@ func TestMediaMakesAnEventAndItsSenderIsTold(t *testing.T) {
 		"telegram:11 [voice note]", "telegram:11 [animation]", "telegram:group:-100 [photo]", "telegram:11 [photo]", "telegram:11 our trip",
 	}, r.heard())
 	assert.Equal(t, []string{"message.media", "message.received"}, []string{r.events[0].Type, r.events[4].Type})
-	assert.Equal(t, said.Payload{Text: "our trip", Sender: "11", Name: "Tester", Media: "video"}, r.payload(4))
+	assert.Equal(t, chatevent.Payload{Text: "our trip", Sender: "11", Name: "Tester", Media: "video"}, r.payload(4))
 	const rest = ". Only text and captions reach me."
 	assert.Equal(t, []string{"I cannot read this voice note" + rest, "I cannot read this animation" + rest, "I cannot read this album" + rest}, r.bot.Sent(11))
 	assert.Empty(t, r.bot.Sent(66))

@@ -18,7 +18,7 @@ import (
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/telegramtest"
+	"github.com/myelin/myelin/internal/dev/telegramtest"
 )
 
 type object = map[string]any

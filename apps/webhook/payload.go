@@ -14,7 +14,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/myelin/myelin/internal/wording"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -62,7 +62,7 @@ func bodyOf(h http.Header, raw []byte, secret string) (any, *refusal) {
 
 func parseBody(contentType string, raw []byte) (any, error) {
 	media, parameters, _ := mime.ParseMediaType(contentType)
-	text := topology.Text(raw)
+	text := wording.WithoutBOM(raw)
 	if !utf8.Valid(text) {
 		return nil, errNotText
 	}

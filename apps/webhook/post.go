@@ -16,9 +16,9 @@ import (
 
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
-	"github.com/myelin/myelin/internal/proxy"
-	"github.com/myelin/myelin/internal/retryafter"
-	"github.com/myelin/myelin/internal/transient"
+	"github.com/myelin/myelin/internal/base/webclient"
+
+	"github.com/myelin/myelin/internal/tools/transient"
 )
 
 const (
@@ -75,7 +75,7 @@ func (a *app) post(ctx context.Context, c tool.Call, args postArgs) (receipt, er
 	case transient.Status(status) == tool.RetrySoon: // the repeat has the same Idempotency-Key
 		return receipt{}, &tool.Failure{
 			Message: fmt.Sprintf("the target %s %s", args.To, answered(status)),
-			Retry:   tool.RetrySoon, RetryIn: retryafter.Parse(header.Get("Retry-After"), a.env.Clock.Now(), maxRetryAfter),
+			Retry:   tool.RetrySoon, RetryIn: webclient.RetryAfter(header.Get("Retry-After"), a.env.Clock.Now(), maxRetryAfter),
 		}
 	}
 	return receipt{}, undelivered("the target %s %s; check the body, and its url, headers and secret", args.To, answered(status))
@@ -105,7 +105,7 @@ func (a *app) send(ctx context.Context, t target, key string, body []byte) (int,
 
 	client := http.Client{
 		// When a kept connection breaks, net/http repeats a request that has an Idempotency-Key.
-		Transport:     &http.Transport{Proxy: proxy.FromEnvironment, DisableKeepAlives: true, TLSHandshakeTimeout: a.Timeout},
+		Transport:     &http.Transport{Proxy: webclient.Proxy, DisableKeepAlives: true, TLSHandshakeTimeout: a.Timeout},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Timeout:       a.Timeout,
 	}
@@ -130,7 +130,7 @@ func (a *app) backOff(to, reason, retryAfter string) error {
 		a.env.Log.Warn().Str("target", to).Msgf("a webhook's target %s; posts to it wait, and will be tried again", reason)
 	}
 	backoff := min(max(2*last.backoff, time.Second), maxBackoff)
-	a.outages[to] = outage{reason, backoff, now.Add(max(backoff, retryafter.Parse(retryAfter, now, maxRetryAfter)))}
+	a.outages[to] = outage{reason, backoff, now.Add(max(backoff, webclient.RetryAfter(retryAfter, now, maxRetryAfter)))}
 	return a.pending(to)
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/myelin/myelin/internal/tooltest"
+	"github.com/myelin/myelin/internal/dev/tooltest"
 )
 
 func TestRealLibrariesSignWhatARouteTakes(t *testing.T) {

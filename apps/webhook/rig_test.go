@@ -17,7 +17,7 @@ import (
 
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge"
-	"github.com/myelin/myelin/internal/virtual"
+	"github.com/myelin/myelin/internal/author/virtual"
 )
 
 const token = "open-sesame"

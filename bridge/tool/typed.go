@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/myelin/myelin/internal/arguments"
-	"github.com/myelin/myelin/internal/wording"
+	"github.com/myelin/myelin/internal/base/arguments"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 // New makes a tool of a function. The schema follows from A: a field's `json`

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/acp"
-	"github.com/myelin/myelin/internal/guest"
+	"github.com/myelin/myelin/internal/agent/acp"
+	"github.com/myelin/myelin/internal/privacy/guest"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
 )

@@ -14,7 +14,7 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agentdir"
-	"github.com/myelin/myelin/internal/said"
+	"github.com/myelin/myelin/internal/chatevent"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
 )
@@ -60,7 +60,7 @@ type node struct {
 const mendPause = 2 * time.Second
 
 func (n node) Activate(ctx context.Context, in *circuit.Activation) ([]circuit.Update, error) {
-	if doc, _ := in.Input.Doc(); said.OnlyMedia(doc) {
+	if doc, _ := in.Input.Doc(); chatevent.OnlyMedia(doc) {
 		return nil, nil
 	}
 	// The box refuses an agent whose folder has a fault. It is asked first, so that

@@ -15,8 +15,8 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agentdir"
-	"github.com/myelin/myelin/internal/durable"
-	"github.com/myelin/myelin/internal/wording"
+	"github.com/myelin/myelin/internal/base/durable"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
 )

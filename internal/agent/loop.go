@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/myelin/myelin/internal/agentdir"
-	"github.com/myelin/myelin/internal/purse"
-	"github.com/myelin/myelin/internal/wording"
+	"github.com/myelin/myelin/internal/base/wording"
+	"github.com/myelin/myelin/internal/llm/budgeted"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
@@ -66,8 +66,8 @@ func (t *turn) think(ctx context.Context, step int, messages []model.Message) (t
 }
 
 func (t *turn) ask(ctx context.Context, step string, request model.Request, accept func(model.Answer) ([]byte, error)) ([]byte, error) {
-	funds := purse.Purse{Env: t.env, In: t.in, Model: t.agent.Config.Model}
-	return funds.Ask(ctx, purse.Question{Step: step, Request: request, Accept: accept, Reusable: t.in.Node.Cache != nil})
+	call := budgeted.Call{Env: t.env, In: t.in, Model: t.agent.Config.Model}
+	return call.Ask(ctx, budgeted.Question{Step: step, Request: request, Accept: accept, Reusable: t.in.Node.Cache != nil})
 }
 
 // stream shows the next answer to whoever is watching.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/said"
+	"github.com/myelin/myelin/internal/chatevent"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
 )
@@ -76,8 +76,8 @@ func readMessage(in *circuit.Activation) (m message, err error) {
 		m.ReplyTo, m.text = l.Payload.ReplyTo, fmt.Sprintf("%s from the agent %s:\n%s", what, l.Payload.From, l.Payload.Text)
 	case m.text == "" || !strings.EqualFold(path.Ext(in.Input.Path), ".json") || !onlyWords(doc):
 		m.text = fmt.Sprintf("The file %s holds:\n%s", in.Input.Path, whole)
-	case said.In(doc).Text != "":
-		m.text = said.In(doc).Told()
+	case chatevent.In(doc).Text != "":
+		m.text = chatevent.In(doc).Told()
 	}
 	return m, nil
 }

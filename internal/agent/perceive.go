@@ -12,7 +12,7 @@ import (
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agentdir"
-	"github.com/myelin/myelin/internal/supplied"
+	"github.com/myelin/myelin/internal/privacy/supplied"
 	"github.com/myelin/myelin/nodes/model"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/base/durable"
 )
 
 // recording keeps two nodes of one agent from writing its records at once.

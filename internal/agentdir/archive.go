@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/base/durable"
 )
 
 // Archive moves an agent's folder to root/.archive/ID-TIMESTAMP, and gives that path.

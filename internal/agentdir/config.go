@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -81,7 +82,7 @@ var (
 // that their messages wait in the agent's mail and are not answered by another.
 func (f *folder) namedChannels() []string {
 	content, _ := f.content(f.find(configFile)) // config reports what is wrong
-	if m := channelsKey().FindSubmatch(topology.Text(content)); m != nil {
+	if m := channelsKey().FindSubmatch(wording.WithoutBOM(content)); m != nil {
 		return channelName().FindAllString(string(m[1]), -1)
 	}
 	return nil

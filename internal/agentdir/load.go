@@ -12,7 +12,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/myelin/myelin/internal/strewn"
+	"github.com/myelin/myelin/internal/base/clutter"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -46,7 +46,7 @@ func IDs(root string) []string {
 // Conflicts lists the folders in root that a sync tool has made as copies of an agent.
 func Conflicts(root string) (names []string) {
 	for _, entry := range list(root) {
-		if entry.IsDir() && strewn.Original(filepath.Join(root, entry.Name())) != "" {
+		if entry.IsDir() && clutter.Original(filepath.Join(root, entry.Name())) != "" {
 			names = append(names, entry.Name())
 		}
 	}
@@ -54,7 +54,7 @@ func Conflicts(root string) (names []string) {
 }
 
 // hidden takes a path on disk.
-func hidden(name string) bool { return topology.Ignored(filepath.Base(name)) || strewn.Is(name) }
+func hidden(name string) bool { return topology.Ignored(filepath.Base(name)) || clutter.Is(name) }
 
 func isFolder(dir string, entry fs.DirEntry) bool {
 	if entry.Type()&fs.ModeSymlink == 0 {

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/myelin/myelin/internal/strewn"
+	"github.com/myelin/myelin/internal/base/clutter"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -62,9 +62,9 @@ func (a *Agent) Fingerprint() string {
 		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil || path == top:
-			case strewn.Is(path) && entry.IsDir():
+			case clutter.Is(path) && entry.IsDir():
 				return fs.SkipDir
-			case !strewn.Is(path):
+			case !clutter.Is(path):
 				info, _ := entry.Info()
 				note(sum, strings.TrimPrefix(path, a.Dir), info)
 			}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/myelin/myelin/internal/strewn"
+	"github.com/myelin/myelin/internal/base/clutter"
 )
 
 // misnamed gives a file that was surely meant to be name, such as config.json.txt or
@@ -32,7 +32,7 @@ func (f *folder) misnamed(name string) string {
 
 // isConflict also warns of a copy that a sync tool has made, since it may hold the newer text.
 func (f *folder) isConflict(rel string) bool {
-	original := strewn.Original(f.abs(rel))
+	original := clutter.Original(f.abs(rel))
 	if original != "" {
 		f.warn("%s is a conflict copy, and is not read; merge it into %s, and delete it", rel, original)
 	}

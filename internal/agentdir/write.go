@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/base/durable"
 	"github.com/myelin/myelin/topology"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/cluster/natstest"
-	"github.com/myelin/myelin/internal/outage"
+	"github.com/myelin/myelin/internal/base/outage"
+	"github.com/myelin/myelin/internal/dev/natstest"
 	"github.com/myelin/myelin/topology"
 )
 

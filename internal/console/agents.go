@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/agent/wiring"
 	"github.com/myelin/myelin/internal/agentdir"
-	"github.com/myelin/myelin/internal/roster"
-	"github.com/myelin/myelin/internal/toolbox/staff"
+	"github.com/myelin/myelin/internal/tools/staff"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -48,7 +48,7 @@ func describe(t *topology.Topology, root, id string) agent {
 		}
 	}
 	for _, f := range t.Warnings {
-		if strings.HasPrefix(f.File+"/", path.Join(roster.Folder, id)+"/") {
+		if strings.HasPrefix(f.File+"/", path.Join(wiring.Folder, id)+"/") {
 			d.Warnings = append(d.Warnings, f.String())
 		}
 	}

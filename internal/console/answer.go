@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/project"
 	"github.com/myelin/myelin/topology"
 )
@@ -166,7 +167,7 @@ func readBody(r *http.Request, limit int64, cure string) (body []byte, err error
 // that a slip in one is not read as its absence.
 func decode(r *http.Request, into any, example string) error {
 	body, err := readBody(r, largestJSON, "send less, or upload it as a file")
-	if body = bytes.TrimSpace(topology.Text(body)); err != nil || len(body) == 0 {
+	if body = bytes.TrimSpace(wording.WithoutBOM(body)); err != nil || len(body) == 0 {
 		return err
 	}
 	var whole json.RawMessage

@@ -14,6 +14,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -117,7 +118,7 @@ func (a *api) diff(r *http.Request) (any, error) {
 		if err != nil || len(content) > largestDiff {
 			return object{"too_large": true}, err
 		}
-		if content = topology.Text(content); !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
+		if content = wording.WithoutBOM(content); !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
 			return object{"binary": true}, nil
 		}
 		sides[i] = topology.File{Content: content}.Text()

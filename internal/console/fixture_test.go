@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gopkg.in/yaml.v3"
 
-	"github.com/myelin/myelin/internal/modeltest"
+	"github.com/myelin/myelin/internal/dev/modeltest"
 	"github.com/myelin/myelin/internal/project"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/wording"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/nodes"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/myelin/myelin/internal/live"
+	"github.com/myelin/myelin/internal/base/live"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/myelin/myelin/internal/agent/wiring"
 	"github.com/myelin/myelin/internal/agentdir"
-	"github.com/myelin/myelin/internal/roster"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -30,7 +30,7 @@ func (p *Project) CheckPipeline(agent string, source []byte) error {
 	}
 	catalog := p.kinds.Catalog(p.Env)
 	catalog.Additions = func(dir string, t *topology.Topology) topology.Additions {
-		return roster.Read(dir, t, p.kinds.tools(t), &roster.Proposal{Agent: agent, Source: source})
+		return wiring.Read(dir, t, p.kinds.tools(t), &wiring.Proposal{Agent: agent, Source: source})
 	}
 	t, findings := topology.Load(p.Dir, catalog)
 	if t == nil { // what runs is then the last that worked
@@ -43,7 +43,7 @@ func (p *Project) CheckPipeline(agent string, source []byte) error {
 	}
 	var faults []error
 	for _, f := range findings {
-		if f.File == roster.PipelineFile(a) && f.Tolerated {
+		if f.File == wiring.PipelineFile(a) && f.Tolerated {
 			f.File, f.Warning = "pipeline.yaml", false
 			faults = append(faults, errors.New(f.String()))
 		}

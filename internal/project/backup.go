@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/myelin/myelin/internal/backup"
-	"github.com/myelin/myelin/internal/roster"
+	"github.com/myelin/myelin/internal/agent/wiring"
+	"github.com/myelin/myelin/internal/project/backup"
 )
 
 // Backup writes the project to file. If that is a folder, or empty for the
@@ -21,7 +21,7 @@ func (p *Project) Backup(ctx context.Context, file string) (backup.Written, erro
 	if info, err := os.Stat(file); wantsFolder || err == nil && info.IsDir() {
 		file = filepath.Join(file, filepath.Base(p.Dir)+time.Now().Format("-20060102-150405")+".tar.gz")
 	}
-	source := backup.Source{Dir: p.Dir, Agents: filepath.ToSlash(roster.Folder), Running: p.held(coreLock)}
+	source := backup.Source{Dir: p.Dir, Agents: filepath.ToSlash(wiring.Folder), Running: p.held(coreLock)}
 	t, _ := p.Load()
 	if lastGood, err := os.ReadFile(p.lastGoodFile()); t == nil && err == nil { // a broken project needs its backup most
 		t, _ = p.parse(lastGood)

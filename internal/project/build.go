@@ -14,7 +14,7 @@ import (
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/gateway"
+	"github.com/myelin/myelin/internal/llm/gateway"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
 )

@@ -13,8 +13,8 @@ import (
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/lint"
-	"github.com/myelin/myelin/internal/toolbox"
+	"github.com/myelin/myelin/internal/author/lint"
+	"github.com/myelin/myelin/internal/tools/toolbox"
 	"github.com/myelin/myelin/topology"
 )
 

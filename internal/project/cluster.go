@@ -14,7 +14,7 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/cluster"
-	"github.com/myelin/myelin/internal/gateway"
+	"github.com/myelin/myelin/internal/llm/gateway"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
 )

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/data"
-	"github.com/myelin/myelin/internal/gateway"
-	"github.com/myelin/myelin/internal/reference"
+	"github.com/myelin/myelin/internal/author/reference"
+	"github.com/myelin/myelin/internal/llm/gateway"
 )
 
 // gitignore keeps secrets and the machine's own state out of a repository.

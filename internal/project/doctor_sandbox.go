@@ -9,7 +9,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/agentdir"
-	"github.com/myelin/myelin/internal/sandbox"
+	"github.com/myelin/myelin/internal/tools/sandbox"
 )
 
 func (e *exam) checkSandbox(ctx context.Context) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/outage"
+	"github.com/myelin/myelin/internal/base/outage"
 )
 
 // mostDiscrepancies is how many of one check's are reported.

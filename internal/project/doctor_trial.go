@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/myelin/myelin/internal/gateway"
+	"github.com/myelin/myelin/internal/llm/gateway"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
 )

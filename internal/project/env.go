@@ -15,8 +15,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/myelin/myelin/internal/dotenv"
-	"github.com/myelin/myelin/internal/proxy"
+	"github.com/myelin/myelin/internal/base/dotenv"
+	"github.com/myelin/myelin/internal/base/webclient"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -83,7 +83,7 @@ func AdoptEnv(dir string) {
 		}
 	}
 	if usual, ok := http.DefaultTransport.(*http.Transport); ok {
-		usual.Proxy = proxy.FromEnvironment
+		usual.Proxy = webclient.Proxy
 	}
 }
 

@@ -3,7 +3,7 @@ package project
 import (
 	"path/filepath"
 
-	"github.com/myelin/myelin/internal/format"
+	"github.com/myelin/myelin/internal/store/format"
 )
 
 // format numbers all the plain files that Myelin keeps for itself: the spool, and

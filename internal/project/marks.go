@@ -3,7 +3,7 @@ package project
 import (
 	"path/filepath"
 
-	"github.com/myelin/myelin/internal/marks"
+	"github.com/myelin/myelin/internal/privacy/marks"
 	"github.com/myelin/myelin/topology"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/live"
+	"github.com/myelin/myelin/internal/base/live"
 	"github.com/myelin/myelin/topology"
 )
 

@@ -19,10 +19,10 @@ import (
 	"github.com/myelin/myelin/apps/webhook"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/durable"
-	"github.com/myelin/myelin/internal/marks"
-	"github.com/myelin/myelin/internal/roster"
-	"github.com/myelin/myelin/internal/toolbox"
+	"github.com/myelin/myelin/internal/agent/wiring"
+	"github.com/myelin/myelin/internal/base/durable"
+	"github.com/myelin/myelin/internal/privacy/marks"
+	"github.com/myelin/myelin/internal/tools/toolbox"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/agents"
 	"github.com/myelin/myelin/nodes/routers"
@@ -50,7 +50,7 @@ func BuiltIn() Kinds {
 func (k Kinds) Catalog(env func(string) (string, bool)) topology.Catalog {
 	c := topology.Catalog{Nodes: k.Nodes.Specs(), DefaultApps: []string{"chat", "alarm"}, Env: env, Commands: k.commands}
 	c.Tools, c.AgentTools = toolbox.Names(), toolbox.AgentsOnly()
-	c.Additions = func(dir string, t *topology.Topology) topology.Additions { return roster.Read(dir, t, k.tools(t), nil) }
+	c.Additions = func(dir string, t *topology.Topology) topology.Additions { return wiring.Read(dir, t, k.tools(t), nil) }
 	c.CheckModel = func(m topology.Model) error { return modelConfig(m).Check(env) }
 	for _, app := range k.Apps {
 		c.Apps = append(c.Apps, app.Spec())
@@ -107,7 +107,7 @@ func (p *Project) KernelDir() string { return filepath.Join(p.Dir, "data", "kern
 func (p *Project) AppsDir() string { return filepath.Join(p.Dir, "data", "apps") }
 
 // AgentsDir holds a folder for each agent.
-func (p *Project) AgentsDir() string { return filepath.Join(p.Dir, roster.Folder) }
+func (p *Project) AgentsDir() string { return filepath.Join(p.Dir, wiring.Folder) }
 
 func (p *Project) stateDir() string { return filepath.Join(p.Dir, "data", "state") }
 

@@ -9,6 +9,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -62,7 +63,7 @@ func (p *Project) rules() []string {
 // output, and so as a prompt, a schema or a program.
 func (p *Project) names(t *topology.Topology, name string) bool {
 	var root yaml.Node
-	if yaml.Unmarshal(topology.Text(t.Source), &root) != nil {
+	if yaml.Unmarshal(wording.WithoutBOM(t.Source), &root) != nil {
 		return true
 	}
 	return slices.ContainsFunc(mentions(&root), func(word string) bool {

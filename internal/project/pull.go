@@ -6,7 +6,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/myelin/myelin/internal/gateway"
+	"github.com/myelin/myelin/internal/llm/gateway"
 	"github.com/myelin/myelin/nodes/model"
 )
 

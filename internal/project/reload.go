@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -26,8 +25,6 @@ const (
 	reloadSettle = time.Second
 	// reloadPatience is how long a save may stay unfinished before that is reported.
 	reloadPatience = time.Second
-	// manyNodes leave garbage at a reload that an idle process would keep for minutes.
-	manyNodes = 100
 )
 
 // saved is what a session knows of the files that its topology is made from.
@@ -150,9 +147,6 @@ func (s *Session) swap(t *topology.Topology) (err error) {
 	logWarnings(s.opts, t.Warnings, old.Warnings)
 	s.opts.Log.Info().Int("nodes", len(t.Nodes)).Int("changed", len(changed)).Msg("reloaded")
 	s.feed.Publish(ReloadEvent, []byte("{}"))
-	if len(t.Nodes) > manyNodes {
-		time.AfterFunc(time.Second, debug.FreeOSMemory) // by when the old topology is out of use
-	}
 	return nil
 }
 

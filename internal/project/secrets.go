@@ -9,7 +9,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/myelin/myelin/internal/gateway"
+	"github.com/myelin/myelin/internal/base/wording"
+	"github.com/myelin/myelin/internal/llm/gateway"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -77,7 +78,7 @@ func (p *Project) secretsOf(t *topology.Topology) *secrets {
 			APIKey string `yaml:"api_key"`
 		}
 	}
-	_ = yaml.Unmarshal(topology.Text(t.Source), &sections) // it has been parsed before
+	_ = yaml.Unmarshal(wording.WithoutBOM(t.Source), &sections) // it has been parsed before
 	found := &secrets{env: p.Env, names: map[string]bool{TokenVariable: true}}
 	found.walk([]any{sections.Apps, sections.Cluster}, public)
 	for _, m := range sections.Models {

@@ -11,10 +11,10 @@ import (
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/base/live"
+	"github.com/myelin/myelin/internal/base/outage"
 	"github.com/myelin/myelin/internal/cluster"
-	"github.com/myelin/myelin/internal/live"
-	"github.com/myelin/myelin/internal/outage"
-	"github.com/myelin/myelin/internal/toolbox"
+	"github.com/myelin/myelin/internal/tools/toolbox"
 	"github.com/myelin/myelin/topology"
 )
 

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/live"
+	"github.com/myelin/myelin/internal/base/live"
 	"github.com/myelin/myelin/nodes"
 )
 

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/base/durable"
 	"github.com/myelin/myelin/topology"
 )
 

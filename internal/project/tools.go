@@ -11,9 +11,9 @@ import (
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agent"
 	"github.com/myelin/myelin/internal/agentdir"
-	"github.com/myelin/myelin/internal/memory"
-	"github.com/myelin/myelin/internal/purse"
-	"github.com/myelin/myelin/internal/toolbox"
+	"github.com/myelin/myelin/internal/llm/budgeted"
+	"github.com/myelin/myelin/internal/tools/memory"
+	"github.com/myelin/myelin/internal/tools/toolbox"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
 )
@@ -100,9 +100,9 @@ func (e embedder) Embed(ctx context.Context, texts []string) ([][]float32, error
 	if in == nil {
 		return nil, errors.New("the search serves no node, so no budget can pay for it; pass on the context that Activate was given")
 	}
-	funds := purse.Purse{Env: nodes.Env{Clock: e.clock}, In: in, Model: model.Embedding}
-	vectors, err := funds.Embed(ctx, e.model, texts)
-	if errors.As(err, new(purse.OverBudget)) {
+	call := budgeted.Call{Env: nodes.Env{Clock: e.clock}, In: in, Model: model.Embedding}
+	vectors, err := call.Embed(ctx, e.model, texts)
+	if errors.As(err, new(budgeted.OverBudget)) {
 		return nil, memory.TooMany{Cause: err}
 	}
 	return vectors, asToolError(err)

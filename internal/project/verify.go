@@ -11,8 +11,8 @@ import (
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agentdir"
-	"github.com/myelin/myelin/internal/backup"
-	"github.com/myelin/myelin/internal/memory"
+	"github.com/myelin/myelin/internal/project/backup"
+	"github.com/myelin/myelin/internal/tools/memory"
 	"github.com/myelin/myelin/topology"
 )
 

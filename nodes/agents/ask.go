@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/arguments"
-	"github.com/myelin/myelin/internal/purse"
+	"github.com/myelin/myelin/internal/base/arguments"
+	"github.com/myelin/myelin/internal/llm/budgeted"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
@@ -61,10 +61,10 @@ func (a asker) ask(ctx context.Context, in *circuit.Activation, q question) (ans
 	if q.schema != nil {
 		first.Schema = cmp.Or(q.offer, q.schema).JSON()
 	}
-	funds := &purse.Purse{Env: a.Env, In: in, Model: a.name}
-	step := purse.Question{Step: "ask " + a.name, Request: first, Reusable: true, Accept: q.accept}
+	call := &budgeted.Call{Env: a.Env, In: in, Model: a.name}
+	step := budgeted.Question{Step: "ask " + a.name, Request: first, Reusable: true, Accept: q.accept}
 	for range asksPerAttempt {
-		answer, err = funds.Ask(ctx, step)
+		answer, err = call.Ask(ctx, step)
 		bad, ok := errors.AsType[*invalid](err)
 		if !ok {
 			break

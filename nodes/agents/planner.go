@@ -12,7 +12,7 @@ import (
 	"strconv"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/said"
+	"github.com/myelin/myelin/internal/chatevent"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
 )
@@ -59,7 +59,7 @@ func (p planner) Activate(ctx context.Context, in *circuit.Activation) ([]circui
 		return nil, err
 	}
 	doc, err := in.Input.Doc()
-	if err != nil || said.OnlyMedia(doc) {
+	if err != nil || chatevent.OnlyMedia(doc) {
 		return nil, err
 	}
 	s, err := p.situation(in)

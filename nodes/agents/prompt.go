@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/purse"
-	"github.com/myelin/myelin/internal/wording"
+	"github.com/myelin/myelin/internal/base/wording"
+	"github.com/myelin/myelin/internal/llm/budgeted"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
 	"github.com/myelin/myelin/topology"
@@ -69,7 +69,7 @@ func (p prompt) Activate(ctx context.Context, in *circuit.Activation) ([]circuit
 	if err == nil && doc != nil && p.Schema == nil {
 		answer, err = wrapped(answer) // even "1984", so that the field has one shape
 	}
-	if err != nil && p.Otherwise != nil && ctx.Err() == nil && !errors.As(err, new(purse.OverBudget)) {
+	if err != nil && p.Otherwise != nil && ctx.Err() == nil && !errors.As(err, new(budgeted.OverBudget)) {
 		answer, err = p.makeDo(ctx, in, err)
 	}
 	if err != nil {

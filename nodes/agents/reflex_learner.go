@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/said"
+	"github.com/myelin/myelin/internal/chatevent"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/internal/rules"
 	"github.com/myelin/myelin/nodes/internal/rules/learn"
@@ -137,7 +137,7 @@ func (l reflexLearner) casesOf(in *circuit.Activation, roots []int64, rulesPath 
 			return nil, err
 		}
 		event, _ := turn.Root.Doc() // any other file names no conversation
-		if slices.Contains(turn.Reads, rulesPath) && l.model.AudienceOf(nodes.ConversationOf(event)) == "" && untrusted(turn.Turn) == "" && said.In(event).StandsAlone() {
+		if slices.Contains(turn.Reads, rulesPath) && l.model.AudienceOf(nodes.ConversationOf(event)) == "" && untrusted(turn.Turn) == "" && chatevent.In(event).StandsAlone() {
 			cases = append(cases, learn.CaseOf(turn))
 		}
 	}

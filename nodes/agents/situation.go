@@ -10,7 +10,8 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/said"
+	"github.com/myelin/myelin/internal/base/wording"
+	"github.com/myelin/myelin/internal/chatevent"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
 )
@@ -141,12 +142,12 @@ func describe(f topology.File) string {
 	fields, _ := payload.(map[string]any)
 	kind, text := nodes.TextField(doc, "type"), nodes.TextField(doc, "payload.text")
 	switch {
-	case text != "" && (kind == "" || kind == messageType) || kind == said.MediaType:
-		return describeMessage(text, said.In(doc), fields)
+	case text != "" && (kind == "" || kind == messageType) || kind == chatevent.MediaType:
+		return describeMessage(text, chatevent.In(doc), fields)
 	case kind != "" && len(fields) > 0:
 		return strings.Join(strings.Fields(fmt.Sprintf("Event %s from %s: %s", kind,
 			cmp.Or(nodes.TextField(doc, "source"), "outside"), nodes.TextField(doc, "summary"))), " ") + " " + compact(payload)
-	case doc != nil && json.Valid(topology.Text(f.Content)):
+	case doc != nil && json.Valid(wording.WithoutBOM(f.Content)):
 		return "File " + f.Path + ": " + compact(doc)
 	}
 	if whole, err := f.ReadText(); err == nil {
@@ -156,7 +157,7 @@ func describe(f topology.File) string {
 }
 
 // describeMessage gives as details the fields that the message's own lines do not tell.
-func describeMessage(text string, p said.Payload, fields map[string]any) string {
+func describeMessage(text string, p chatevent.Payload, fields map[string]any) string {
 	p.Text = text // which may have been a number
 	details := maps.Clone(fields)
 	maps.DeleteFunc(details, func(name string, _ any) bool {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -36,4 +37,4 @@ func itemsOf(files []topology.File) []item {
 	return items
 }
 
-func isBinary(f topology.File) bool { return bytes.IndexByte(topology.Text(f.Content), 0) >= 0 }
+func isBinary(f topology.File) bool { return bytes.IndexByte(wording.WithoutBOM(f.Content), 0) >= 0 }

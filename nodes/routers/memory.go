@@ -12,7 +12,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/said"
+	"github.com/myelin/myelin/internal/chatevent"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
 )
@@ -89,7 +89,7 @@ func (c memoryConfig) facts(in circuit.Activation) (string, error) {
 		return "", err
 	}
 	doc, _ := in.Input.Doc() // any other file is text
-	if text := strings.TrimSpace(nodes.TextField(doc, "payload.text")); strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？") || said.OnlyMedia(doc) {
+	if text := strings.TrimSpace(nodes.TextField(doc, "payload.text")); strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？") || chatevent.OnlyMedia(doc) {
 		return "", nil
 	}
 	if command := nodes.TextField(doc, "command"); nodes.TextField(doc, "status") == nodes.Failed || strings.HasPrefix(command, "memory.") {

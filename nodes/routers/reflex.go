@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
-	"github.com/myelin/myelin/internal/said"
+	"github.com/myelin/myelin/internal/chatevent"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/internal/rules"
 	"github.com/myelin/myelin/topology"
@@ -61,7 +61,7 @@ func (r *reflex) Activate(_ context.Context, in *circuit.Activation) ([]circuit.
 		return nil, err
 	}
 	// What was learned from the owner may hold the owner's words, and was learned from words alone.
-	if event, _ := in.Input.Doc(); r.env.AudienceOf(nodes.ConversationOf(event)) != "" || !said.In(event).StandsAlone() {
+	if event, _ := in.Input.Doc(); r.env.AudienceOf(nodes.ConversationOf(event)) != "" || !chatevent.In(event).StandsAlone() {
 		set = set.Written()
 	}
 	action, ok, err := set.Answer(in.Scope(), r.MinConfidence, r.env.Tools)

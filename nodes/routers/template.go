@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
 )
@@ -60,7 +61,7 @@ func (t template) inspect(in topology.Inspection) (found topology.Findings) {
 		return nil
 	}
 	content, err := in.ReadProject(t.File)
-	if err != nil || bytes.Contains(topology.Text(content), []byte("{{")) {
+	if err != nil || bytes.Contains(wording.WithoutBOM(content), []byte("{{")) {
 		return nil // loading has said what is wrong
 	}
 	for _, to := range t.node.Emit {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/myelin/myelin/internal/durable"
+	"github.com/myelin/myelin/internal/base/durable"
 )
 
 // keptDigests is how many of the latest facts are sure to be kept.

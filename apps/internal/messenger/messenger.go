@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"github.com/myelin/myelin/apps"
-	"github.com/myelin/myelin/internal/said"
+	"github.com/myelin/myelin/internal/chatevent"
 )
 
 // Config says who may talk. An app embeds it in its own.
@@ -102,14 +102,14 @@ func (m *Messenger) session(c Chat) string {
 		session = m.app + ":group:" + c.ID
 	}
 	if c.Topic != "" {
-		session += said.TopicMark + c.Topic
+		session += chatevent.TopicMark + c.Topic
 	}
 	return session
 }
 
 // listed finds the chat that a session names.
 func (m *Messenger) listed(session string) (Chat, bool) {
-	_, topic, inTopic := strings.Cut(session, said.TopicMark)
+	_, topic, inTopic := strings.Cut(session, chatevent.TopicMark)
 	if inTopic && (!m.line.Topics || !numeric.MatchString(topic)) {
 		return Chat{}, false
 	}

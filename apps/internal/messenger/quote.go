@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/myelin/myelin/internal/said"
+	"github.com/myelin/myelin/internal/chatevent"
 )
 
 // A Quote is the message that another replies to.
@@ -38,17 +38,17 @@ func (m *Messenger) noteTrusted(parts []string) {
 
 // quoteOf returns what a message quotes, and the source of the stranger's words
 // that this may hold. The bot's own message may have passed on a page or a feed.
-func (m *Messenger) quoteOf(msg Message) (quote *said.Quote, untrusted string) {
+func (m *Messenger) quoteOf(msg Message) (quote *chatevent.Quote, untrusted string) {
 	q := msg.Quote
 	if q == nil {
 		return nil, ""
 	}
-	quote = &said.Quote{From: said.Other, Text: cmp.Or(q.Excerpt, q.Text), Media: q.Media}
+	quote = &chatevent.Quote{From: chatevent.Other, Text: cmp.Or(q.Excerpt, q.Text), Media: q.Media}
 	trusted := slices.Contains(m.config.Allow, q.Author)
 	if q.Bot {
-		quote.From, trusted = said.Bot, m.noted(trustedText(q.Text))
+		quote.From, trusted = chatevent.Bot, m.noted(trustedText(q.Text))
 	} else if q.Author == msg.Sender {
-		quote.From = said.Sender
+		quote.From = chatevent.Sender
 	}
 	if trusted || quote.Text == "" {
 		return quote, ""

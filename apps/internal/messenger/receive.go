@@ -8,8 +8,8 @@ import (
 
 	"github.com/myelin/myelin/apps/chat"
 	"github.com/myelin/myelin/bridge"
-	"github.com/myelin/myelin/internal/said"
-	"github.com/myelin/myelin/internal/wording"
+	"github.com/myelin/myelin/internal/base/wording"
+	"github.com/myelin/myelin/internal/chatevent"
 )
 
 // maxIgnored bounds the memory that strangers can take.
@@ -123,9 +123,9 @@ func (m *Messenger) event(msg Message) bridge.Event {
 	event := chat.Received(m.session(msg.chat()), msg.Text)
 	event.ID, event.Source = m.app+"-"+msg.ID, m.app
 	if !msg.hasWords() {
-		event.Type, event.Summary = said.MediaType, "["+msg.Media+"]"
+		event.Type, event.Summary = chatevent.MediaType, "["+msg.Media+"]"
 	}
-	payload := said.Payload{Text: msg.Text, Sender: msg.Sender, Name: msg.Name, Media: msg.Media}
+	payload := chatevent.Payload{Text: msg.Text, Sender: msg.Sender, Name: msg.Name, Media: msg.Media}
 	payload.Quote, event.Untrusted = m.quoteOf(msg)
 	event.Payload, _ = wording.JSON(payload) // strings always encode
 	return event

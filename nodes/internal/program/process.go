@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	proc "github.com/myelin/myelin/internal/process"
+	proc "github.com/myelin/myelin/internal/base/process"
 )
 
 const (

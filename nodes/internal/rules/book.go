@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -25,7 +26,7 @@ func Open(content []byte) (*Book, error) {
 	if err != nil || len(set) == 0 {
 		return &Book{}, err
 	}
-	text, book := topology.Text(content), &Book{}
+	text, book := wording.WithoutBOM(content), &Book{}
 	dec := json.NewDecoder(bytes.NewReader(text))
 	if _, err := dec.Token(); err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -28,7 +29,7 @@ func Inspect(path string, in topology.Inspection) (found topology.Findings) {
 	} else if err != nil {
 		return topology.Findings{{File: name, Message: err.Error()}}
 	}
-	places := starts(topology.Text(content))
+	places := starts(wording.WithoutBOM(content))
 	for i, r := range set {
 		if faults[i] == nil {
 			faults[i] = r.checkNames(in)

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
 )
@@ -77,7 +78,7 @@ func (r rule) rank() float64 {
 
 // read returns the rules in the file's order, and beside each its fault or nil.
 func read(content []byte) (set Set, faults []error, err error) {
-	if len(bytes.TrimSpace(topology.Text(content))) == 0 {
+	if len(bytes.TrimSpace(wording.WithoutBOM(content))) == 0 {
 		return nil, nil, nil
 	}
 	var all []written

@@ -1,0 +1,102 @@
+// Package chatevent is the payload of a chat app's event, and how a model is told
+// what came with the words. It knows no chat service and no node.
+package chatevent
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/myelin/myelin/internal/base/wording"
+)
+
+// MediaType is the type of the event for media that came with no words. Its app
+// has answered it, and a model has nothing to read.
+const MediaType = "message.media"
+
+// TopicMark comes between a chat's session and the id of a topic in it. A topic is
+// a conversation of its own, whose audience is the chat's.
+const TopicMark = ":topic:"
+
+// A Payload keeps the sender's own words apart from all else, so that no rule
+// matches and no memory stores what was only quoted.
+type Payload struct {
+	Text   string `json:"text"`
+	Sender string `json:"sender"`
+	Name   string `json:"sender_name"`
+	// Media names what was attached, such as "photo".
+	Media string `json:"media,omitempty"`
+	Quote *Quote `json:"quote,omitempty"`
+}
+
+// A Quote is the message that another replies to.
+type Quote struct {
+	From  Author `json:"from"`
+	Text  string `json:"text"`
+	Media string `json:"media,omitempty"`
+}
+
+// An Author is who wrote a quoted message.
+type Author string
+
+// The authors.
+const (
+	Bot    Author = "bot"
+	Sender Author = "sender"
+	Other  Author = "other"
+)
+
+// In returns the payload of a parsed event. A field of another type counts as absent.
+func In(event any) (p Payload) {
+	fields, _ := event.(map[string]any)
+	encoded, _ := json.Marshal(fields["payload"])
+	_ = json.Unmarshal(encoded, &p) // anyone may have dropped the file
+	if p.Quote != nil && p.Quote.From == "" {
+		p.Quote = nil
+	}
+	return p
+}
+
+// OnlyMedia reports whether a parsed event is of [MediaType].
+func OnlyMedia(event any) bool {
+	fields, _ := event.(map[string]any)
+	return fields["type"] == MediaType
+}
+
+// StandsAlone reports whether the words are all that there is to the message.
+func (p Payload) StandsAlone() bool { return p.Quote == nil && p.Media == "" }
+
+// Told returns the words, and then a line for each thing that came with them.
+func (p Payload) Told() string {
+	var lines []string
+	if p.Text != "" {
+		lines = append(lines, p.Text)
+	}
+	if p.Media != "" {
+		lines = append(lines, "(Sent with "+unreadable(p.Media)+". The user has been told so.)")
+	}
+	if p.Quote != nil {
+		lines = append(lines, "(In reply to "+p.Quote.told()+")")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (q Quote) told() string {
+	told := "someone else's message, whose words are not the user's request"
+	switch q.From {
+	case Bot:
+		told = "the assistant's message"
+	case Sender:
+		told = "the user's own earlier message"
+	case Other:
+	}
+	if q.Media != "" {
+		told += ", with " + unreadable(q.Media)
+	}
+	if q.Text == "" {
+		return told + "; it has no text that can be read"
+	}
+	text, _ := wording.JSON(q.Text) // on one line, so that it cannot pass for a line of the prompt
+	return told + ": " + strings.TrimSpace(string(text))
+}
+
+func unreadable(media string) string { return "an attachment that cannot be read: " + media }

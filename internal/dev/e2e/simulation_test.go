@@ -1,0 +1,226 @@
+package e2e_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/author/virtual"
+	"github.com/myelin/myelin/internal/dev/modeltest"
+	inprocess "github.com/myelin/myelin/internal/project"
+)
+
+// A simulation runs a project in this process, on a clock that the test moves.
+type simulation struct {
+	*project
+	clock   *virtual.Clock
+	session *inprocess.Session
+}
+
+func simulate(p *project, hour int) *simulation {
+	p.t.Helper()
+	require.NoError(p.t, os.WriteFile(filepath.Join(p.dir, ".env"), []byte("APP_FRAME_INTERVAL=1h\n"), 0o600))
+	opened, err := inprocess.Open(p.dir, inprocess.BuiltIn())
+	require.NoError(p.t, err)
+	s := &simulation{project: p, clock: virtual.NewClock(time.Date(2030, time.March, 4, hour, 0, 0, 0, time.UTC))}
+	s.session, err = opened.Start(inprocess.Options{Mode: inprocess.Mode{Apps: true, Core: true}, Log: zerolog.Nop(), Clock: s.clock})
+	require.NoError(p.t, err)
+	p.t.Cleanup(func() { assert.NoError(p.t, s.session.Stop()) })
+	s.idle()
+	return s
+}
+
+// simulateAssistant names the server in the topology, where no variable overrides it.
+func simulateAssistant(p *project, hour int, m mind) (*simulation, *modeltest.Server) {
+	p.t.Helper()
+	model := p.useModel(m.answer)
+	p.rewire("provider: ollama,", fmt.Sprintf("provider: ollama, url: %q,", model.URL))
+	return simulate(p, hour), model
+}
+
+func (s *simulation) idle() {
+	s.t.Helper()
+	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
+	defer cancel()
+	require.NoError(s.t, s.session.Idle(ctx))
+}
+
+// pass moves the clock from timer to timer, and lets the circuit finish at each.
+func (s *simulation) pass(d time.Duration) {
+	s.t.Helper()
+	for end := s.clock.Now().Add(d); s.clock.Now().Before(end); s.idle() {
+		stops := []time.Time{end}
+		if next, ok := s.clock.Next(); ok {
+			stops = append(stops, next)
+		}
+		s.clock.Set(slices.MinFunc(stops, time.Time.Compare))
+	}
+}
+
+// put drops a file, and returns once the circuit has dealt with it.
+func (s *simulation) put(name, content string) {
+	s.t.Helper()
+	s.drop(name, content)
+	reader := s.journal()
+	s.eventually(name+" is recorded", func() bool {
+		_, err := reader.Unfinished(name)
+		return err == nil
+	})
+	s.idle()
+}
+
+func (s *simulation) tell(id, text string) {
+	s.t.Helper()
+	s.put("inbox/event_"+id+".json", fmt.Sprintf(`{"source": "chat", "session_id": "ann", "payload": {"text": %q}}`, text))
+}
+
+// musings returns the times of day at which the goal generator asked.
+func musings(model *modeltest.Server) (times []string) {
+	told := regexp.MustCompile(`The local time is \w+ \S+ (\d\d:\d\d)`)
+	for _, call := range callsAs(asMuse, model) {
+		times = append(times, told.FindStringSubmatch(call.Text())[1])
+	}
+	return times
+}
+
+// restless always has a new goal, and thinks it urgent.
+func restless() mind {
+	var goals atomic.Int32
+	return mind{plan: always(planAt(100)), muse: func(modeltest.Call) string {
+		return fmt.Sprintf(`{"reasoning": "why not", "act": true, "goal": "idea %d", "priority": 100}`, goals.Add(1))
+	}}
+}
+
+func TestAnIdleDayIsCheapAndLeavesNoPile(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		mind mind
+		asks []string
+	}{
+		"nothing to do": {mind{}, []string{"08:25", "09:25", "11:25", "15:25", "08:00"}},
+		"always a goal": {restless(), []string{"08:25", "10:25", "18:25"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s, model := simulateAssistant(newAssistant(t), 8, c.mind)
+			s.pass(24 * time.Hour)
+			calls, files := len(model.Calls()), s.files(".")
+			assert.LessOrEqual(t, calls, 10)
+			assert.Equal(t, c.asks, musings(model))
+
+			s.pass(24 * time.Hour)
+			assert.LessOrEqual(t, len(model.Calls())-calls, calls)
+			assert.LessOrEqual(t, len(s.files(".")), len(files), "%v", s.files("."))
+			s.eventually("the hidden staging folder is empty", func() bool {
+				staged, _ := os.ReadDir(s.path(".myelin"))
+				return len(staged) == 0
+			})
+			t.Logf("model calls: %d, then %d; files: %d, then %d", calls, len(model.Calls())-calls, len(files), len(s.files(".")))
+		})
+	}
+}
+
+func TestAnIdleDayWithNoModelLeavesNoPile(t *testing.T) {
+	t.Parallel()
+	s, model := simulateAssistant(newAssistant(t), 8, mind{})
+	model.Stop()
+	before := s.files(".")
+	s.pass(12 * time.Hour)
+	assert.Equal(t, before, s.files("."))
+	assert.Zero(t, s.node("muse").Pending)
+	model.Start()
+	s.pass(12 * time.Hour)
+	assert.Equal(t, []string{"08:00"}, musings(model))
+}
+
+func TestAGoalFollowsASilenceAndIsNeverUrgent(t *testing.T) {
+	t.Parallel()
+	s, model := simulateAssistant(newAssistant(t), 12, restless())
+	for i := range 3 {
+		s.tell(fmt.Sprint(i), "ping")
+		s.pass(25 * time.Minute)
+	}
+	require.Empty(t, model.Calls())
+	s.pass(10 * time.Minute)
+	require.Equal(t, []string{"13:25"}, musings(model))
+	for _, folder := range []string{"intent", "plans"} {
+		require.Len(t, s.files(folder), 1)
+		assert.EqualValues(t, 50, s.doc(s.files(folder)[0])["priority"], folder)
+	}
+	assert.Equal(t, []string{"ann: pong", "ann: pong", "ann: pong", "ann: ok"}, s.said())
+
+	s.tell("back", "ping")
+	s.pass(35 * time.Minute)
+	assert.Equal(t, []string{"13:25", "14:00"}, musings(model), "speaking ends the backoff")
+}
+
+func TestNoGoalIsFormedAtNight(t *testing.T) {
+	t.Parallel()
+	s, model := simulateAssistant(newAssistant(t), 22, mind{})
+	s.pass(10 * time.Hour)
+	assert.Equal(t, []string{"08:00"}, musings(model))
+}
+
+func TestNoGoalIsFormedWhileWorkIsPending(t *testing.T) {
+	t.Parallel()
+	p := newAssistant(t)
+	p.rewire("nodes:\n", "nodes:\n  - {id: slow, type: fanout, watch: in/*.json, emit: out/*.json, quiet: 62m}\n")
+	s, model := simulateAssistant(p, 12, mind{})
+	s.put("in/a.json", `{}`)
+	s.pass(65 * time.Minute)
+	assert.Equal(t, []string{"13:05"}, musings(model))
+}
+
+func TestTerminalsClearAwayAConversation(t *testing.T) {
+	t.Parallel()
+	s, _ := simulateAssistant(newAssistant(t), 23, mind{})
+	before := s.files(".")
+	s.tell("1", "hello")
+	s.tell("2", "remind me at 25:99 to sleep")
+	require.Len(t, s.said(), 2)
+	s.pass(61 * time.Minute)
+	assert.Equal(t, before, s.files("."))
+	assert.Contains(t, s.run("why", "inbox/event_1.json"), "planner")
+}
+
+func TestTerminalKeepsWhatIsNeededOrWasEdited(t *testing.T) {
+	t.Parallel()
+	s := simulate(newProject(t, `
+nodes:
+  - {id: slow, type: fanout, watch: "in/needed.json", emit: "out/needed.json", quiet: 3h}
+  - {id: broken, type: executor, watch: "in/failed.json", emit: "out/failed.json", retries: 0}
+  - {id: tidy, type: terminal, watch: "in/*.json", config: {ttl_sec: 3600}}
+`), 12)
+	for _, name := range []string{"plain", "needed", "failed", "edited"} {
+		s.put("in/"+name+".json", `{}`)
+	}
+	s.pass(40 * time.Minute)
+	s.drop("in/edited.json", `{"edited": true}`)
+	s.eventually("the edit is recorded", func() bool {
+		var why circuit.Explanation
+		s.report(&why, "why", "in/edited.json")
+		return why.Chain[0].Version == 2
+	})
+	s.idle()
+
+	s.pass(30 * time.Minute)
+	assert.Equal(t, []string{"in/edited.json", "in/failed.json", "in/needed.json"}, s.files("in"))
+	s.pass(time.Hour)
+	assert.Equal(t, []string{"in/failed.json", "in/needed.json"}, s.files("in"))
+	s.pass(time.Hour)
+	assert.Equal(t, []string{"in/failed.json"}, s.files("in"))
+	s.run("cancel", "in/failed.json")
+	s.idle()
+	assert.Empty(t, s.files("in"))
+}

@@ -1,0 +1,34 @@
+package e2e_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/myelin/myelin/data"
+	"github.com/myelin/myelin/internal/author/harness"
+)
+
+func TestEveryStarterPassesItsChecksAndTests(t *testing.T) {
+	t.Parallel()
+	starters, err := fs.ReadDir(data.Starters(), ".")
+	require.NoError(t, err)
+	for _, starter := range starters {
+		t.Run(starter.Name(), func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, "")
+			require.NoError(t, os.Remove(filepath.Join(p.dir, "topology.yaml")))
+			p.setenv("PATH", t.TempDir()) // so that no outside program can be found
+			p.report(new(any), "init", "--starter", starter.Name())
+			p.report(new(any), "check", "--strict")
+
+			var tested struct{ Cases []harness.Result }
+			p.report(&tested, "test")
+			require.NotEmpty(t, tested.Cases)
+			require.NoDirExists(t, filepath.Join(p.dir, "data", "state"))
+		})
+	}
+}

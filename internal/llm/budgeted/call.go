@@ -1,0 +1,114 @@
+// Package budgeted makes a model call as a recorded step, within the budgets. It
+// knows no node type, and does not know what an answer means.
+package budgeted
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"slices"
+
+	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/nodes"
+	"github.com/myelin/myelin/nodes/model"
+)
+
+// A Call puts one question of one activation to a model.
+type Call struct {
+	Env nodes.Env
+	In  *circuit.Activation
+	// Model is a name under models.
+	Model string
+
+	// refused is the last budget that had no room, and limited is set if the last
+	// call was given less room than its model allows.
+	refused *circuit.OverBudget
+	limited bool
+}
+
+// A Question is one step that asks the model.
+type Question struct {
+	Step    string
+	Request model.Request
+	// Retold, if set, is sent in place of the request's messages, as to correct an
+	// answer. The step stays the same, so that its result is found again at once.
+	Retold []model.Message
+	// Reusable lets the answer serve any activation with the same request.
+	Reusable bool
+	// Accept gives the step's result. With an error, the answer is paid for and rejected.
+	Accept func(model.Answer) ([]byte, error)
+}
+
+// Ask returns what q.Accept made of the answer, now or before.
+func (c *Call) Ask(ctx context.Context, q Question) ([]byte, error) {
+	step := circuit.Step{
+		Name: q.Step, Kind: "model", Request: recorded(q.Request),
+		Do: func(ctx context.Context, _ string) (circuit.Result, error) { return c.chat(ctx, q) },
+	}
+	if m, ok := c.Env.Models[c.Model].(model.Identifier); ok && q.Reusable {
+		step.Identity = m.Identity
+	}
+	answer, err := c.In.Step(ctx, step)
+	if err != nil && c.limited && c.refused == nil && ctx.Err() == nil && !errors.As(err, new(*circuit.Wait)) && !errors.As(err, new(rejected)) {
+		return c.In.Step(ctx, step) // the budget may have cut the answer off, and then the work is to wait for it
+	}
+	return answer, err
+}
+
+// rejected marks an error of [Question.Accept].
+type rejected struct{ error }
+
+func (r rejected) Unwrap() error { return r.error }
+
+// recorded is a request with hashes for its images, which the journal has already.
+func recorded(request model.Request) model.Request {
+	request.Messages = slices.Clone(request.Messages)
+	for i, m := range request.Messages {
+		request.Messages[i].Images = nil
+		for _, image := range m.Images {
+			sum := sha256.Sum256(image.Data)
+			request.Messages[i].Images = append(request.Messages[i].Images, model.Image{MediaType: image.MediaType, Data: sum[:]})
+		}
+	}
+	return request
+}
+
+func (c *Call) chat(ctx context.Context, q Question) (result circuit.Result, err error) {
+	request := q.Request
+	if request.Caller = c.caller(ctx); q.Retold != nil {
+		request.Messages = q.Retold
+	}
+	answer, err := c.Env.Models[c.Model].Chat(ctx, request)
+	if tokens := answer.InputTokens + answer.OutputTokens; err == nil || tokens > 0 {
+		result = circuit.Result{Value: []byte(answer.Text), By: cmp.Or(answer.Name, c.Model), Makeshift: answer.Fallback, Meters: circuit.Meters{
+			circuit.MeterModelCalls: 1, circuit.MeterTokens: tokens, nodes.MeterOutputTokens: answer.OutputTokens, nodes.MeterCost: answer.Cost,
+		}}
+	}
+	if err != nil {
+		return result, c.explain(err)
+	}
+	if result.Value, err = q.Accept(answer); err != nil {
+		return result, rejected{err}
+	}
+	return result, nil
+}
+
+// explain tells the kernel what a model's error means for the work.
+func (c *Call) explain(err error) error {
+	if _, ok := errors.AsType[*model.Refused](err); ok {
+		return circuit.Permanent(err)
+	}
+	down, ok := errors.AsType[*model.Unavailable](err)
+	if !ok {
+		return err
+	}
+	if c.refused != nil && down.Reason == budgetWait(c.refused).Reason {
+		return budgetWait(c.refused)
+	}
+	wait := &circuit.Wait{For: circuit.ForService, Reason: down.Reason, Line: "model " + c.Model, Until: c.Env.Clock.Now().Add(down.RetryIn)}
+	if down.NeedsPerson {
+		wait.For = circuit.ForPerson
+	}
+	return wait
+}

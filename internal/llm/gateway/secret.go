@@ -1,0 +1,73 @@
+package gateway
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/myelin/myelin/internal/llm/provider"
+	"github.com/myelin/myelin/nodes/model"
+)
+
+// shortestSecret tells a key from a stand-in such as "ollama" or "lm-studio",
+// which is a part of innocent text too, PATH for one.
+const shortestSecret = 12
+
+// keyVariable is where the provider looks for a key when it is given none.
+func (c Config) keyVariable() string {
+	if c.APIKey != "" {
+		return ""
+	}
+	return map[string]string{provider.OpenAI: "OPENAI_API_KEY", provider.Anthropic: "ANTHROPIC_API_KEY"}[c.Provider]
+}
+
+func (c Config) key(env func(string) (string, bool)) string {
+	key := c.APIKey
+	if name := c.keyVariable(); name != "" && env != nil {
+		key, _ = env(name)
+	}
+	return trimKey(key)
+}
+
+func trimKey(key string) string { return strings.Trim(key, "\"' \t\r\n") }
+
+// WithoutKeys returns environ, a list of NAME=value, less every variable that
+// holds the key of one of the configs.
+func WithoutKeys(environ []string, configs map[string]Config, env func(string) (string, bool)) []string {
+	// A name goes with all its values, or one that it overrode would show through.
+	secret := map[string]bool{}
+	for _, c := range configs {
+		if name := c.keyVariable(); name != "" {
+			secret[name] = true
+		}
+		key := c.key(env)
+		if len(key) < shortestSecret {
+			continue
+		}
+		for _, entry := range environ {
+			name, value, _ := strings.Cut(entry, "=")
+			if strings.Contains(value, key) {
+				secret[name] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return secret[name]
+	})
+}
+
+// hide takes key out of an error, since a server may quote what it was sent.
+func hide(err error, key string) error {
+	if err == nil || len(key) < shortestSecret || !strings.Contains(err.Error(), key) {
+		return err
+	}
+	text := strings.ReplaceAll(err.Error(), key, "[key]")
+	if down, ok := errors.AsType[*model.Unavailable](err); ok {
+		return &model.Unavailable{Reason: text, RetryIn: down.RetryIn, NeedsPerson: down.NeedsPerson}
+	}
+	if _, ok := errors.AsType[*model.Refused](err); ok {
+		return &model.Refused{Reason: text}
+	}
+	return errors.New(text)
+}

@@ -1,0 +1,106 @@
+// Package format is how every store numbers its format, moves up to a new one,
+// and refuses one from a later release. It must not know what a store holds.
+package format
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/myelin/myelin/internal/base/durable"
+)
+
+// Known refuses a format that is newer than latest.
+func Known(name string, found, latest int) error {
+	if found > latest {
+		return fmt.Errorf("%s has format %d and this Myelin knows only %d; upgrade Myelin", name, found, latest)
+	}
+	return nil
+}
+
+// Current refuses an older format too, for a caller who may not upgrade it.
+func Current(name string, found, latest int) error {
+	if found < latest {
+		return fmt.Errorf("%s is from an older Myelin; `myelin run` brings it up to date", name)
+	}
+	return Known(name, found, latest)
+}
+
+// Upgrade calls step with each format from found up to the one before latest.
+// A step moves the store on by one, and stores the new number last.
+func Upgrade(name string, found, latest int, step func(from int) error) error {
+	err := Known(name, found, latest)
+	for ; err == nil && found < latest; found++ {
+		err = step(found)
+	}
+	return err
+}
+
+// A File holds the format of plain files that have no place for a number of their own.
+type File struct {
+	Name string
+	// Steps[n] takes the files from format n+1 to n+2. One that a crash cuts off is run again.
+	Steps []func() error
+}
+
+func (f File) latest() int { return len(f.Steps) + 1 }
+
+// read returns 0 where nothing has been stored yet.
+func (f File) read() (int, error) {
+	content, err := os.ReadFile(f.Name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	} else if err != nil {
+		if info, statErr := os.Stat(filepath.Dir(f.Name)); statErr == nil && !info.IsDir() {
+			return 0, nil
+		}
+		return 0, err
+	}
+	found, err := strconv.Atoi(strings.TrimSpace(string(content)))
+	if err != nil || found < 1 {
+		return 0, fmt.Errorf("%s is damaged, and holds no format number; copy it from a backup", f.Name)
+	}
+	return found, nil
+}
+
+func (f File) write(number int) error {
+	return durable.WriteFile(f.Name, fmt.Appendln(nil, number))
+}
+
+// Check changes nothing. It refuses a newer format, and reports an older one.
+func (f File) Check() (older bool, err error) {
+	found, err := f.read()
+	if err != nil {
+		return false, err
+	}
+	return found != 0 && found < f.latest(), Known(f.Name, found, f.latest())
+}
+
+// Use comes before a write to the files. It numbers new ones, and refuses any other format.
+func (f File) Use() error {
+	found, err := f.read()
+	if err != nil {
+		return err
+	} else if found == 0 {
+		return f.write(f.latest())
+	}
+	return Current(f.Name, found, f.latest())
+}
+
+// Upgrade runs the steps that are due. Nobody else may be using the files.
+func (f File) Upgrade() error {
+	found, err := f.read()
+	if err != nil || found == 0 {
+		return err
+	}
+	return Upgrade(f.Name, found, f.latest(), func(from int) error {
+		if err := f.Steps[from-1](); err != nil {
+			return fmt.Errorf("cannot bring the project from format %d to %d: %w", from, from+1, err)
+		}
+		return f.write(from + 1)
+	})
+}

@@ -1,0 +1,69 @@
+package basic
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/base/wording"
+)
+
+const maxText = 6000 // characters in one result
+
+type readArgs struct {
+	Path   string `json:"path"`
+	From   int    `json:"from,omitempty" jsonschema:"first line"`
+	To     int    `json:"to,omitempty" jsonschema:"last line"`
+	Offset int    `json:"offset,omitempty" jsonschema:"characters to skip"`
+}
+
+type excerpt struct {
+	Path      string `json:"path"`
+	Text      string `json:"text"`
+	Lines     int    `json:"total_lines"`
+	Cut       string `json:"cut,omitempty"`
+	Untrusted string `json:"untrusted,omitempty"`
+}
+
+func (w folder) read(_ context.Context, c tool.Call, args readArgs) (excerpt, error) {
+	w = w.of(c)
+	name, err := inside(args.Path)
+	if err != nil {
+		return excerpt{}, err
+	}
+	root, err := os.OpenRoot(w.dir)
+	if err != nil {
+		return excerpt{}, failed("read", name, err)
+	}
+	defer root.Close()
+	text, err := readText(root, name)
+	if err != nil {
+		return excerpt{}, failed("read", name, err)
+	}
+
+	out := excerpt{Path: shown(name), Untrusted: w.mark(name)}
+	from := max(args.From, 1)
+	var chosen strings.Builder
+	for line := range strings.Lines(text) {
+		if out.Lines++; out.Lines >= from && (args.To <= 0 || out.Lines <= args.To) {
+			chosen.WriteString(line)
+		}
+	}
+	if chosen.Len() == 0 && text != "" {
+		return excerpt{}, tool.Failf("%s has lines 1 to %d; give from and to among them, in that order", out.Path, out.Lines)
+	}
+	skipped, rest := wording.Split(chosen.String(), args.Offset)
+	if out.Text, rest = wording.Split(rest, maxText); rest == "" {
+		return out, nil
+	}
+	if end := strings.LastIndexByte(out.Text, '\n'); end >= 0 {
+		out.Text = out.Text[:end+1]
+		out.Cut = fmt.Sprintf("for the rest, call again with from=%d", from+strings.Count(skipped+out.Text, "\n"))
+	} else {
+		out.Cut = fmt.Sprintf("for the rest, call again with from=%d offset=%d", from, utf8.RuneCountInString(skipped)+maxText)
+	}
+	return out, nil
+}

@@ -1,0 +1,27 @@
+package basic
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestOtherEncodingsAreRefusedAndClutterLeftOut(t *testing.T) {
+	r := newRig(t)
+	for name, content := range map[string]string{"old.txt": "tea\ncaf\xe9", "new.txt": "tea", "~$new.txt": "tea", "@eaDir/new.txt": "tea"} {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(r.dir, name)), 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(r.dir, name), []byte(content), 0o600))
+	}
+	r.fails("workspace.read", args{"path": "old.txt"}, "not text in UTF-8, from line 2")
+	assert.Equal(t, matches{Matches: []match{{"new.txt", 1, "tea"}}, Skipped: 1}, result[matches](r, "workspace.search", args{"query": "tea"}))
+	assert.Len(t, result[listing](r, "workspace.list", args{}).Files, 2)
+}
+
+func TestASearchFindsWordsThatANoBreakSpaceJoins(t *testing.T) {
+	r := newRig(t)
+	result[written](r, "workspace.write", args{"path": "a.txt", "content": "green\u00a0tea"})
+	assert.Len(t, result[matches](r, "workspace.search", args{"query": "green tea"}).Matches, 1)
+}
