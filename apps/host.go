@@ -90,7 +90,7 @@ func (h *Host) Add(kind Kind, config any) error {
 	if r.commands, err = commandsOf(name, r.app); err != nil {
 		return err
 	}
-	r.desk = o.Spool.Desk(name, r.commands, r.log)
+	r.server = o.Spool.CommandServer(name, r.commands, r.log)
 	h.runners = append(h.runners, r)
 	return nil
 }

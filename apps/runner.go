@@ -23,7 +23,7 @@ type runner struct {
 	name, dir string
 	app       App
 	commands  tool.Set
-	desk      *bridge.Desk
+	server    *bridge.CommandServer
 	outbox    *bridge.Outbox
 	log       zerolog.Logger
 
@@ -39,7 +39,7 @@ func (r *runner) run(ctx context.Context, frame, poll time.Duration) {
 		return
 	}
 	defer r.stop(ctx)
-	arrived, stopWatching := r.desk.Watch(poll)
+	arrived, stopWatching := r.server.Watch(poll)
 	defer stopWatching()
 
 	ticks := streak{log: r.log, message: "the app's tick failed, and will be tried again"}
@@ -80,7 +80,7 @@ func (r *runner) run(ctx context.Context, frame, poll time.Duration) {
 // serve runs commands for one turn, and reports whether more may wait.
 func (r *runner) serve(ctx context.Context, calls *streak, turn time.Duration) (more bool) {
 	for began := time.Now(); ; {
-		served, err := r.desk.Serve(ctx)
+		served, err := r.server.Serve(ctx)
 		calls.note(ctx, err)
 		if !served || time.Since(began) >= turn {
 			return served

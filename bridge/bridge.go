@@ -30,8 +30,8 @@ const (
 type Core interface {
 	// Put returns once the inputs are durable, and records an identity once.
 	Put(ctx context.Context, inputs ...circuit.Input) error
-	// Carry carries out an order, once for each ID.
-	Carry(ctx context.Context, o circuit.Order) error
+	// Apply carries out an operation, once for each ID.
+	Apply(ctx context.Context, o circuit.Operation) error
 	// Awaits reports whether the step with this key still wants its result.
 	Awaits(key string) bool
 	// Refuse reports, as a file in the circuit, something that was not taken.
@@ -82,7 +82,7 @@ func (b *Bridge) logOnce(ctx context.Context, last *string, err error, message s
 	}
 }
 
-// Drain commits every event and order that was in the spool when it was called,
+// Drain commits every event and operation that was in the spool when it was called,
 // oldest first. An entry is removed only after its commit, and the core knows
 // one that a crash makes it see again.
 func (b *Bridge) Drain(ctx context.Context) error {
@@ -113,23 +113,23 @@ type batch struct {
 
 func (b *Bridge) take(ctx context.Context, name string, pending *batch) error {
 	path := b.spool.path(inDir, name)
-	inputs, order, err := readEntry(path)
+	inputs, op, err := readEntry(path)
 	switch {
 	case errors.Is(err, errDamaged):
 		return b.setAside(ctx, name, err)
 	case err != nil:
 		return unlessMissing(err)
-	case order != nil:
-		// An order may concern the events before it.
+	case op != nil:
+		// An operation may concern the events before it.
 		if err := b.commit(ctx, pending); err != nil {
 			return err
 		}
-		if err := b.core.Carry(ctx, *order); err != nil {
+		if err := b.core.Apply(ctx, *op); err != nil {
 			if ctx.Err() != nil || outage.Of(err) != "" {
 				return err
 			}
-			// If the core is at fault and not the order, this fails too, and
-			// the order stays.
+			// If the core is at fault and not the operation, this fails too, and
+			// the operation stays.
 			return b.setAside(ctx, name, fmt.Errorf("cannot be carried out: %w", err))
 		}
 		// A cancelled command is withdrawn before anyone is told that it was. Run
@@ -178,7 +178,7 @@ var errDamaged = errors.New("is damaged")
 
 // readEntry tells an entry that will never be readable, which is errDamaged,
 // from passing trouble such as too many open files.
-func readEntry(path string) ([]circuit.Input, *circuit.Order, error) {
+func readEntry(path string) ([]circuit.Input, *circuit.Operation, error) {
 	info, err := os.Lstat(path)
 	if err != nil {
 		return nil, nil, err
@@ -192,19 +192,19 @@ func readEntry(path string) ([]circuit.Input, *circuit.Order, error) {
 	} else if err != nil {
 		return nil, nil, err
 	}
-	inputs, order, err := parseEntry(content)
+	inputs, op, err := parseEntry(content)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%w: %w", errDamaged, err)
 	}
-	return inputs, order, nil
+	return inputs, op, nil
 }
 
-func parseEntry(content []byte) ([]circuit.Input, *circuit.Order, error) {
+func parseEntry(content []byte) ([]circuit.Input, *circuit.Operation, error) {
 	var e entry
 	if err := json.Unmarshal(content, &e); err != nil {
 		return nil, nil, err
 	}
-	if (e.Order == nil) == (len(e.Events) == 0) {
+	if (e.Operation == nil) == (len(e.Events) == 0) {
 		return nil, nil, errors.New("it must hold either events or an order")
 	}
 	inputs := make([]circuit.Input, len(e.Events))
@@ -218,5 +218,5 @@ func parseEntry(content []byte) ([]circuit.Input, *circuit.Order, error) {
 		}
 		inputs[i] = circuit.Input{Path: event.Path(), Content: file, Identity: event.Identity()}
 	}
-	return inputs, e.Order, nil
+	return inputs, e.Operation, nil
 }

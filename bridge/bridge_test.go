@@ -45,7 +45,7 @@ func (c *fakeCore) Put(_ context.Context, inputs ...circuit.Input) error {
 	return c.putErr
 }
 
-func (c *fakeCore) Carry(_ context.Context, o circuit.Order) error {
+func (c *fakeCore) Apply(_ context.Context, o circuit.Operation) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if o.ID == "bad" {
@@ -138,7 +138,7 @@ func TestDrainKeepsOrderInBoundedBatches(t *testing.T) {
 		}
 		require.NoError(t, s.Emit(events[:299]...))
 		require.NoError(t, s.Emit(events[299]))
-		require.NoError(t, s.Order(circuit.Order{ID: fmt.Sprint(round)}))
+		require.NoError(t, s.Submit(circuit.Operation{ID: fmt.Sprint(round)}))
 		want = append(want, fmt.Sprint(round))
 	}
 	core := drained(t, s)
@@ -164,7 +164,7 @@ func TestDamagedEntriesAreKeptAndBlockNothing(t *testing.T) {
 		require.NoError(t, os.WriteFile(s.nextEntryPath(), []byte(content), 0o600))
 	}
 	require.NoError(t, os.Mkdir(s.nextEntryPath(), 0o700))
-	require.NoError(t, s.Order(circuit.Order{ID: "bad"}))
+	require.NoError(t, s.Submit(circuit.Operation{ID: "bad"}))
 	require.NoError(t, s.Emit(ping(1)))
 
 	core := drained(t, s)
@@ -194,9 +194,9 @@ func TestRunWakesForAnotherProcess(t *testing.T) {
 
 func TestAFolderThatCannotBeWatchedIsPolled(t *testing.T) {
 	s := newSpool(t)
-	rung, stop := s.watch(zerolog.Nop(), time.Millisecond, s.path("absent"))
+	woken, stop := s.watch(zerolog.Nop(), time.Millisecond, s.path("absent"))
 	defer stop()
-	<-rung
+	<-woken
 }
 
 func TestSweep(t *testing.T) {

@@ -60,7 +60,7 @@ type request struct {
 	Audience  string          `json:"audience,omitempty"`
 	Joined    []string        `json:"joined,omitempty"`
 	Untrusted string          `json:"untrusted,omitempty"`
-	// CutOff marks a call that is lent after another process claimed it.
+	// CutOff marks a call that is leased after another process claimed it.
 	CutOff bool `json:"cut_off,omitempty"`
 }
 

@@ -44,8 +44,8 @@ func newDoor(t testing.TB, idempotent bool) *door {
 	return d
 }
 
-func (d *door) desk() *Desk {
-	return d.spool.Desk("door", tool.Set{"door.open": d.command}, zerolog.Nop())
+func (d *door) server() *CommandServer {
+	return d.spool.CommandServer("door", tool.Set{"door.open": d.command}, zerolog.Nop())
 }
 
 func (d *door) remote(up bool) tool.Tool {
@@ -64,19 +64,19 @@ func (d *door) submit(t *testing.T) {
 
 // restart serves all that waits, as a new process would.
 func (d *door) restart(t *testing.T) {
-	for desk, served := d.desk(), true; served; {
+	for server, served := d.server(), true; served; {
 		var err error
-		served, err = desk.Serve(t.Context())
+		served, err = server.Serve(t.Context())
 		require.NoError(t, err)
 	}
 }
 
-func serveInBackground(t testing.TB, desk *Desk) {
+func serveInBackground(t testing.TB, server *CommandServer) {
 	background(t, func(ctx context.Context) {
-		arrived, stop := desk.Watch(time.Hour)
+		arrived, stop := server.Watch(time.Hour)
 		defer stop()
 		for ctx.Err() == nil {
-			if served, _ := desk.Serve(ctx); !served {
+			if served, _ := server.Serve(ctx); !served {
 				select {
 				case <-arrived:
 				case <-ctx.Done():
@@ -124,7 +124,7 @@ func TestCallsWaitForTheirAppAndRunInOrder(t *testing.T) {
 
 func TestOneKeyRunsOnceHoweverItIsAsked(t *testing.T) {
 	d := newDoor(t, false)
-	serveInBackground(t, reopen(t, d.spool).Desk("door", tool.Set{"door.open": d.command}, zerolog.Nop()))
+	serveInBackground(t, reopen(t, d.spool).CommandServer("door", tool.Set{"door.open": d.command}, zerolog.Nop()))
 	var askers sync.WaitGroup
 	for i := range 200 {
 		askers.Go(func() {
@@ -225,11 +225,11 @@ func TestAResultThatCannotBeWrittenIsKept(t *testing.T) {
 	d := newDoor(t, false)
 	d.submit(t)
 	require.NoError(t, os.Remove(d.spool.path(resultsDir)))
-	desk := d.desk()
-	_, err := desk.Serve(t.Context())
+	server := d.server()
+	_, err := server.Serve(t.Context())
 	require.Error(t, err)
 	require.NoError(t, makeDir(d.spool.path(resultsDir)))
-	_, err = desk.Serve(t.Context())
+	_, err = server.Serve(t.Context())
 	require.NoError(t, err)
 	require.NoError(t, d.ask(t, "k"))
 	assert.Len(t, d.ran, 1)
@@ -282,7 +282,7 @@ func TestAStopGivesACommandItsGrace(t *testing.T) {
 				return ctx.Err()
 			}
 			d.submit(t)
-			served, _ := d.desk().Serve(ctx)
+			served, _ := d.server().Serve(ctx)
 			assert.Equal(t, want == nil, served)
 			d.restart(t)
 			require.ErrorIs(t, d.ask(t, "k"), want)
@@ -293,7 +293,7 @@ func TestAStopGivesACommandItsGrace(t *testing.T) {
 
 func BenchmarkCommand(b *testing.B) {
 	d := newDoor(b, false)
-	serveInBackground(b, d.desk())
+	serveInBackground(b, d.server())
 	remote := d.remote(true)
 	for b.Loop() {
 		_, err := untilAnswered(b.Context(), remote, tool.Call{Key: NewID()})

@@ -97,7 +97,7 @@ func (o *Outbox) release(cursor json.RawMessage) error {
 	if err := durable.Move(o.path(outboxDir), o.spool.nextEntryPath()); err != nil {
 		return cannotWrite(err)
 	}
-	o.spool.bells.ring(o.spool.path(inDir))
+	o.spool.notifier.notify(o.spool.path(inDir))
 	return nil
 }
 

@@ -18,7 +18,7 @@ import (
 const (
 	// resultWait is how long a call keeps its activation's slot before it parks.
 	resultWait = 2 * time.Second
-	// resultPoll finds a result for which no bell rang.
+	// resultPoll finds a result for which no notice came.
 	resultPoll = 50 * time.Millisecond
 	// askAgainIn is how long a parked call rests.
 	askAgainIn = time.Second
@@ -56,8 +56,8 @@ func (r *remote) Call(ctx context.Context, c tool.Call) (json.RawMessage, error)
 		return nil, err
 	}
 	defer release()
-	answered, takeDown := r.spool.bells.hang(files.result)
-	defer takeDown()
+	answered, unsubscribe := r.spool.notifier.subscribe(files.result)
+	defer unsubscribe()
 
 	for deadline := time.Now().Add(resultWait); ; {
 		a, err := r.ask(files, c)
@@ -150,8 +150,8 @@ func (r *remote) ask(files callFiles, c tool.Call) (*answer, error) {
 	if err := makeDir(dir); err != nil {
 		return nil, err
 	}
-	defer r.spool.bells.ring(dir)
-	defer r.spool.bells.ring(r.spool.receiptPath(r.app))
+	defer r.spool.notifier.notify(dir)
+	defer r.spool.notifier.notify(r.spool.receiptPath(r.app))
 	return nil, writeJSON(files.waiting, request{
 		Serial: NewID(), Command: r.spec.Name, Args: c.Args, Source: c.Source, SessionID: c.SessionID,
 		Audience: c.Audience, Joined: c.Joined, Untrusted: c.Untrusted,

@@ -19,7 +19,7 @@ const (
 )
 
 // run gives a claimed job its answer. After an error the job stays claimed.
-func (d *Desk) run(ctx context.Context, j *job) error {
+func (d *CommandServer) run(ctx context.Context, j *job) error {
 	command, known := d.commands[j.Command]
 	idempotent := known && command.Spec().Idempotent
 	if (j.cutOff || j.CutOff) && !idempotent {
@@ -46,7 +46,7 @@ func (d *Desk) run(ctx context.Context, j *job) error {
 
 // supervise runs a command under its time limits, and returns nil if a stop cut
 // it off.
-func (d *Desk) supervise(ctx context.Context, j *job, command tool.Tool) *answer {
+func (d *CommandServer) supervise(ctx context.Context, j *job, command tool.Tool) *answer {
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	finished := make(chan struct{})
@@ -82,7 +82,7 @@ func (d *Desk) supervise(ctx context.Context, j *job, command tool.Tool) *answer
 	return a
 }
 
-func (d *Desk) invoke(ctx context.Context, j *job, command tool.Tool) (a *answer) {
+func (d *CommandServer) invoke(ctx context.Context, j *job, command tool.Tool) (a *answer) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			d.log.Error().Str("command", j.Command).Str("stack", string(debug.Stack())).Msgf("a command panicked: %v", cause)
@@ -104,7 +104,7 @@ func (j *job) interrupted(idempotent bool, how string) *answer {
 		tool.ErrOutcomeUnknown, j.Command, how)))
 }
 
-func (d *Desk) unknownCommand(name string) string {
+func (d *CommandServer) unknownCommand(name string) string {
 	if name == "" {
 		return "the call was damaged in the spool, and did not run; ask for it again"
 	}

@@ -13,7 +13,7 @@ import (
 
 // The spool's folders.
 const (
-	inDir      = "in"      // ID.json: events and orders that wait for the core
+	inDir      = "in"      // ID.json: events and operations that wait for the core
 	damagedDir = "damaged" // what the core could not take from there
 	outboxDir  = "outbox"  // APP.json: events whose cursor is not stored yet
 	cursorsDir = "cursors" // APP.json
@@ -25,17 +25,17 @@ const (
 	borrowerFile = "borrower.json" // this spool's name, if its core is elsewhere
 )
 
-// A Spool is the folder through which events, orders and commands cross between
+// A Spool is the folder through which events, operations and commands cross between
 // the apps, the command line and the core, whether or not they share a process.
-// Any number of processes may emit and order. Only the holder of the core lock
-// may use a [Bridge] or [Spool.Remote], and only that of the app lock a [Desk]
+// Any number of processes may emit and submit. Only the holder of the core lock
+// may use a [Bridge] or [Spool.Remote], and only that of the app lock a [CommandServer]
 // or an [Outbox].
 type Spool struct {
 	// MaxFile, if set before the spool is used, returns the core's present limit.
 	MaxFile func() int64
 
-	root  string
-	bells bells
+	root     string
+	notifier notifier
 	// watchHoldsFiles is set where fsnotify keeps each file of a watched folder open.
 	watchHoldsFiles bool
 	// asked holds, for each call that this process is dealing with, a channel
@@ -43,10 +43,10 @@ type Spool struct {
 	asked sync.Map
 }
 
-// An entry is one file on its way to the core. It holds events or an order.
+// An entry is one file on its way to the core. It holds events or an operation.
 type entry struct {
-	Events []Event        `json:"events,omitempty"`
-	Order  *circuit.Order `json:"order,omitempty"`
+	Events    []Event            `json:"events,omitempty"`
+	Operation *circuit.Operation `json:"order,omitempty"`
 	// Cursor matters only while the entry is in an outbox.
 	Cursor json.RawMessage `json:"cursor,omitempty"`
 }
@@ -73,16 +73,16 @@ func (s *Spool) Emit(events ...Event) error {
 	return s.submit(entry{Events: events})
 }
 
-// Order hands an operator's order to the core, and returns once it is durable.
+// Submit hands an operation to the core, and returns once it is durable.
 // A missing ID is filled in.
-func (s *Spool) Order(o circuit.Order) error {
+func (s *Spool) Submit(o circuit.Operation) error {
 	if o.ID == "" {
 		o.ID = NewID()
 	}
-	return s.submit(entry{Order: &o})
+	return s.submit(entry{Operation: &o})
 }
 
-// Empty reports whether no event or order waits for the core. A spool that
+// Empty reports whether no event or operation waits for the core. A spool that
 // cannot be read is not known to be empty.
 func (s *Spool) Empty() bool {
 	names, err := list(s.path(inDir))
@@ -104,7 +104,7 @@ func (s *Spool) submit(e entry) error {
 	if err := writeJSON(s.nextEntryPath(), e); err != nil {
 		return cannotWrite(err)
 	}
-	s.bells.ring(s.path(inDir))
+	s.notifier.notify(s.path(inDir))
 	return nil
 }
 

@@ -22,32 +22,32 @@ const (
 	unwatchedPoll = 100 * time.Millisecond
 )
 
-// bells wake the one reader of a file or folder in this process. A ring is only
-// a hint to look, and several rings may come as one.
-type bells struct{ byPath sync.Map }
+// A notifier wakes the one reader of a file or folder in this process. That is only
+// a hint to look, and several may come as one.
+type notifier struct{ byPath sync.Map }
 
-func (b *bells) hang(path string) (rung <-chan struct{}, takeDown func()) {
-	bell := make(chan struct{}, 1)
-	b.byPath.Store(path, bell)
-	return bell, func() { b.byPath.CompareAndDelete(path, bell) }
+func (b *notifier) subscribe(path string) (woken <-chan struct{}, unsubscribe func()) {
+	signal := make(chan struct{}, 1)
+	b.byPath.Store(path, signal)
+	return signal, func() { b.byPath.CompareAndDelete(path, signal) }
 }
 
-func (b *bells) ring(path string) {
+func (b *notifier) notify(path string) {
 	found, _ := b.byPath.Load(path)
-	bell, _ := found.(chan struct{})
+	signal, _ := found.(chan struct{})
 	select {
-	case bell <- struct{}{}:
+	case signal <- struct{}{}:
 	default:
 	}
 }
 
-// watch rings the bells for what other processes put in dir and in more, and
-// rings dir's every poll, until stop is called.
-func (s *Spool) watch(log zerolog.Logger, poll time.Duration, dir string, more ...string) (rung <-chan struct{}, stop func()) {
+// watch notifies of what other processes put in dir and in more, and
+// of dir at every poll, until stop is called.
+func (s *Spool) watch(log zerolog.Logger, poll time.Duration, dir string, more ...string) (woken <-chan struct{}, stop func()) {
 	if poll <= 0 {
 		poll = defaultPoll
 	}
-	rung, takeDown := s.bells.hang(dir)
+	woken, unsubscribe := s.notifier.subscribe(dir)
 	dirs := append(more, dir)
 	if s.watchHoldsFiles { // a backlog would use up the descriptors that draining it needs
 		poll, dirs = min(poll, unwatchedPoll), nil
@@ -66,15 +66,15 @@ func (s *Spool) watch(log zerolog.Logger, poll time.Duration, dir string, more .
 			case <-time.After(poll):
 			}
 			watcher, _ = newWatcher(dirs) // its failure has been reported
-			s.bells.ring(dir)
+			s.notifier.notify(dir)
 		}
 		defer watcher.Close()
 		s.relay(ctx, watcher, poll, dir)
 	})
-	return rung, func() {
+	return woken, func() {
 		cancel()
 		running.Wait()
-		takeDown()
+		unsubscribe()
 	}
 }
 
@@ -101,19 +101,19 @@ func (s *Spool) relay(ctx context.Context, watcher *fsnotify.Watcher, poll time.
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			s.bells.ring(dir)
+			s.notifier.notify(dir)
 		case _, open := <-errs:
 			if !open {
 				errs = nil
 			}
-			s.bells.ring(dir) // notifications may have been lost
+			s.notifier.notify(dir) // notifications may have been lost
 		case e, open := <-events:
 			if !open {
 				events = nil
 			}
 			if e.Has(fsnotify.Create) && !strings.HasPrefix(filepath.Base(e.Name), ".") {
-				s.bells.ring(e.Name)
-				s.bells.ring(filepath.Dir(e.Name))
+				s.notifier.notify(e.Name)
+				s.notifier.notify(filepath.Dir(e.Name))
 			}
 		}
 	}

@@ -87,12 +87,12 @@ func (c *Circuit) noteAbsences(tx *journal.Tx, w *wiring) {
 // deliverMissed gives the nodes that are back what came while they were absent.
 func (c *Circuit) deliverMissed(tx *journal.Tx, w *wiring) {
 	var absent []knownWatch
-	missed := map[*member][]int64{}
+	missed := map[*boundNode][]int64{}
 	for _, k := range loadWatches(&tx.View) {
 		if k.Left == 0 {
 			continue
 		}
-		m := w.member(k.Node)
+		m := w.node(k.Node)
 		if m == nil || !slices.ContainsFunc(m.Watch, func(p *topology.Pattern) bool { return p.String() == k.Pattern }) {
 			absent = append(absent, k)
 		}

@@ -78,12 +78,12 @@ func TestARenamedNodeTakesItsHistoryAndNotesAlong(t *testing.T) {
 		if in.Input.Key == "bad" {
 			return nil, errors.New("not now")
 		}
-		note, err := in.Remember("last", in.Input.Key)
+		note, err := in.SaveState("last", in.Input.Key)
 		return append(in.ToEveryEmit(in.Content()), note), err
 	}
 	r.do["m"] = func(_ context.Context, in *activation) (updates, error) {
 		var last string
-		_, err := in.Recall("last", &last)
+		_, err := in.LoadState("last", &last)
 		return in.ToEveryEmit([]byte("after " + last)), err
 	}
 	r.run()
@@ -91,10 +91,10 @@ func TestARenamedNodeTakesItsHistoryAndNotesAlong(t *testing.T) {
 	r.drop("in/bad", "2")
 	r.nodes = []string{`{id: m, watch: ["in/*"], emit: ["out/*"], mirror: true}`}
 	r.reload("m")
-	require.ErrorIs(t, r.Carry(t.Context(), circuit.Order{Verb: circuit.Retry}), circuit.ErrRemovedNode)
+	require.ErrorIs(t, r.Apply(t.Context(), circuit.Operation{Kind: circuit.Retry}), circuit.ErrRemovedNode)
 
-	assert.EqualValues(t, 1, r.carry(circuit.Order{Verb: circuit.Move, Node: "n", To: "m"}))
-	assert.EqualValues(t, 1, r.carry(circuit.Order{Verb: circuit.Retry, Node: "m"}))
+	assert.EqualValues(t, 1, r.carry(circuit.Operation{Kind: circuit.Move, Node: "n", To: "m"}))
+	assert.EqualValues(t, 1, r.carry(circuit.Operation{Kind: circuit.Retry, Node: "m"}))
 	r.remove("in/good")
 	r.idle()
 	assert.Equal(t, "after good", r.only("out/*"))

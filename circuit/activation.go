@@ -87,12 +87,12 @@ func (in *Activation) Scope() *topology.Scope {
 func (in *Activation) view(f func(v *journal.View, w journal.Work)) error {
 	a := in.attempt
 	if a.within != nil {
-		return a.viewInHaste(f)
+		return a.viewInline(f)
 	}
 	return a.runner.journal.Read(func(v *journal.View) { f(v, a.work) })
 }
 
-func (in home) From() (map[string]topology.File, error) {
+func (in localHost) From() (map[string]topology.File, error) {
 	inputs := map[string]topology.File{}
 	return inputs, in.view(func(v *journal.View, w journal.Work) {
 		for _, d := range v.Ancestry(w.Input) {
@@ -103,7 +103,7 @@ func (in home) From() (map[string]topology.File, error) {
 	})
 }
 
-func (in home) Round() (int, error) {
+func (in localHost) Round() (int, error) {
 	round := 1
 	err := in.view(func(v *journal.View, w journal.Work) {
 		for _, d := range v.Ancestry(w.Input) {
@@ -115,7 +115,7 @@ func (in home) Round() (int, error) {
 	return round, err
 }
 
-func (in home) Changed() (changed bool, err error) {
+func (in localHost) Changed() (changed bool, err error) {
 	err = in.view(func(v *journal.View, w journal.Work) { changed = !v.LastTaken(w.Delivery).Holds(in.Content()) })
 	return changed, err
 }

@@ -34,7 +34,7 @@ func (c *Circuit) adopt(tx *journal.Tx, w *wiring) {
 }
 
 // noteOlder says how many files under a prefix a node watches and was never given.
-func (c *Circuit) noteOlder(tx *journal.Tx, m *member, prefix string) {
+func (c *Circuit) noteOlder(tx *journal.Tx, m *boundNode, prefix string) {
 	n := 0
 	for f := range m.watched(&tx.View) {
 		if (f.Live || f.Head == 0) && strings.HasPrefix(f.Path, prefix) && !tx.WasGiven(m.ID, f.Head) {
@@ -49,9 +49,9 @@ func (c *Circuit) noteOlder(tx *journal.Tx, m *member, prefix string) {
 	}
 }
 
-// prime gives a node that wakes itself something to wake it the first time: its
+// queueFirstWake gives a node that wakes itself something to wake it the first time: its
 // last tick, or nothing at all.
-func (c *Circuit) prime(tx *journal.Tx, m *member) {
+func (c *Circuit) queueFirstWake(tx *journal.Tx, m *boundNode) {
 	if !m.Spec.Ticks {
 		return
 	}

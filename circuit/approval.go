@@ -60,8 +60,8 @@ func (r *Reader) Approvals() ([]Approval, error) {
 	return waiting, err
 }
 
-// approvalFor returns the question that an order answers, or the zero step.
-func approvalFor(v *journal.View, o Order) journal.Step {
+// approvalFor returns the question that an operation answers, or the zero step.
+func approvalFor(v *journal.View, o Operation) journal.Step {
 	for _, s := range v.Intended(approvalStep) {
 		if s.Key[:approvalDigits] == o.Approval {
 			return s
@@ -70,12 +70,12 @@ func approvalFor(v *journal.View, o Order) journal.Step {
 	return journal.Step{}
 }
 
-func (c *Circuit) decide(tx *journal.Tx, o Order) int {
+func (c *Circuit) decide(tx *journal.Tx, o Operation) int {
 	s := approvalFor(&tx.View, o)
 	if s.ID == 0 {
 		return 0
 	}
-	answer := map[Verb]string{Approve: approved, Deny: denied}[o.Verb]
+	answer := map[OperationKind]string{Approve: approved, Deny: denied}[o.Kind]
 	s.State, s.Result, s.Took = journal.Finished, tx.Store([]byte(answer)), c.now()-s.Time
 	tx.SaveStep(s)
 	d := tx.Delivery(s.Delivery)

@@ -18,7 +18,7 @@ import (
 // An attempt is one run of one activation.
 type attempt struct {
 	runner *runner
-	node   *member
+	node   *boundNode
 	work   journal.Work
 	ctx    context.Context
 	timer  *timeout
@@ -224,8 +224,8 @@ func (a *attempt) activation() (*Activation, error) {
 		Deleted: a.work.Input.Kind == journal.Delete && a.work.Input.ID != 0,
 		Made:    time.Unix(0, min(a.work.Input.Time, a.work.Started)).In(zone), Now: time.Unix(0, a.work.Started).In(zone),
 	}
-	if in.Host = (home{in}); a.within != nil {
-		in.Host = hastyHost{home{in}}
+	if in.Host = (localHost{in}); a.within != nil {
+		in.Host = inlineHost{localHost{in}}
 	}
 	err := a.runner.journal.Read(func(v *journal.View) {
 		in.Input = a.inputOf(v, a.work)

@@ -51,7 +51,7 @@ func TestRunsSayHowEachRootStandsAndOrdersFindJustOne(t *testing.T) {
 	r.hand("in/done", "in/f1", "in/f2", "in/w1", "in/w2", "unwatched")
 	runs := pages(t, r.Runs)
 	require.Len(t, runs, 5)
-	require.NoError(t, r.Carry(t.Context(), circuit.Order{Verb: circuit.Cancel, Target: runs[0].ID}))
+	require.NoError(t, r.Apply(t.Context(), circuit.Operation{Kind: circuit.Cancel, Target: runs[0].ID}))
 	var states []string
 	for _, run := range pages(t, r.Runs) {
 		states = append(states, run.Path+" "+run.State)
@@ -71,7 +71,7 @@ func TestRunsSayHowEachRootStandsAndOrdersFindJustOne(t *testing.T) {
 	failures := pages(t, r.Failures)
 	require.Len(t, failures, 2)
 	before := len(r.received.all())
-	require.NoError(t, r.Carry(t.Context(), circuit.Order{Verb: circuit.Retry, Target: failures[1].ID}))
+	require.NoError(t, r.Apply(t.Context(), circuit.Operation{Kind: circuit.Retry, Target: failures[1].ID}))
 	r.idle()
 	assert.Equal(t, []string{"n in/f1=in/f1"}, r.received.all()[before:])
 
@@ -82,7 +82,7 @@ func TestRunsSayHowEachRootStandsAndOrdersFindJustOne(t *testing.T) {
 func TestFoldersAreListedALevelAtATime(t *testing.T) {
 	r := newRig(t, `{id: n, watch: ["in/**"], emit: ["site/index.html"]}`)
 	r.do["n"] = func(_ context.Context, in *activation) (updates, error) {
-		note, err := in.Remember("private", 1)
+		note, err := in.SaveState("private", 1)
 		return append(in.ToEveryEmit(in.Content()), note), err
 	}
 	r.start()

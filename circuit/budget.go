@@ -60,7 +60,7 @@ func (r *reservations) any(name string, mine chan struct{}) chan struct{} {
 	return nil
 }
 
-func (in home) Reserve(ctx context.Context, least, most int64, budgets ...Budget) (granted int64, settle func(used int64), err error) {
+func (in localHost) Reserve(ctx context.Context, least, most int64, budgets ...Budget) (granted int64, settle func(used int64), err error) {
 	c, settled := in.attempt.runner.Circuit, make(chan struct{})
 	for {
 		now := c.opts.Clock.Now()

@@ -78,8 +78,8 @@ type Circuit struct {
 
 	crashes *crashWatch
 
-	// flights holds, by their names for reuse, the steps that are being done.
-	flights  sync.Map
+	// inFlight holds, by their names for reuse, the steps that are being done.
+	inFlight sync.Map
 	reserved reservations
 
 	// busy counts the deliveries that are taken and not committed, and
@@ -109,18 +109,18 @@ func Open(o Options) (*Circuit, error) {
 	c.crashes = openCrashWatch(o.StateDir)
 	j.OnReady(c.wake)
 	c.tree = folder.New(folder.Options{
-		Dir: o.Dir, Journal: j, Disk: o.disk, Log: o.Log, Owner: owner{c},
+		Dir: o.Dir, Journal: j, Disk: o.disk, Log: o.Log, Owner: folderOwner{c},
 		Skip: []string{o.Dir, o.StateDir}, System: o.system,
 	}, treeSettings(o.Topology))
-	if err := c.takeUp(); err != nil {
+	if err := c.reconcile(); err != nil {
 		c.crashes.close()
 		return nil, errors.Join(err, j.Close())
 	}
 	return c, nil
 }
 
-// takeUp fits the journal to the topology and the folder as they are now.
-func (c *Circuit) takeUp() error {
+// reconcile fits the journal to the topology and the folder as they are now.
+func (c *Circuit) reconcile() error {
 	behind, err := c.catchUpWithFolder()
 	if err != nil {
 		return err

@@ -43,7 +43,7 @@ func TestClutterIsLeftOutAndPeoplesFilesAreNot(t *testing.T) {
 		assert.ElementsMatch(r.t, want, r.got("n"))
 		assert.Len(r.t, r.glob("notices/kernel/*"), len(conflicts))
 		assert.Equal(r.t, len(conflicts), r.logged("conflict copy of in/a.md,"))
-		assert.EqualValues(r.t, len(ordinary), r.carry(circuit.Order{Verb: circuit.Feed, Node: "n"}))
+		assert.EqualValues(r.t, len(ordinary), r.carry(circuit.Operation{Kind: circuit.Feed, Node: "n"}))
 	})
 }
 

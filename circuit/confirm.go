@@ -8,14 +8,14 @@ import (
 )
 
 // Confirm takes the files that the suspended mount named by Path has lost as deleted.
-const Confirm Verb = "confirm"
+const Confirm OperationKind = "confirm"
 
-func (c *Circuit) prepareConfirm(ctx context.Context, o Order) (act, error) {
+func (c *Circuit) prepareConfirm(ctx context.Context, o Operation) (operationFunc, error) {
 	var deleted int
-	// An order that a crash left in the spool must not confirm a later loss.
-	_, carried, err := c.Carried(o)
+	// An operation that a crash left in the spool must not confirm a later loss.
+	_, carried, err := c.Applied(o)
 	if tree, ok := c.tree.(*folder.Tree); ok && err == nil && !carried {
 		deleted, err = tree.Confirm(ctx, o.Path)
 	}
-	return func(*journal.Tx, Order) int { return deleted }, err
+	return func(*journal.Tx, Operation) int { return deleted }, err
 }

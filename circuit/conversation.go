@@ -9,7 +9,7 @@ import (
 type Exchange struct {
 	Run
 	Root            topology.File
-	Waits, Failures []Holdup
+	Waits, Failures []Blocker
 	// Effects are as in [Progress].
 	Effects []StepRecord
 }
@@ -25,7 +25,7 @@ func (r *Reader) Conversation(thread string, p Page) (List[Exchange], error) {
 			e.Waits = held.Waits
 			for _, d := range deliveries {
 				if d.State == journal.Failed {
-					e.Failures = append(e.Failures, Holdup{d.Node, d.Reason})
+					e.Failures = append(e.Failures, Blocker{d.Node, d.Reason})
 				}
 			}
 			for _, s := range v.StepsUnder(root.ID) {

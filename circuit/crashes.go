@@ -33,10 +33,10 @@ type inHandEntry struct {
 
 // A crashWatch counts, for each delivery, the crashes in a row at which it was running.
 type crashWatch struct {
-	name      string
-	file      *os.File
-	waryUntil time.Time
-	alone     chan struct{}
+	name          string
+	file          *os.File
+	cautiousUntil time.Time
+	alone         chan struct{}
 
 	mu      sync.Mutex
 	entries []inHandEntry
@@ -49,7 +49,7 @@ func openCrashWatch(dir string) *crashWatch {
 	w := &crashWatch{name: filepath.Join(dir, inHandFile), alone: make(chan struct{}, 1), places: map[int64]int{}}
 	left, err := os.ReadFile(w.name)
 	if err == nil {
-		w.waryUntil = time.Now().Add(waryFor)
+		w.cautiousUntil = time.Now().Add(waryFor)
 	}
 	w.file, _ = os.OpenFile(w.name, os.O_WRONLY|os.O_CREATE, 0o600)
 	w.entries = make([]inHandEntry, len(left)/binary.Size(inHandEntry{}))
@@ -74,7 +74,7 @@ func (w *crashWatch) close() {
 	}
 }
 
-func (w *crashWatch) isWary() bool { return time.Now().Before(w.waryUntil) }
+func (w *crashWatch) crashedLately() bool { return time.Now().Before(w.cautiousUntil) }
 
 // set is called with mu held. Work goes on even if the entry cannot be written.
 func (w *crashWatch) set(place int, e inHandEntry) {
@@ -108,8 +108,8 @@ func (w *crashWatch) mark(delivery int64, crashes int32) {
 	w.set(place, inHandEntry{Delivery: delivery, Crashes: crashes, Running: 1})
 }
 
-// acquit starts the count anew for a running delivery that has got further than before.
-func (w *crashWatch) acquit(delivery int64) {
+// resetCount starts the count anew for a running delivery that has got further than before.
+func (w *crashWatch) resetCount(delivery int64) {
 	if w.crashes(delivery) > 0 {
 		w.mark(delivery, 0)
 	}

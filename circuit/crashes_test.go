@@ -41,7 +41,7 @@ func TestOnlyTheInputThatCrashesAloneIsBlamed(t *testing.T) {
 func TestAnInputThatGetsFurtherEachTimeIsNotBlamed(t *testing.T) {
 	dir := t.TempDir()
 	for range 2 * mostCrashes {
-		crashWith(t, dir, func(w *crashWatch) { w.acquit(1) }, 1)
+		crashWith(t, dir, func(w *crashWatch) { w.resetCount(1) }, 1)
 	}
 }
 
@@ -50,14 +50,14 @@ func TestAnAttemptThatEndsClearsTheCount(t *testing.T) {
 	crashWith(t, dir, nil, 1)
 	openCrashWatch(dir).close()
 	w := openCrashWatch(dir)
-	assert.True(t, w.isWary())
+	assert.True(t, w.crashedLately())
 	assert.EqualValues(t, 1, w.crashes(1))
 	release, err := w.take(t.Context(), 1)
 	require.NoError(t, err)
 	release()
 	w.close()
 	crashWith(t, dir, func(w *crashWatch) {
-		assert.False(t, w.isWary())
+		assert.False(t, w.crashedLately())
 		assert.Zero(t, w.crashes(1))
 	})
 }

@@ -46,7 +46,7 @@ func (c *Circuit) deliver(tx *journal.Tx, v journal.Version) bool {
 	for _, w := range watchers {
 		switch {
 		case !w.takes(v):
-		case w.hasty && c.replay == nil: // last, so that every watcher has v before any has what is made from it
+		case w.inline && c.replay == nil: // last, so that every watcher has v before any has what is made from it
 			tx.Later(func() { c.route(tx, w, v, v.First, true) })
 		default:
 			c.deliverTo(tx, w, v, v.First)
@@ -61,8 +61,8 @@ func (c *Circuit) deliverTo(tx *journal.Tx, w watcher, v journal.Version, fresh 
 	return c.route(tx, w, v, fresh, false)
 }
 
-// route is deliverTo that may also hasten the node.
-func (c *Circuit) route(tx *journal.Tx, w watcher, v journal.Version, fresh, hasty bool) journal.Delivery {
+// route is deliverTo that may also run the node inline.
+func (c *Circuit) route(tx *journal.Tx, w watcher, v journal.Version, fresh, inline bool) journal.Delivery {
 	d := journal.Delivery{Node: w.ID, Version: v.ID, Path: v.Path, Pattern: w.pattern.String()}
 	var starred bool
 	if d.Key, starred = w.pattern.Key(v.Path); !starred {
@@ -79,7 +79,7 @@ func (c *Circuit) route(tx *journal.Tx, w watcher, v journal.Version, fresh, has
 	}
 	d.Root, d.Thread = v.Root, v.Thread
 	if v.Kind != journal.Delete {
-		defer func() { c.summon(tx, d) }() // once d is there to give the root its key
+		defer func() { c.queueGather(tx, d) }() // once d is there to give the root its key
 	}
 
 	limits := c.limits()
@@ -97,19 +97,19 @@ func (c *Circuit) route(tx *journal.Tx, w watcher, v journal.Version, fresh, has
 	case d.Repeats && tx.Repeats(v.Root) >= limits.MaxRepeats:
 		limit = fmt.Sprintf("after %d repeats under one cause (limits.max_repeats)", limits.MaxRepeats)
 	case w.Gathering != topology.OneByOne:
-		return c.collect(tx, w.member, d)
-	case hasty && c.hasten(tx, w.member, journal.Work{Delivery: d, Input: v}):
+		return c.collect(tx, w.boundNode, d)
+	case inline && c.runInline(tx, w.boundNode, journal.Work{Delivery: d, Input: v}):
 		return d
 	default:
 		return tx.Enqueue(d, fresh)
 	}
 	d = tx.Enqueue(d, fresh)
-	c.fail(tx, journal.Work{Delivery: d, Input: v}, spellLoop(append(chain, w.ID), limit), false)
+	c.fail(tx, journal.Work{Delivery: d, Input: v}, describeLoop(append(chain, w.ID), limit), false)
 	return d
 }
 
-// spellLoop names the last loop in a chain of nodes.
-func spellLoop(chain []string, limit string) error {
+// describeLoop names the last loop in a chain of nodes.
+func describeLoop(chain []string, limit string) error {
 	for end, node := range slices.Backward(chain) {
 		for start := end - 1; start >= 0; start-- {
 			if chain[start] == node {

@@ -45,6 +45,6 @@ func TestAnEventThatExpiresInAQueueIsSkippedUnlessItsWorkHasBegun(t *testing.T) 
 
 	r.drop("in/late", "brief")
 	r.clock.Advance(time.Hour)
-	r.carry(circuit.Order{Verb: circuit.Feed, Node: "pass", Path: "in/late"})
+	r.carry(circuit.Operation{Kind: circuit.Feed, Node: "pass", Path: "in/late"})
 	assert.Equal(t, "brief", r.file("out/late"))
 }

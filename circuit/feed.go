@@ -12,8 +12,8 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-func (c *Circuit) prepareFeed(ctx context.Context, o Order) (act, error) {
-	m := c.wiring.Load().member(o.Node)
+func (c *Circuit) prepareFeed(ctx context.Context, o Operation) (operationFunc, error) {
+	m := c.wiring.Load().node(o.Node)
 	if m == nil {
 		return nil, fmt.Errorf("there is no node %q to feed", o.Node)
 	}
@@ -21,13 +21,13 @@ func (c *Circuit) prepareFeed(ctx context.Context, o Order) (act, error) {
 	if err != nil {
 		return nil, err
 	}
-	return func(tx *journal.Tx, _ Order) int {
+	return func(tx *journal.Tx, _ Operation) int {
 		return c.feed(tx, m, o.Fresh, func(f journal.File) bool { return only.Match(f.Path) })
 	}, c.recordWatched(ctx, m, only.Match)
 }
 
 // catchUp gives a node with a [topology.Node.Backlog] the files that it never had.
-func (c *Circuit) catchUp(ctx context.Context, m *member) error {
+func (c *Circuit) catchUp(ctx context.Context, m *boundNode) error {
 	if err := c.recordWatched(ctx, m, func(string) bool { return true }); err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (c *Circuit) catchUp(ctx context.Context, m *member) error {
 }
 
 // recordWatched records those of a node's files that were only seen so far.
-func (c *Circuit) recordWatched(ctx context.Context, m *member, wanted func(path string) bool) error {
+func (c *Circuit) recordWatched(ctx context.Context, m *boundNode, wanted func(path string) bool) error {
 	for _, p := range m.Watch {
 		paths, err := c.tree.Unrecorded(ctx, p)
 		if err == nil {
@@ -54,7 +54,7 @@ func (c *Circuit) recordWatched(ctx context.Context, m *member, wanted func(path
 }
 
 // feed queues a node's files as they are now, oldest first, unless they are queued.
-func (c *Circuit) feed(tx *journal.Tx, m *member, fresh bool, wanted func(journal.File) bool) (fed int) {
+func (c *Circuit) feed(tx *journal.Tx, m *boundNode, fresh bool, wanted func(journal.File) bool) (fed int) {
 	var heads []int64
 	for f := range m.watched(&tx.View) {
 		if !f.Live || !wanted(f) {
@@ -83,7 +83,7 @@ func (c *Circuit) feed(tx *journal.Tx, m *member, fresh bool, wanted func(journa
 	return fed
 }
 
-func (c *Circuit) prepareRollback(ctx context.Context, o Order) (act, error) {
+func (c *Circuit) prepareRollback(ctx context.Context, o Operation) (operationFunc, error) {
 	if err := c.wiring.Load().writable(o.Path); err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (c *Circuit) prepareRollback(ctx context.Context, o Order) (act, error) {
 	}
 	content, err := c.journal.Store(data)
 	label := c.label(o.Path, data)
-	return func(tx *journal.Tx, _ Order) int {
+	return func(tx *journal.Tx, _ Operation) int {
 		label := label
 		label.Untrusted = cmp.Or(label.Untrusted, tx.Untrusted(tx.Numbered(o.Path, o.Version)))
 		v := c.write(tx, tx.File(o.Path), label.on(journal.Write, content))

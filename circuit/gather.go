@@ -13,7 +13,7 @@ import (
 )
 
 // A node that gathers is not woken for each file. Those deliveries are closed as
-// they are made, and the node gets one more, with no pattern: its summons.
+// they are made, and the node gets one more, with no pattern: its trigger.
 
 // Missing is a part that will not reach a node that gathers.
 type Missing struct {
@@ -26,21 +26,21 @@ type Missing struct {
 }
 
 // collect puts a delivery by for the node's next activation.
-func (c *Circuit) collect(tx *journal.Tx, m *member, d journal.Delivery) journal.Delivery {
+func (c *Circuit) collect(tx *journal.Tx, m *boundNode, d journal.Delivery) journal.Delivery {
 	d = tx.Enqueue(d, true)
 	d.State, d.Reason, d.Ended = journal.Done, "it is gathered with others", c.now()
 	tx.Close(d)
-	if m.Gathering == topology.ByBatch && !tx.Summoned(m.ID) {
-		summons := d
-		summons.Pattern = ""
-		tx.Enqueue(summons, true)
+	if m.Gathering == topology.ByBatch && !tx.HasOpenDelivery(m.ID) {
+		trigger := d
+		trigger.Pattern = ""
+		tx.Enqueue(trigger, true)
 	}
 	return d
 }
 
-// summon sees to it that each node which gathers what d's node makes is woken
+// queueGather sees to it that each node which gathers what d's node makes is woken
 // for d's root, whether or not anything arrives.
-func (c *Circuit) summon(tx *journal.Tx, d journal.Delivery) {
+func (c *Circuit) queueGather(tx *journal.Tx, d journal.Delivery) {
 	for _, m := range c.wiring.Load().gatherers[d.Node] {
 		siblings := tx.DeliveriesOf(d.Root)
 		if d.Root == 0 || slices.ContainsFunc(siblings, func(s journal.Delivery) bool { return s.Node == m.ID && s.State.Open() }) {
@@ -86,11 +86,11 @@ func (in *Activation) Gather() (items []topology.File, missing []Missing, err er
 			holds: func(v *journal.View) bool { return slices.ContainsFunc(a.related(v), isOpen) },
 		}
 	}
-	return in.sift(parts, items, missing)
+	return in.filterItems(parts, items, missing)
 }
 
-// sift applies the node's `when` and input_schema to each item.
-func (in *Activation) sift(parts []journal.Work, all []topology.File, missing []Missing) ([]topology.File, []Missing, error) {
+// filterItems applies the node's `when` and input_schema to each item.
+func (in *Activation) filterItems(parts []journal.Work, all []topology.File, missing []Missing) ([]topology.File, []Missing, error) {
 	a := in.attempt
 	var items []topology.File
 	for i, item := range all {
@@ -175,7 +175,7 @@ func (a *attempt) regather(tx *journal.Tx) bool {
 	return a.gathered != nil && a.node.Gathering == topology.ByRoot && *tallyOf(a.related(&tx.View)) != *a.gathered
 }
 
-// nextBatch summons the node for what came after it had gathered a batch.
+// nextBatch triggers the node for what came after it had gathered a batch.
 func (a *attempt) nextBatch(tx *journal.Tx) {
 	if a.gathered == nil || a.node.Gathering != topology.ByBatch {
 		return

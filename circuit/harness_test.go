@@ -200,12 +200,12 @@ func (r *rig) remove(path string) { require.NoError(r.t, os.RemoveAll(r.abs(path
 func (r *rig) rename(from, to string) { require.NoError(r.t, os.Rename(r.abs(from), r.abs(to))) }
 
 // carry returns how many things an order concerned, once all that follows is done.
-func (r *rig) carry(o circuit.Order) int64 {
+func (r *rig) carry(o circuit.Operation) int64 {
 	r.t.Helper()
 	o.ID = rand.Text()
-	require.NoError(r.t, r.Carry(r.t.Context(), o))
+	require.NoError(r.t, r.Apply(r.t.Context(), o))
 	r.idle()
-	n, _, err := r.Carried(o)
+	n, _, err := r.Applied(o)
 	require.NoError(r.t, err)
 	return n
 }
@@ -237,7 +237,7 @@ func (r *rig) put(path, content string) {
 
 func (r *rig) retry(id, node string) {
 	r.t.Helper()
-	require.NoError(r.t, r.Carry(r.t.Context(), circuit.Order{ID: id, Verb: circuit.Retry, Node: node}))
+	require.NoError(r.t, r.Apply(r.t.Context(), circuit.Operation{ID: id, Kind: circuit.Retry, Node: node}))
 	r.idle()
 }
 

@@ -40,5 +40,5 @@ type Host interface {
 	Pause(reason string) (resume func())
 }
 
-// home is the kernel's own Host.
-type home struct{ *Activation }
+// localHost is the kernel's own Host.
+type localHost struct{ *Activation }

@@ -71,7 +71,7 @@ func (c *Circuit) catchUpWithFolder() (behind bool, err error) {
 		if behind {
 			tx.Fork()
 			tx.SetMeta(bookmarkNote, string(bookmark))
-			c.doubtOpenWork(tx)
+			c.setAsideOpenWork(tx)
 			folder.Inherit(tx, "")
 		}
 		id = tx.Meta("id")
@@ -80,10 +80,10 @@ func (c *Circuit) catchUpWithFolder() (behind bool, err error) {
 	return behind, err
 }
 
-// doubtOpenWork sets aside what the journal has open, since the run that went on has most likely done it.
-func (c *Circuit) doubtOpenWork(tx *journal.Tx) {
+// setAsideOpenWork sets aside what the journal has open, since the run that went on has most likely done it.
+func (c *Circuit) setAsideOpenWork(tx *journal.Tx) {
 	for _, d := range tx.OpenDeliveries() {
-		switch m := c.wiring.Load().member(d.Node); {
+		switch m := c.wiring.Load().node(d.Node); {
 		case m != nil && m.Spec.Ticks: // it goes on from the tick that is in the folder
 			tx.Cancel(d.ID, c.now())
 		case m == nil || !m.Spec.Background:

@@ -82,7 +82,7 @@ func TestAJournalThatIsBehindItsFolderRepeatsNothingUnasked(t *testing.T) {
 		r.save("in/new", "1")
 		r.run()
 		r.drop("in/edited", "3")
-		r.carry(circuit.Order{Verb: circuit.Feed, Node: "last", Path: "mid/event"})
+		r.carry(circuit.Operation{Kind: circuit.Feed, Node: "last", Path: "mid/event"})
 		assert.Equal(r.t, []string{"n in/new=1", "last mid/new=1", "n in/edited=3", "last mid/edited=3", "last mid/event=1"}, attempts())
 		r.stop()
 		found, err := circuit.Verify(r.t.Context(), r.abs(""), r.stateDir())

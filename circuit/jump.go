@@ -32,7 +32,7 @@ func (c *Circuit) followClock(last int64) {
 		if behind = behind || passed < 0; behind {
 			err := c.journal.Write(func(tx *journal.Tx) {
 				for _, m := range c.wiring.Load().members {
-					c.rejudge(tx, m.ID)
+					c.recomputeDueTimes(tx, m.ID)
 				}
 			})
 			outage.Report(c.log, err)
@@ -48,7 +48,7 @@ func (c *Circuit) followClock(last int64) {
 	}
 }
 
-// rejudge is for a start too, since the clock may have been set during the stop.
-func (c *Circuit) rejudge(tx *journal.Tx, node string) {
-	tx.Rejudge(node, c.now(), firstBackoff, longestBackoff)
+// recomputeDueTimes is for a start too, since the clock may have been set during the stop.
+func (c *Circuit) recomputeDueTimes(tx *journal.Tx, node string) {
+	tx.RecomputeDueTimes(node, c.now(), firstBackoff, longestBackoff)
 }

@@ -25,7 +25,7 @@ func (a *attempt) leftovers(in *Activation, kept []write) ([]write, error) {
 	case !a.node.tidies(), input.Kind == journal.Append, a.skipped && !a.node.Mirror, a.within != nil && input.First:
 		return nil, nil
 	case a.within != nil:
-		return nil, errNoHaste
+		return nil, errNotInline
 	}
 	written := map[string]bool{}
 	for _, w := range kept {

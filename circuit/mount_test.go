@@ -63,7 +63,7 @@ func TestAReadOnlyMountRefusesEveryWrite(t *testing.T) {
 	r.idle()
 	assert.Contains(t, r.only("errors/back/*"), "read-only mount")
 	assert.Contains(t, r.only("errors/kernel/*"), "read-only mount")
-	assert.ErrorContains(t, r.Carry(t.Context(), circuit.Order{Verb: circuit.Rollback, Path: "in/a", Version: 1}), "read-only mount")
+	assert.ErrorContains(t, r.Apply(t.Context(), circuit.Operation{Kind: circuit.Rollback, Path: "in/a", Version: 1}), "read-only mount")
 	r.restart()
 	assert.Equal(t, before, r.listing())
 }
@@ -102,10 +102,10 @@ func TestAMountAddedLaterStartsFromNowUntilItIsFed(t *testing.T) {
 				assert.Equal(t, []string{"in/new.md=new"}, r.got("n"))
 				assert.Equal(t, 1, r.logged(`"older_files":2`))
 
-				assert.EqualValues(t, 1, r.carry(circuit.Order{Verb: circuit.Feed, Node: "n", Path: "in/b*"}))
+				assert.EqualValues(t, 1, r.carry(circuit.Operation{Kind: circuit.Feed, Node: "n", Path: "in/b*"}))
 				assert.Equal(t, []string{"in/new.md=new", "in/b.md=old"}, r.got("n"))
 				assert.Empty(t, r.versions("in/a.md"))
-				assert.EqualValues(t, 3, r.carry(circuit.Order{Verb: circuit.Feed, Node: "n"}))
+				assert.EqualValues(t, 3, r.carry(circuit.Operation{Kind: circuit.Feed, Node: "n"}))
 				assert.Len(t, r.got("n"), 5)
 			})
 		}

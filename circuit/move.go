@@ -9,18 +9,18 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// ErrRemovedNode marks the error for an order about work that no node would do.
+// ErrRemovedNode marks the error for an operation about work that no node would do.
 var ErrRemovedNode = errors.New("is no longer in the topology")
 
-// CheckOrder refuses an order that would seem to succeed and have no effect,
+// CheckOperation refuses an operation that would seem to succeed and have no effect,
 // because its work belongs to a node that t lacks.
-func (r *Reader) CheckOrder(t *topology.Topology, o Order) error {
-	if o.Verb == Move {
+func (r *Reader) CheckOperation(t *topology.Topology, o Operation) error {
+	if o.Kind == Move {
 		return checkMove(t, o)
 	}
 	var work []journal.Delivery
 	if err := r.read(func(v *journal.View) {
-		switch o.Verb {
+		switch o.Kind {
 		case Retry:
 			work = toRetry(v, o)
 		case Approve, Deny:
@@ -36,7 +36,7 @@ func (r *Reader) CheckOrder(t *topology.Topology, o Order) error {
 		work[0].Node, ErrRemovedNode)
 }
 
-func checkMove(t *topology.Topology, o Order) error {
+func checkMove(t *topology.Topology, o Operation) error {
 	switch {
 	case t.Node(o.Node) != nil:
 		return fmt.Errorf("the node %s is still in the topology, and does its own work; rename it there first", o.Node)
@@ -50,7 +50,7 @@ func checkMove(t *topology.Topology, o Order) error {
 
 // move hands a node's work on with its history and its notes, so that nothing that
 // was answered, paid for or done is repeated.
-func (c *Circuit) move(tx *journal.Tx, o Order) int {
+func (c *Circuit) move(tx *journal.Tx, o Operation) int {
 	work := tx.Unfinished(o.Node)
 	for _, d := range work {
 		if d.Pattern != "" && tx.WasGiven(o.To, d.Version) { // as by feed

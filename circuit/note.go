@@ -8,9 +8,9 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// Recall decodes into v one of the notes that this node has kept with
-// [Activation.Remember]. It reports whether there is such a note.
-func (in *Activation) Recall(name string, v any) (found bool, err error) {
+// LoadState decodes into v one of the notes that this node has kept with
+// [Activation.SaveState]. It reports whether there is such a note.
+func (in *Activation) LoadState(name string, v any) (found bool, err error) {
 	note, err := in.attempt.read(in.notePath(name), in.attempt.flush)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
@@ -20,10 +20,10 @@ func (in *Activation) Recall(name string, v any) (found bool, err error) {
 	return true, topology.DecodeJSON(note.Content, v)
 }
 
-// Remember returns the update that keeps v for the node's later activations. A
+// SaveState returns the update that keeps v for the node's later activations. A
 // note lives in the journal only, and is committed with the node's files. If it
 // was recalled and has changed since, the activation runs again.
-func (in *Activation) Remember(name string, v any) (Update, error) {
+func (in *Activation) SaveState(name string, v any) (Update, error) {
 	content, err := json.Marshal(v)
 	return Update{note: in.notePath(name), Content: content}, err
 }

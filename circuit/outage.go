@@ -44,9 +44,9 @@ func (a *attempt) stalled(err error) func(*journal.Tx) {
 	return func(tx *journal.Tx) { tx.Park(d, a.work.Line) }
 }
 
-// insist repeats a write through an outage, until the circuit stops. It is for
+// retryThroughOutage repeats a write through an outage, until the circuit stops. It is for
 // the outcome of a step, which exists only in memory and cannot be had again.
-func (a *attempt) insist(write func() error) error {
+func (a *attempt) retryThroughOutage(write func() error) error {
 	err := write()
 	if !outage.Report(a.runner.log, err) {
 		return err

@@ -49,7 +49,7 @@ func (a *attempt) finished(state journal.State, reason string, writes []write) f
 		paths := a.commit(tx, w, writes)
 		tx.After(func() {
 			if state == journal.Done {
-				a.runner.news("")
+				a.runner.isNewMessage("")
 			}
 			event := c.log.Info()
 			if a.node.Spec.Ticks || a.node.Spec.Background || len(paths) == 0 {
@@ -127,7 +127,7 @@ func (a *attempt) waiting(wait *Wait) func(*journal.Tx) {
 		d.Due = wait.Until.UnixNano()
 	}
 	needsAttention := wait.For != ForClock && wait.For != ForWork
-	if needsAttention && r.news(wait.Reason) {
+	if needsAttention && r.isNewMessage(wait.Reason) {
 		r.log.Warn().Str("node", d.Node).Str("reason", wait.Reason).Msg("waiting")
 	}
 	return func(tx *journal.Tx) {

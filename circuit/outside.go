@@ -151,6 +151,6 @@ func (c *Circuit) admit(tx *journal.Tx, v journal.Version, label Label) {
 			c.log.Warn().Str("path", v.Path).Msg("this event has expired; it is recorded and not delivered")
 		})
 	} else if !c.deliver(tx, v) && v.First {
-		tx.After(func() { owner{c}.Unwanted(v.Path) })
+		tx.After(func() { folderOwner{c}.Unwanted(v.Path) })
 	}
 }

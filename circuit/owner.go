@@ -13,22 +13,22 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// owner is the circuit as the folder sees it.
-type owner struct{ *Circuit }
+// folderOwner is the circuit as the folder sees it.
+type folderOwner struct{ *Circuit }
 
-func (o owner) Now() time.Time { return o.opts.Clock.Now() }
+func (o folderOwner) Now() time.Time { return o.opts.Clock.Now() }
 
-func (o owner) Wants(path string) bool { return o.wiring.Load().concerns(path) }
+func (o folderOwner) Wants(path string) bool { return o.wiring.Load().concerns(path) }
 
-func (o owner) Acts(path string) bool { return o.wiring.Load().hastens(path) }
+func (o folderOwner) Acts(path string) bool { return o.wiring.Load().runsInline(path) }
 
-func (o owner) ActsOnDeletion(path string) bool {
+func (o folderOwner) ActsOnDeletion(path string) bool {
 	return slices.ContainsFunc(o.wiring.Load().watchers(path), func(w watcher) bool { return w.takes(journal.Version{Kind: journal.Delete}) })
 }
 
 // Unwanted warns of a file in the inbox, where a misspelt name is the likeliest
 // reason that nothing happens.
-func (o owner) Unwanted(path string) {
+func (o folderOwner) Unwanted(path string) {
 	fold := topology.Fold(path)
 	if !strings.HasPrefix(fold, "inbox/") {
 		return
@@ -45,7 +45,7 @@ func (o owner) Unwanted(path string) {
 }
 
 // Conflict names its notice after the original, or sync tools would take the notice for a conflict copy too.
-func (o owner) Conflict(tx *journal.Tx, path, original string) {
+func (o folderOwner) Conflict(tx *journal.Tx, path, original string) {
 	notice := noticeFile{
 		Node: kernelName, Path: path, WaitsFor: string(ForPerson),
 		Reason: path + " is a sync tool's conflict copy of " + original + ", and no node gets it; merge the two and delete the copy, or rename it",
@@ -57,13 +57,13 @@ func (o owner) Conflict(tx *journal.Tx, path, original string) {
 	}
 }
 
-func (o owner) Mounted(tx *journal.Tx, name string) {
+func (o folderOwner) Mounted(tx *journal.Tx, name string) {
 	for _, m := range o.wiring.Load().members {
 		o.noteOlder(tx, m, name+"/")
 	}
 }
 
-func (o owner) Take(change folder.Change) (func(*journal.Tx) int64, error) {
+func (o folderOwner) Take(change folder.Change) (func(*journal.Tx) int64, error) {
 	switch change.Kind {
 	case journal.Write:
 		content, err := o.journal.Store(change.Data)
@@ -92,7 +92,7 @@ func (o owner) Take(change folder.Change) (func(*journal.Tx) int64, error) {
 	}
 }
 
-func (o owner) takeEdit(tx *journal.Tx, change folder.Change, content journal.Content, label Label) int64 {
+func (o folderOwner) takeEdit(tx *journal.Tx, change folder.Change, content journal.Content, label Label) int64 {
 	file := tx.File(change.Path)
 	var unwritten []byte
 	if change.Over != 0 && file.Head > change.Over && tx.OnlyAppended(file.Path, change.Over) {
@@ -118,7 +118,7 @@ func (o owner) takeEdit(tx *journal.Tx, change folder.Change, content journal.Co
 	return v.ID
 }
 
-func (o owner) takeDeletion(tx *journal.Tx, change folder.Change) int64 {
+func (o folderOwner) takeDeletion(tx *journal.Tx, change folder.Change) int64 {
 	file := tx.File(change.Path)
 	switch {
 	case change.Over != 0 && file.Head != change.Over: // a newer version is about to take its place

@@ -14,13 +14,13 @@ type Progress struct {
 	// Busy is set while some of the work can go on by itself.
 	Busy bool
 	// Waits holds what cannot, and Failures what was set aside.
-	Waits, Failures []Holdup
+	Waits, Failures []Blocker
 	// Effects are the finished steps that changed the world, in order.
 	Effects []StepRecord
 }
 
-// A Holdup is a node, and why its work did not go on.
-type Holdup struct {
+// A Blocker is a node, and why its work did not go on.
+type Blocker struct {
 	Node   string `json:"node"`
 	Reason string `json:"reason"`
 }
@@ -30,13 +30,13 @@ func (r *Reader) Progress(identity string) (p Progress, err error) {
 	err = r.read(func(v *journal.View) {
 		var root int64
 		if root, p.Taken = v.Seen(identity, 0); p.Taken && root == 0 {
-			p.Failures = []Holdup{{kernelName, "it was refused; errors/kernel/ says why"}}
+			p.Failures = []Blocker{{kernelName, "it was refused; errors/kernel/ says why"}}
 		}
 		p.Path = v.Version(root).Path
 		deliveries := v.Under(root)
 		for _, d := range deliveries {
 			if d.State == journal.Failed {
-				p.Failures = append(p.Failures, Holdup{d.Node, d.Reason})
+				p.Failures = append(p.Failures, Blocker{d.Node, d.Reason})
 			}
 		}
 		p.note(v, deliveries, map[int64]bool{root: true})
@@ -67,7 +67,7 @@ func (p *Progress) note(v *journal.View, deliveries []journal.Delivery, visited 
 				p.Busy = p.Busy || len(p.Waits) == 0 // that root has just finished
 			}
 		case d.State == journal.Waiting && d.WaitFor != string(ForWork):
-			if h := (Holdup{d.Node, d.Reason}); !slices.Contains(p.Waits, h) {
+			if h := (Blocker{d.Node, d.Reason}); !slices.Contains(p.Waits, h) {
 				p.Waits = append(p.Waits, h)
 			}
 		case d.State.Open():

@@ -26,7 +26,7 @@ const (
 
 func isPrivate(path string) bool { return strings.HasPrefix(path, projectPrefix) }
 
-func (in home) Read(path string) (topology.File, error) {
+func (in localHost) Read(path string) (topology.File, error) {
 	if err := topology.CheckPath(path); err != nil {
 		return topology.File{}, err
 	}
@@ -44,7 +44,7 @@ func (in home) Read(path string) (topology.File, error) {
 	})
 }
 
-func (in home) ReadProject(name topology.ProjectFile) (topology.File, error) {
+func (in localHost) ReadProject(name topology.ProjectFile) (topology.File, error) {
 	c, path := in.attempt.runner.Circuit, projectPrefix+filepath.ToSlash(string(name))
 	f, err := in.attempt.read(path, func() error { return c.copyIn(string(name), path) })
 	f.Path = string(name)
@@ -74,7 +74,7 @@ func (a *attempt) read(path string, refresh func() error) (topology.File, error)
 // pin returns the version pinned under name, and finds it if there is none yet.
 func (a *attempt) pin(pins *map[string]int64, name string, refresh func() error, find func(*journal.View) int64) (id int64, err error) {
 	if a.within != nil {
-		return 0, a.refuseHaste()
+		return 0, a.refuseInline()
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -109,7 +109,7 @@ func (a *attempt) orWait(err error, path string) error {
 	return err
 }
 
-func (in home) Files(glob string) ([]topology.File, error) {
+func (in localHost) Files(glob string) ([]topology.File, error) {
 	pattern, err := topology.ParsePattern(glob)
 	if err != nil {
 		return nil, err

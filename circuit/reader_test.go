@@ -42,7 +42,7 @@ func TestWhyAndProgressFollowTheCauses(t *testing.T) {
 
 	p := r.progress("in/a")
 	assert.False(t, p.Busy)
-	assert.Equal(t, []circuit.Holdup{{Node: "bad", Reason: "broken"}}, p.Failures)
+	assert.Equal(t, []circuit.Blocker{{Node: "bad", Reason: "broken"}}, p.Failures)
 	assert.Len(t, p.Effects, 1)
 
 	chain := r.why("out/a").Chain

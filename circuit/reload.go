@@ -37,7 +37,7 @@ func (c *Circuit) Reload(t *topology.Topology, changed map[string]Node) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for id := range changed {
-		c.launch(w.member(id))
+		c.launch(w.node(id))
 	}
 	return nil
 }
@@ -47,7 +47,7 @@ func (c *Circuit) rewire(w *wiring, changed map[string]Node) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for id, r := range c.runners {
-		if _, replaced := changed[id]; replaced || w.member(id) == nil {
+		if _, replaced := changed[id]; replaced || w.node(id) == nil {
 			r.retire()
 		}
 	}
@@ -56,7 +56,7 @@ func (c *Circuit) rewire(w *wiring, changed map[string]Node) {
 
 // launch gives a node a runner, which follows the one that it had, if any. The
 // caller holds c.mu.
-func (c *Circuit) launch(m *member) {
+func (c *Circuit) launch(m *boundNode) {
 	r := newRunner(c, m)
 	r.before.Store(c.runners[m.ID])
 	r.nudges.Add(1)
@@ -78,8 +78,8 @@ func (r *runner) takeOver() {
 	}
 	for r.active.Err() == nil {
 		err := r.journal.Write(func(tx *journal.Tx) {
-			r.rejudge(tx, m.ID)
-			r.prime(tx, m)
+			r.recomputeDueTimes(tx, m.ID)
+			r.queueFirstWake(tx, m)
 		})
 		if err == nil && m.Backlog {
 			err = r.catchUp(r.active, m)

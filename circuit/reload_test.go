@@ -79,7 +79,7 @@ func TestANodeAddedByAReloadStartsFromNowUntilItIsFed(t *testing.T) {
 	r.idle()
 	assert.Empty(t, r.got("n"))
 	assert.Equal(t, 1, r.logged(`"older_files":2`))
-	assert.EqualValues(t, 2, r.carry(circuit.Order{Verb: circuit.Feed, Node: "n"}))
+	assert.EqualValues(t, 2, r.carry(circuit.Operation{Kind: circuit.Feed, Node: "n"}))
 	assert.Equal(t, []string{"in/a=recorded", "in/b=only seen"}, r.got("n"))
 	assert.Len(t, r.got("other"), 1)
 }

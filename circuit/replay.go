@@ -18,9 +18,9 @@ import (
 
 // A replay works on two copies of a journal: the record, and a scratch one that
 // is wound back. It has no runners and no folder. It walks through the record,
-// one activation at a time, and holds each delivery back until its twin, the
+// one activation at a time, and holds each delivery back until its original, the
 // same delivery in the record, has its turn. So work that overlapped commits in
-// the same order again, and work that has no twin is done at once.
+// the same order again, and work that has no original is done at once.
 
 // A Replay runs what a journal has recorded through another topology. It only
 // reads the folders of its Options.
@@ -33,12 +33,12 @@ type Replay struct {
 	SetClock func(time.Time)
 	// Answer is called in place of every step's Do, perhaps from several goroutines.
 	Answer func(context.Context, Question) ([]byte, error)
-	// Fickle reports whether a node may pass over a file for a reason that no
+	// MaySkip reports whether a node may pass over a file for a reason that no
 	// journal holds. It then does so just where it did.
-	Fickle func(n *topology.Node, path string) bool
+	MaySkip func(n *topology.Node, path string) bool
 	// Compare is shown each root as it was and as it would be. What the unknown
 	// nodes would make of it cannot be said.
-	Compare func(was, would Story, unknown map[string]bool)
+	Compare func(was, would RunDetail, unknown map[string]bool)
 }
 
 // A Question is a step that a replay has come to.
@@ -47,9 +47,9 @@ type Question struct {
 	Node *topology.Node
 	// Recorded is the nearest finished step with the same request, if there is one.
 	Recorded *StepRecord
-	// Twin holds the steps that this activation took in the record. It is nil if
+	// OwnSteps holds the steps that this activation took in the record. It is nil if
 	// the activation is new.
-	Twin []StepRecord
+	OwnSteps []StepRecord
 }
 
 // ErrUnanswered is how [Replay.Answer] ends an activation as unknown.
@@ -67,7 +67,7 @@ type replay struct {
 
 	// These go from ids of the record to those of the scratch journal, or back.
 	versions, origins, deliveries map[int64]int64
-	twins                         map[int64]*twin
+	recorded                      map[int64]*recordedDelivery
 	// marks holds, for a recorded version, the last scratch version before its turn.
 	marks map[int64]int64
 
@@ -86,7 +86,7 @@ func (o *Replay) Run(ctx context.Context) (err error) {
 		return err
 	}
 	r := &replay{
-		Replay: *o, ctx: ctx, edges: o.Topology.Edges(), twins: map[int64]*twin{},
+		Replay: *o, ctx: ctx, edges: o.Topology.Edges(), recorded: map[int64]*recordedDelivery{},
 		versions: map[int64]int64{}, origins: map[int64]int64{}, deliveries: map[int64]int64{}, marks: map[int64]int64{},
 		unknown: map[int64]map[string]bool{}, doubtful: map[string]bool{},
 	}
@@ -137,7 +137,7 @@ func (r *replay) walk() error {
 			return err
 		}
 		r.SetClock(time.Unix(0, e.time))
-		if err := r.commit(func(tx *journal.Tx, record *journal.View) { r.happen(tx, record, e) }); err != nil {
+		if err := r.commit(func(tx *journal.Tx, record *journal.View) { r.applyEvent(tx, record, e) }); err != nil {
 			return err
 		}
 		if err := r.drain(e.time); err != nil {
@@ -147,7 +147,7 @@ func (r *replay) walk() error {
 	return r.drain(r.c.now() + int64(afterwards))
 }
 
-// commit makes a change, and finds the twins of the deliveries that it gave. As
+// commit makes a change, and finds the originals of the deliveries that it gave. As
 // the only change in its transaction, it is never called twice.
 func (r *replay) commit(change func(tx *journal.Tx, record *journal.View)) error {
 	var err error
@@ -199,9 +199,9 @@ func (r *replay) copyOf(version int64) int64 {
 	return r.versions[version]
 }
 
-// doubt notes that what a node makes of a recorded root is unknown, and so what
+// markUnknown notes that what a node makes of a recorded root is unknown, and so what
 // all the nodes after it do.
-func (r *replay) doubt(root int64, node string) {
+func (r *replay) markUnknown(root int64, node string) {
 	if r.unknown[root] == nil {
 		r.unknown[root] = map[string]bool{}
 	}
@@ -211,7 +211,7 @@ func (r *replay) doubt(root int64, node string) {
 	r.unknown[root][node] = true
 	for _, e := range r.edges {
 		if e.From == node {
-			r.doubt(root, e.To)
+			r.markUnknown(root, e.To)
 		}
 	}
 }
@@ -223,12 +223,12 @@ func (r *replay) compare() error {
 			for _, root := range slices.Sorted(maps.Keys(r.past.roots)) {
 				work := v.Under(r.copyOf(root))
 				for _, d := range work {
-					if t := r.twins[d.ID]; d.State.Open() && t != nil && !t.State.Open() {
-						r.doubt(root, d.Node) // it waits for something that never comes
+					if t := r.recorded[d.ID]; d.State.Open() && t != nil && !t.State.Open() {
+						r.markUnknown(root, d.Node) // it waits for something that never comes
 					}
 				}
 				if r.past.roots[root] || len(work) > 0 {
-					r.Compare(story(record, root), story(v, r.copyOf(root)), r.unknown[root])
+					r.Compare(runDetail(record, root), runDetail(v, r.copyOf(root)), r.unknown[root])
 				}
 			}
 		})

@@ -15,10 +15,10 @@ type past struct {
 	// first is the id of its first version, and since its time.
 	first, since int64
 	events       []event
-	twins        []*twin
-	// unpaired holds the twins, and unwritten the versions that nodes wrote, which
+	recorded     []*recordedDelivery
+	// unpaired holds the originals, and unwritten the versions that nodes wrote, which
 	// nothing in the replay stands for yet.
-	unpaired  map[address][]*twin
+	unpaired  map[address][]*recordedDelivery
 	unwritten map[address][]journal.Version
 	// roots says of each root whether any node was given it.
 	roots map[int64]bool
@@ -28,11 +28,11 @@ type past struct {
 type address struct {
 	id      int64
 	name    string
-	summons bool
+	trigger bool
 }
 
-// A twin is a recorded delivery.
-type twin struct {
+// A recordedDelivery is a recorded delivery.
+type recordedDelivery struct {
 	journal.Delivery
 	wrote []journal.Version
 	// due is set once the replay has come to its end.
@@ -41,17 +41,17 @@ type twin struct {
 	setAside bool
 }
 
-// An event is a version that is taken from the record as it is, or the end of a twin.
+// An event is a version that is taken from the record as it is, or the end of an original.
 type event struct {
 	place, time int64
 	version     int64
-	twin        *twin
+	recorded    *recordedDelivery
 }
 
 func readPast(v *journal.View, since int64) *past {
 	p := &past{
 		first: v.FirstSince(since), since: since,
-		unpaired: map[address][]*twin{}, unwritten: map[address][]journal.Version{}, roots: map[int64]bool{},
+		unpaired: map[address][]*recordedDelivery{}, unwritten: map[address][]journal.Version{}, roots: map[int64]bool{},
 	}
 	versions, wrote := v.Outline(p.first), map[int64][]journal.Version{}
 	for _, out := range versions {
@@ -65,19 +65,19 @@ func readPast(v *journal.View, since int64) *past {
 		}
 	}
 	for _, d := range v.EndedSince(p.first, since) {
-		t, at := &twin{Delivery: d, wrote: wrote[d.ID]}, address{d.Version, d.Node, d.Pattern == ""}
-		if p.twins, p.unpaired[at] = append(p.twins, t), append(p.unpaired[at], t); d.Root != 0 {
+		t, at := &recordedDelivery{Delivery: d, wrote: wrote[d.ID]}, address{d.Version, d.Node, d.Pattern == ""}
+		if p.recorded, p.unpaired[at] = append(p.recorded, t), append(p.unpaired[at], t); d.Root != 0 {
 			p.roots[d.Root] = true
 		}
 		switch {
 		case len(t.wrote) > 0:
-			p.events = append(p.events, event{place: 2 * t.wrote[0].ID, time: t.wrote[0].Time, twin: t})
+			p.events = append(p.events, event{place: 2 * t.wrote[0].ID, time: t.wrote[0].Time, recorded: t})
 		case !d.State.Open(): // it left no version to tell its place, so the clock must
 			after := d.Version
 			if n := sort.Search(len(versions), func(i int) bool { return versions[i].Time >= d.Ended }); n > 0 {
 				after = max(after, versions[n-1].ID)
 			}
-			p.events = append(p.events, event{place: 2*after + 1, time: d.Ended, twin: t})
+			p.events = append(p.events, event{place: 2*after + 1, time: d.Ended, recorded: t})
 		}
 	}
 	slices.SortStableFunc(p.events, func(a, b event) int { return cmp.Or(cmp.Compare(a.place, b.place), cmp.Compare(a.time, b.time)) })
@@ -87,7 +87,7 @@ func readPast(v *journal.View, since int64) *past {
 // rewind takes the scratch journal back, and queues the work that was open then.
 func (r *replay) rewind(tx *journal.Tx, _ *journal.View) {
 	tx.Rewind(r.past.first, r.past.since)
-	for _, t := range r.past.twins {
+	for _, t := range r.past.recorded {
 		if t.Version < r.past.first && slices.Contains(r.nodes, t.Node) {
 			tx.Requeue(t.Delivery)
 			r.pair(tx, t.Delivery)
@@ -96,15 +96,15 @@ func (r *replay) rewind(tx *journal.Tx, _ *journal.View) {
 	r.scanned = tx.LastDelivery()
 }
 
-// pair finds a new delivery's twin, and holds it back until that is due.
+// pair finds a new delivery's original, and holds it back until that is due.
 func (r *replay) pair(tx *journal.Tx, d journal.Delivery) {
 	at := address{r.origin(d.Version), d.Node, d.Pattern == ""}
-	twins := r.past.unpaired[at]
-	if len(twins) == 0 {
+	recorded := r.past.unpaired[at]
+	if len(recorded) == 0 {
 		return
 	}
-	t := twins[0]
-	r.past.unpaired[at], r.twins[d.ID], r.deliveries[t.ID] = twins[1:], t, d.ID
+	t := recorded[0]
+	r.past.unpaired[at], r.recorded[d.ID], r.deliveries[t.ID] = recorded[1:], t, d.ID
 	if d.Key != t.Key && d.Pattern == t.Pattern { // a version's number, which moves with each one before it
 		tx.SetKey(d.ID, t.Key)
 	}
@@ -126,13 +126,13 @@ func (r *replay) pairWritten(tx *journal.Tx, delivery int64) {
 	}
 }
 
-func (r *replay) happen(tx *journal.Tx, record *journal.View, e event) {
-	if e.twin == nil {
+func (r *replay) applyEvent(tx *journal.Tx, record *journal.View, e event) {
+	if e.recorded == nil {
 		r.marks[e.version] = tx.LastVersion()
 		r.take(tx, record, record.Version(e.version))
 		return
 	}
-	t := e.twin
+	t := e.recorded
 	t.due = true
 	for _, out := range t.wrote {
 		if r.marks[out.ID] = tx.LastVersion(); r.unknown[t.Root][t.Node] && !isPrivate(out.Path) {
@@ -150,8 +150,8 @@ func (r *replay) happen(tx *journal.Tx, record *journal.View, e event) {
 }
 
 // feed makes again a delivery that an operator asked for.
-func (r *replay) feed(tx *journal.Tx, t *twin) {
-	v, m := tx.Version(r.copyOf(t.Version)), r.c.wiring.Load().member(t.Node)
+func (r *replay) feed(tx *journal.Tx, t *recordedDelivery) {
+	v, m := tx.Version(r.copyOf(t.Version)), r.c.wiring.Load().node(t.Node)
 	if v.ID == 0 || m == nil || t.Pattern == "" || v.Kind == journal.Delete {
 		return
 	}
@@ -180,7 +180,7 @@ func (r *replay) take(tx *journal.Tx, record *journal.View, was journal.Version)
 		}
 		var report errorFile
 		if strings.HasPrefix(was.Path, errorsFolder) && json.Unmarshal(record.Load(was.Content), &report) == nil {
-			r.twins[v.Cause].setAside = true
+			r.recorded[v.Cause].setAside = true
 			r.closeAs(tx, record, tx.Delivery(v.Cause), journal.Failed, report.Error)
 		}
 	}
@@ -200,13 +200,13 @@ func (r *replay) deliverable(record *journal.View, v journal.Version) bool {
 	return !r.c.label(v.Path, content).Expired && !brokenJSON(v.Path, content)
 }
 
-// closeAs ends a delivery as its twin did, with the steps that it had taken.
+// closeAs ends a delivery as its original did, with the steps that it had taken.
 func (r *replay) closeAs(tx *journal.Tx, record *journal.View, d journal.Delivery, state journal.State, reason string) {
 	if d.State != journal.Behind {
 		d.Due = 0 // it is what holds the others back
 	}
 	d.State, d.Reason, d.Ended = state, reason, r.c.now()
-	if t := r.twins[d.ID]; tx.Close(d) && t != nil && t.State == state {
+	if t := r.recorded[d.ID]; tx.Close(d) && t != nil && t.State == state {
 		for _, s := range record.Steps(t.ID) {
 			s.ID, s.Delivery = 0, d.ID
 			tx.SaveStep(s)

@@ -18,7 +18,7 @@ const (
 
 // work deals with one delivery that is due.
 func (r *replay) work(w journal.Work) error {
-	m, t := *r.c.wiring.Load().member(w.Node), r.twins[w.ID]
+	m, t := *r.c.wiring.Load().node(w.Node), r.recorded[w.ID]
 	once := *m.Node
 	once.Retries, m.Node = 0, &once // a second attempt would meet the same record
 	runner := newRunner(r.c, &m)
@@ -32,13 +32,13 @@ func (r *replay) work(w journal.Work) error {
 		case t != nil && !t.due:
 			w.State, w.Due = journal.Queued, journal.Never
 			tx.Park(w.Delivery, w.Line)
-		case t != nil && (t.State == journal.Failed || t.State == journal.Cancelled || r.Fickle(m.Node, w.Path) && t.passed(record)):
+		case t != nil && (t.State == journal.Failed || t.State == journal.Cancelled || r.MaySkip(m.Node, w.Path) && t.passed(record)):
 			r.closeAs(tx, record, w.Delivery, t.State, t.Reason)
 		case m.Gathering == topology.ByRoot && r.unknown[r.origin(w.Root)][w.Node]:
 			r.giveUp(tx, record, w)
 		default:
 			if a = newAttempt(runner, w); t != nil {
-				r.imitate(tx, record, a, t)
+				r.useRecordedView(tx, record, a, t)
 			}
 		}
 	}); err != nil || a == nil {
@@ -49,7 +49,7 @@ func (r *replay) work(w journal.Work) error {
 		return context.Canceled
 	}
 	return r.commit(func(tx *journal.Tx, record *journal.View) {
-		if r.inDoubt(tx, a) {
+		if r.metUnknown(tx, a) {
 			r.giveUp(tx, record, w)
 			return
 		}
@@ -61,15 +61,15 @@ func (r *replay) work(w journal.Work) error {
 	})
 }
 
-// passed reports whether the twin's node did nothing, and looked at no file of the circuit.
-func (t *twin) passed(record *journal.View) bool {
+// passed reports whether the original's node did nothing, and looked at no file of the circuit.
+func (t *recordedDelivery) passed(record *journal.View) bool {
 	p := parsePins(t.Pins)
 	maps.DeleteFunc(p.Reads, func(path string, _ int64) bool { return isPrivate(path) })
 	return t.State == journal.Done && len(t.wrote)+len(p.Reads)+len(p.Globs)+len(record.Steps(t.ID)) == 0
 }
 
-// imitate gives an attempt the clock of its twin, and the files as they stood when that read them.
-func (r *replay) imitate(tx *journal.Tx, record *journal.View, a *attempt, t *twin) {
+// useRecordedView gives an attempt the clock of its original, and the files as they stood when that read them.
+func (r *replay) useRecordedView(tx *journal.Tx, record *journal.View, a *attempt, t *recordedDelivery) {
 	input := record.Version(t.Version)
 	a.work.Input.Time, a.work.Input.Number = input.Time, input.Number
 	if t.Reason == overtakenReason || a.work.Started == t.Started && a.work.Pins != "" {
@@ -101,8 +101,8 @@ func (r *replay) imitate(tx *journal.Tx, record *journal.View, a *attempt, t *tw
 	}
 }
 
-// inDoubt reports whether an attempt met a step or a file that is unknown.
-func (r *replay) inDoubt(tx *journal.Tx, a *attempt) bool {
+// metUnknown reports whether an attempt met a step or a file that is unknown.
+func (r *replay) metUnknown(tx *journal.Tx, a *attempt) bool {
 	for glob := range a.pins.Globs {
 		pattern, _ := topology.ParsePattern(glob) // it was pinned, so it parses
 		for path := range r.doubtful {
@@ -121,8 +121,8 @@ func (r *replay) inDoubt(tx *journal.Tx, a *attempt) bool {
 
 func (r *replay) giveUp(tx *journal.Tx, record *journal.View, w journal.Work) {
 	r.closeAs(tx, record, w.Delivery, journal.Skipped, unknownReason)
-	if r.doubt(r.origin(w.Root), w.Node); r.twins[w.ID] != nil {
-		for _, out := range r.twins[w.ID].wrote {
+	if r.markUnknown(r.origin(w.Root), w.Node); r.recorded[w.ID] != nil {
+		for _, out := range r.recorded[w.ID].wrote {
 			if !isPrivate(out.Path) {
 				r.doubtful[out.Path] = true
 			}
@@ -135,11 +135,11 @@ func (r *replay) step(ctx context.Context, a *attempt, s Step, step journal.Step
 	q := Question{Step: s, Node: a.node.Node}
 	if err := r.record.Read(func(v *journal.View) {
 		var own []journal.Step
-		if t := r.twins[a.work.ID]; t != nil {
-			own, q.Twin = v.Steps(t.ID), []StepRecord{}
+		if t := r.recorded[a.work.ID]; t != nil {
+			own, q.OwnSteps = v.Steps(t.ID), []StepRecord{}
 		}
 		for _, earlier := range own {
-			q.Twin = append(q.Twin, stepRecord(v, earlier))
+			q.OwnSteps = append(q.OwnSteps, stepRecord(v, earlier))
 		}
 		if same := r.nearest(v, a, step, own); same.ID != 0 {
 			q.Recorded = new(stepRecord(v, same))
@@ -159,7 +159,7 @@ func (r *replay) step(ctx context.Context, a *attempt, s Step, step journal.Step
 	return value, a.save(&step, &Result{Value: value})
 }
 
-// nearest finds a finished step with the same request: the twin's own of that
+// nearest finds a finished step with the same request: the original's own of that
 // name, one under the same root, or any.
 func (r *replay) nearest(record *journal.View, a *attempt, step journal.Step, own []journal.Step) journal.Step {
 	same := func(s journal.Step) bool { return s.State == journal.Finished && s.Fingerprint == step.Fingerprint }

@@ -44,5 +44,5 @@ func (a *attempt) resend(tx *journal.Tx) {
 
 func (c *Circuit) reopen(tx *journal.Tx, d journal.Delivery) {
 	tx.Reopen(d)
-	c.summon(tx, d)
+	c.queueGather(tx, d)
 }

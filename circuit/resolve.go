@@ -81,7 +81,7 @@ func (a *attempt) resolveOne(in *Activation, u Update) (w write, err error) {
 	if a.within == nil {
 		_ = a.runner.tree.Refresh(a.ctx, w.path, !u.Append && w.path != in.Input.Path)
 	} else if u.Append || !(journal.Content{Size: int64(len(u.Content))}).IsInline() || !a.runner.tree.Vacant(w.path) {
-		return w, errNoHaste
+		return w, errNotInline
 	}
 	w.content, err = a.runner.journal.Store(u.Content)
 	return w, err

@@ -21,10 +21,10 @@ const (
 	lastShare = time.Second
 )
 
-// A keeper purges the history that is older than limits.keep.
-type keeper struct {
+// A retention purges the history that is older than limits.keep.
+type retention struct {
 	*Circuit
-	diary
+	retentionState
 	marked  time.Time // really, and not by the circuit's clock
 	commits int64     // as of the last mark
 	// running holds, for each attempt under way, a version that is older than its
@@ -36,11 +36,11 @@ type keeper struct {
 // retain runs until the circuit stops. Its timers are real, like the time that it counts.
 func (c *Circuit) retain() {
 	began := time.Now()
-	k := &keeper{Circuit: c, marked: began}
+	k := &retention{Circuit: c, marked: began}
 	for rest := time.Duration(0); ; {
 		select {
 		case <-time.After(max(rest, min(k.period(), time.Minute))):
-			rest = k.tend(c.stopping)
+			rest = k.runOnce(c.stopping)
 		case <-c.stopping.Done():
 			share := time.Duration(0)
 			if c.opts.Once {
@@ -48,18 +48,18 @@ func (c *Circuit) retain() {
 			}
 			ctx, cancel := context.WithTimeout(context.Background(), share)
 			defer cancel()
-			k.tend(ctx)
+			k.runOnce(ctx)
 			return
 		}
 	}
 }
 
-func (k *keeper) keep() time.Duration { return max(k.limits().Keep, time.Second) }
+func (k *retention) keep() time.Duration { return max(k.limits().Keep, time.Second) }
 
-func (k *keeper) period() time.Duration { return max(k.keep()/marksPerKeep, 100*time.Millisecond) }
+func (k *retention) period() time.Duration { return max(k.keep()/marksPerKeep, 100*time.Millisecond) }
 
-// tend does what is due, and returns how long to rest after that.
-func (k *keeper) tend(ctx context.Context) (rest time.Duration) {
+// runOnce does what is due, and returns how long to rest after that.
+func (k *retention) runOnce(ctx context.Context) (rest time.Duration) {
 	err := k.mark()
 	if err == nil && k.Due && ctx.Err() == nil {
 		rest, err = k.pass(ctx)
@@ -74,11 +74,11 @@ func (k *keeper) tend(ctx context.Context) (rest time.Duration) {
 }
 
 // mark adds to the diary once a period, unless nothing is left to grow old.
-func (k *keeper) mark() error {
+func (k *retention) mark() error {
 	if k.Marks == nil {
 		if err := k.journal.Read(func(v *journal.View) {
 			if text := v.Meta(diaryNote); text != "" {
-				v.Fail(json.Unmarshal([]byte(text), &k.diary))
+				v.Fail(json.Unmarshal([]byte(text), &k.retentionState))
 			}
 		}); err != nil {
 			return err
@@ -102,21 +102,21 @@ func (k *keeper) mark() error {
 	return k.journal.Chore(k.save, false)
 }
 
-func (k *keeper) look(m *mark) error {
+func (k *retention) look(m *mark) error {
 	return k.journal.Read(func(v *journal.View) {
 		m.Version, m.Delivery = v.LastIDs()
 		k.noteRunning(v)
 	})
 }
 
-func (k *keeper) save(tx *journal.Tx) {
-	text, _ := json.Marshal(k.diary) // it is plain data
+func (k *retention) save(tx *journal.Tx) {
+	text, _ := json.Marshal(k.retentionState) // it is plain data
 	tx.SetMeta(diaryNote, string(text))
 }
 
 // pass goes once through all that is old. It asks for a rest if most of that
 // has to stay.
-func (k *keeper) pass(ctx context.Context) (rest time.Duration, err error) {
+func (k *retention) pass(ctx context.Context) (rest time.Duration, err error) {
 	began, resumed := time.Now(), k.Next != 0
 	h, err := k.horizon()
 	if err != nil {
@@ -149,7 +149,7 @@ func (k *keeper) pass(ctx context.Context) (rest time.Duration, err error) {
 	return time.Duration(4 * stayed * float64(time.Since(began))), k.journal.Chore(k.save, false)
 }
 
-func (k *keeper) purgeVersions(ctx context.Context, h journal.Horizon) (looked, changed int, err error) {
+func (k *retention) purgeVersions(ctx context.Context, h journal.Horizon) (looked, changed int, err error) {
 	const page = 8192 // a turn ends with its page, which must hold more than a flood adds between turns
 	for began := time.Now(); k.Next != 0 && ctx.Err() == nil; {
 		var ids []int64
@@ -173,7 +173,7 @@ func (k *keeper) purgeVersions(ctx context.Context, h journal.Horizon) (looked, 
 	return looked, changed, k.journal.Chore(k.save, false)
 }
 
-func (k *keeper) purgeSeen(ctx context.Context, before int64) error {
+func (k *retention) purgeSeen(ctx context.Context, before int64) error {
 	for after := ""; ctx.Err() == nil; {
 		var rest string
 		if err := k.journal.Chore(func(tx *journal.Tx) { rest = tx.PurgeSeen(after, 2048, before) }, false); err != nil || rest == "" {

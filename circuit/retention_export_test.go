@@ -4,7 +4,7 @@ import "context"
 
 // Purger returns a function that takes all of the history so far to be old, and purges it.
 func (c *Circuit) Purger() func() error {
-	k := &keeper{Circuit: c}
+	k := &retention{Circuit: c}
 	return func() error {
 		m := mark{Time: c.now()}
 		err := c.tree.(interface{ Sync() error }).Sync()

@@ -12,7 +12,7 @@ import (
 
 // horizon finds what unfinished work holds on to. It stays true for a whole pass:
 // work that begins later reads only versions that are not old.
-func (k *keeper) horizon() (journal.Horizon, error) {
+func (k *retention) horizon() (journal.Horizon, error) {
 	h := journal.Horizon{Version: k.Marks[0].Version, Delivery: k.Marks[0].Delivery, Batches: map[string]int64{}}
 	h.From, h.To = k.span(k.now())
 	h.To += int64(k.keep()) // for what ends during the pass
@@ -29,15 +29,15 @@ func (k *keeper) horizon() (journal.Horizon, error) {
 		for _, version := range k.running {
 			h.Version = min(h.Version, version)
 		}
-		var summonses []journal.Delivery
+		var triggers []journal.Delivery
 		v.Holding(func(d *journal.Delivery) {
 			held.add(parsePins(d.Pins))
 			// A node that has left the topology may have gathered batches.
-			if m := k.wiring.Load().member(d.Node); d.Pattern == "" && (m == nil || m.Gathering == topology.ByBatch) {
-				summonses = append(summonses, *d)
+			if m := k.wiring.Load().node(d.Node); d.Pattern == "" && (m == nil || m.Gathering == topology.ByBatch) {
+				triggers = append(triggers, *d)
 			}
 		})
-		for _, d := range summonses {
+		for _, d := range triggers {
 			h.Batches[d.Node] = min(v.FirstCollected(d), cmp.Or(h.Batches[d.Node], d.ID))
 		}
 		v.ReadWhole(read.add)
@@ -49,7 +49,7 @@ func (k *keeper) horizon() (journal.Horizon, error) {
 	return h, err
 }
 
-func (k *keeper) noteRunning(v *journal.View) {
+func (k *retention) noteRunning(v *journal.View) {
 	newest, _ := v.LastIDs()
 	k.mu.Lock()
 	runners := slices.Collect(maps.Values(k.runners))

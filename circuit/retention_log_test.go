@@ -138,14 +138,14 @@ func TestALogStaysWholeForUnfinishedWorkThatHasSeenAllOfIt(t *testing.T) {
 			r.run()
 			r.logLines("1", "2", "3")
 			if fed.Store(c.fed); c.fed {
-				r.carry(circuit.Order{Verb: circuit.Feed, Node: "n"})
+				r.carry(circuit.Operation{Kind: circuit.Feed, Node: "n"})
 			} else {
 				r.drop("ask", "?")
 			}
 			r.purge()
 			asked, err := r.Approvals()
 			require.NoError(t, err)
-			r.carry(circuit.Order{Verb: circuit.Approve, Approval: asked[0].ID})
+			r.carry(circuit.Operation{Kind: circuit.Approve, Approval: asked[0].ID})
 			assert.Equal(t, "1\n2\n3\n", r.file("answer"))
 
 			fed.Store(false)

@@ -9,13 +9,13 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// lapsing is a [Node] to which a note means nothing for an input made more than NoteLife after it. 0 is for ever.
-type lapsing interface{ NoteLife() time.Duration }
+// expiringNotes is a [Node] to which a note means nothing for an input made more than NoteLife after it. 0 is for ever.
+type expiringNotes interface{ NoteLife() time.Duration }
 
 // dropLapsedNotes deletes the old notes that no input to come, nor any that is unfinished, could need.
-func (k *keeper) dropLapsedNotes(ctx context.Context, h journal.Horizon) error {
+func (k *retention) dropLapsedNotes(ctx context.Context, h journal.Horizon) error {
 	for _, m := range k.wiring.Load().members {
-		node, ok := m.impl.(lapsing)
+		node, ok := m.impl.(expiringNotes)
 		if !ok || node.NoteLife() <= 0 {
 			continue
 		}

@@ -22,7 +22,7 @@ func (f forgetful) NoteLife() time.Duration { return f.life }
 func TestANoteGoesOnceNoInputCanNeedIt(t *testing.T) {
 	r := newRig(t, `{id: Brief, watch: ["in/*"], retries: 0}`, `{id: lasting, watch: ["in/*"]}`)
 	r.do["lasting"] = func(_ context.Context, in *activation) (updates, error) {
-		note, err := in.Remember(in.Input.Key, true)
+		note, err := in.SaveState(in.Input.Key, true)
 		return updates{note}, err
 	}
 	r.do["Brief"] = func(ctx context.Context, in *activation) (updates, error) {
@@ -49,7 +49,7 @@ func TestANoteGoesOnceNoInputCanNeedIt(t *testing.T) {
 	r.advance(2 * time.Hour)
 	r.drop("in/new", "1")
 	assert.Equal(t, 2, notes("Brief"), "the input that is set aside came within the hour")
-	r.carry(circuit.Order{Verb: circuit.Cancel, Path: "in/hard"})
+	r.carry(circuit.Operation{Kind: circuit.Cancel, Path: "in/hard"})
 	assert.Equal(t, 1, notes("Brief"))
 	assert.Equal(t, 3, notes("lasting"))
 }

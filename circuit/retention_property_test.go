@@ -55,8 +55,8 @@ func live(t *testing.T, seed uint64, purging bool) (o outcome) {
 	}
 	r.do["count"] = func(_ context.Context, in *activation) (updates, error) {
 		var n int
-		_, err := in.Recall("n", &n)
-		note, _ := in.Remember("n", n+1)
+		_, err := in.LoadState("n", &n)
+		note, _ := in.SaveState("n", n+1)
 		return updates{note, {To: in.Node.Emit[0], Content: fmt.Appendln(nil, n), Append: true}}, err
 	}
 	r.run()
@@ -80,10 +80,10 @@ func live(t *testing.T, seed uint64, purging bool) (o outcome) {
 		case 5:
 			r.save("state", content)
 		case 6:
-			r.carry(circuit.Order{Verb: circuit.Feed, Node: "differs"})
+			r.carry(circuit.Operation{Kind: circuit.Feed, Node: "differs"})
 		case 7:
 			mended.Store(true)
-			r.carry(circuit.Order{Verb: circuit.Retry})
+			r.carry(circuit.Operation{Kind: circuit.Retry})
 			mended.Store(false)
 		case 8:
 			r.clock.Advance(time.Minute)

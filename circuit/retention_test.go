@@ -154,7 +154,7 @@ func TestWaitingWorkKeepsWhatItReadAndListed(t *testing.T) {
 	assert.Equal(t, 1, r.rows("meta WHERE name LIKE 'notice of %'"))
 	asked, err := r.Approvals()
 	require.NoError(t, err)
-	r.carry(circuit.Order{Verb: circuit.Approve, Approval: asked[0].ID})
+	r.carry(circuit.Operation{Kind: circuit.Approve, Approval: asked[0].ID})
 	assert.Equal(t, "input r1 l1", r.file("out/a"))
 	r.clock.Advance(31 * 24 * time.Hour)
 	r.purge()

@@ -22,15 +22,15 @@ func (a *attempt) reuseKey(ctx context.Context, s Step, fingerprint string) stri
 }
 
 // reuse finishes record with an earlier result, if there is one or one is under
-// way. Otherwise the step is the caller's to do, and others wait until landed.
-func (in *Activation) reuse(ctx context.Context, record *journal.Step) (value []byte, landed func(), err error) {
+// way. Otherwise the step is the caller's to do, and others wait until release.
+func (in *Activation) reuse(ctx context.Context, record *journal.Step) (value []byte, release func(), err error) {
 	a, c := in.attempt, in.attempt.runner.Circuit
 	if fresh, err := in.fresh(); err != nil {
 		return nil, nil, err
 	} else if fresh {
 		return nil, func() {}, nil
 	}
-	if landed, err = in.takeOff(ctx, record.Reuse); err != nil {
+	if release, err = in.acquire(ctx, record.Reuse); err != nil {
 		return nil, nil, err
 	}
 	var since int64
@@ -42,9 +42,9 @@ func (in *Activation) reuse(ctx context.Context, record *journal.Step) (value []
 		source = v.Reusable(record.Reuse, since)
 		value = v.Load(source.Result)
 	}); err == nil && source.ID == 0 {
-		return nil, landed, nil
+		return nil, release, nil
 	}
-	if landed(); err != nil {
+	if release(); err != nil {
 		return nil, nil, err
 	}
 	var spent Meters
@@ -66,13 +66,13 @@ func (in *Activation) fresh() (bool, error) {
 	return in.attempt.work.Fresh, nil
 }
 
-// takeOff waits until no other activation is doing the step with this key.
-func (in *Activation) takeOff(ctx context.Context, key string) (landed func(), err error) {
+// acquire waits until no other activation is doing the step with this key.
+func (in *Activation) acquire(ctx context.Context, key string) (release func(), err error) {
 	c, mine := in.attempt.runner.Circuit, make(chan struct{})
 	for {
-		other, taken := c.flights.LoadOrStore(key, mine)
+		other, taken := c.inFlight.LoadOrStore(key, mine)
 		if !taken {
-			return func() { c.flights.Delete(key); close(mine) }, nil
+			return func() { c.inFlight.Delete(key); close(mine) }, nil
 		}
 		if err := in.await(ctx, "the same request is under way for another input", other.(chan struct{})); err != nil {
 			return nil, err

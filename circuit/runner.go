@@ -32,7 +32,7 @@ const (
 // the later versions of its file.
 type runner struct {
 	*Circuit
-	member *member
+	member *boundNode
 	woken  chan struct{}
 	slots  chan struct{}
 	// The runner has nothing to do, and its timer is set, while these two are equal.
@@ -54,7 +54,7 @@ type runner struct {
 	lastLog  string
 }
 
-func newRunner(c *Circuit, m *member) *runner {
+func newRunner(c *Circuit, m *boundNode) *runner {
 	active, retire := context.WithCancel(c.stopping)
 	return &runner{
 		active: active, retire: retire, ended: make(chan struct{}),
@@ -152,19 +152,19 @@ func (r *runner) sleep(until, nudges int64) {
 func (r *runner) work(w journal.Work) {
 	commit := r.attempt(w)
 	if commit == nil { // it was cut off by a stop, and stays in the queue
-		r.letGo(w.ID, true)
+		r.release(w.ID, true)
 		return
 	}
 	r.tree.Room()
 	r.journal.Submit(commit, func(err error) {
 		if err == nil {
-			r.letGo(w.ID, false)
+			r.release(w.ID, false)
 			return
 		}
-		if !outage.Report(r.log, err) && r.news(err.Error()) {
+		if !outage.Report(r.log, err) && r.isNewMessage(err.Error()) {
 			r.log.Error().Err(err).Str("node", w.Node).Msg("cannot commit; the input stays in the queue and is tried again")
 		}
-		time.AfterFunc(troublePause, func() { r.letGo(w.ID, true) })
+		time.AfterFunc(troublePause, func() { r.release(w.ID, true) })
 	})
 }
 
@@ -200,8 +200,8 @@ func (r *runner) interrupt(delivery int64) {
 	}
 }
 
-// letGo ends a worker's hold on a delivery. again says that it is still due as it was.
-func (r *runner) letGo(delivery int64, again bool) {
+// release ends a worker's hold on a delivery. again says that it is still due as it was.
+func (r *runner) release(delivery int64, again bool) {
 	r.mu.Lock()
 	delete(r.taken, delivery)
 	again = again || r.heldBack
@@ -214,9 +214,9 @@ func (r *runner) letGo(delivery int64, again bool) {
 	}
 }
 
-// news reports whether message differs from the last one that it was given, so
+// isNewMessage reports whether message differs from the last one that it was given, so
 // that a thousand inputs that wait for one thing make one line in the log.
-func (r *runner) news(message string) bool {
+func (r *runner) isNewMessage(message string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	fresh := message != r.lastLog

@@ -19,7 +19,7 @@ import (
 
 // A Snapshot copies a circuit, running or not, as it is at one moment. Its folder
 // is copied first, so that no file is newer than the journal. Those that
-// may be older are dropped from the copy, and [Rehome] writes them from the journal.
+// may be older are dropped from the copy, and [FitRestored] writes them from the journal.
 type Snapshot struct {
 	// Running says that the original goes on, and handles what comes to its mounts from
 	// now on. The copy then takes that as handled too.
@@ -71,9 +71,9 @@ func (s *Snapshot) Level(dir, stateDir string, unchanged func(path string) bool)
 	return blobs, err
 }
 
-// Rehome fits a restored journal to the restored folder, whose files have new
+// FitRestored fits a restored journal to the restored folder, whose files have new
 // inodes, and writes those that the copy lacks. It returns how many inputs were unfinished.
-func Rehome(dir, stateDir string) (unfinished int64, err error) {
+func FitRestored(dir, stateDir string) (unfinished int64, err error) {
 	if _, err := os.Stat(filepath.Join(stateDir, "journal.db")); errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
 	}
@@ -81,7 +81,7 @@ func Rehome(dir, stateDir string) (unfinished int64, err error) {
 		unfinished = v.UnfinishedWork()
 		for row := range ownFiles(v) {
 			// In a view of its own, since one damaged content must not prevent a restore.
-			if d, ok := rehome(j, row, filepath.Join(dir, filepath.FromSlash(row.Path))); ok {
+			if d, ok := restoredStamp(j, row, filepath.Join(dir, filepath.FromSlash(row.Path))); ok {
 				synced[row.Path] = d
 			}
 		}
@@ -89,8 +89,8 @@ func Rehome(dir, stateDir string) (unfinished int64, err error) {
 	return unfinished, err
 }
 
-// rehome says what lies at name, if it is certain. The rest is for the first start to judge.
-func rehome(j *journal.Journal, row journal.File, name string) (_ journal.OnDisk, ok bool) {
+// restoredStamp says what lies at name, if it is certain. The rest is for the first start to judge.
+func restoredStamp(j *journal.Journal, row journal.File, name string) (_ journal.OnDisk, ok bool) {
 	was, now := row.Synced, stampAt(name)
 	if now != (journal.Stamp{}) {
 		err := j.Read(func(v *journal.View) { ok = now.Size == was.Stamp.Size && isSame(v, name, was, now) })

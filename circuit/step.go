@@ -41,8 +41,8 @@ type Result struct {
 	Meters Meters
 	// By names what gave it, such as a model.
 	By string
-	// Makeshift keeps a result from being reused, as when a stand-in gave it.
-	Makeshift bool
+	// NoCache keeps a result from being reused, as when a stand-in gave it.
+	NoCache bool
 	// Failure, if set, says that the value tells of a failure. The step stands as any
 	// finished one does, until its input has been set aside and is retried.
 	Failure string
@@ -64,7 +64,7 @@ const (
 	SavedPrefix = "saved_"
 )
 
-func (in home) Step(ctx context.Context, s Step) ([]byte, error) {
+func (in localHost) Step(ctx context.Context, s Step) ([]byte, error) {
 	a := in.attempt
 	record, value, err := a.recall(s)
 	switch {
@@ -83,11 +83,11 @@ func (in home) Step(ctx context.Context, s Step) ([]byte, error) {
 		record.Reuse = a.reuseKey(ctx, s, record.Fingerprint)
 	}
 	if record.ID == 0 && record.Reuse != "" {
-		value, landed, err := in.reuse(ctx, &record)
-		if landed == nil {
+		value, release, err := in.reuse(ctx, &record)
+		if release == nil {
 			return value, err
 		}
-		defer landed()
+		defer release()
 	}
 	if s.Effect && record.ID == 0 {
 		record.State = journal.Intended
@@ -101,10 +101,10 @@ func (in home) Step(ctx context.Context, s Step) ([]byte, error) {
 	if err != nil {
 		return nil, a.stepFailed(ctx, s, record, result, err)
 	}
-	if record.State, record.Error = journal.Finished, result.Failure; result.Makeshift {
+	if record.State, record.Error = journal.Finished, result.Failure; result.NoCache {
 		record.Reuse = ""
 	}
-	return result.Value, a.insist(func() error { return a.save(&record, &result) })
+	return result.Value, a.retryThroughOutage(func() error { return a.save(&record, &result) })
 }
 
 // recall returns the record that stands for s, which has no id if s is to be
@@ -149,7 +149,7 @@ func (a *attempt) stepFailed(ctx context.Context, s Step, record journal.Step, r
 		return cause
 	case s.Effect && waits:
 		drop := func(tx *journal.Tx) { tx.DropStep(record.ID) }
-		if err := a.insist(func() error { return a.runner.journal.Write(drop) }); err != nil {
+		if err := a.retryThroughOutage(func() error { return a.runner.journal.Write(drop) }); err != nil {
 			return err
 		}
 		return cause
@@ -159,7 +159,7 @@ func (a *attempt) stepFailed(ctx context.Context, s Step, record journal.Step, r
 		return cause
 	}
 	record.State, record.Error = journal.Rejected, cause.Error()
-	if err := a.insist(func() error { return a.save(&record, &result) }); err != nil {
+	if err := a.retryThroughOutage(func() error { return a.save(&record, &result) }); err != nil {
 		return err
 	}
 	return cause
@@ -209,7 +209,7 @@ func (a *attempt) save(record *journal.Step, result *Result) (err error) {
 		return context.Canceled
 	}
 	if a.noteStep(*record); record.State == journal.Finished && a.runner.replay == nil {
-		a.runner.crashes.acquit(a.work.ID)
+		a.runner.crashes.resetCount(a.work.ID)
 	}
 	return nil
 }

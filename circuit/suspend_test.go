@@ -94,13 +94,13 @@ func TestTheLossOfMostFilesWaitsForAPersonToConfirm(t *testing.T) {
 		r.drop("../vault/new.md", "new")
 		assert.Len(r.t, r.glob("out/gone/*"), 6)
 
-		assert.EqualValues(r.t, 6, r.carry(circuit.Order{Verb: circuit.Confirm, Path: "in"}))
+		assert.EqualValues(r.t, 6, r.carry(circuit.Operation{Kind: circuit.Confirm, Path: "in"}))
 		r.restart()
 		assert.Empty(r.t, r.status().Suspended)
 		assert.Empty(r.t, r.glob("out/gone/*"))
 		assert.Len(r.t, r.glob("out/kept/*"), 4)
 		assert.Equal(r.t, "new", r.file("out/new.md"))
-		assert.Zero(r.t, r.carry(circuit.Order{Verb: circuit.Confirm, Path: "in"}))
+		assert.Zero(r.t, r.carry(circuit.Operation{Kind: circuit.Confirm, Path: "in"}))
 	})
 }
 

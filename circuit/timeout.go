@@ -48,7 +48,7 @@ func (t *timeout) resume() bool {
 	return t.pauses == 0
 }
 
-func (in home) Pause(reason string) (resume func()) {
+func (in localHost) Pause(reason string) (resume func()) {
 	a, r := in.attempt, in.attempt.runner
 	count := func(changed bool, by int) {
 		if changed {

@@ -83,7 +83,7 @@ func TestTurnsOfOneConversationDoNotOverlap(t *testing.T) {
 	r.put("in/3", "bob")
 	r.idle()
 	assert.Equal(t, []string{"out/1", "out/3"}, r.glob("out/*"))
-	assert.Equal(t, []circuit.Holdup{{Node: "m", Reason: "chat is down"}}, r.progress("in/2").Waits)
+	assert.Equal(t, []circuit.Blocker{{Node: "m", Reason: "chat is down"}}, r.progress("in/2").Waits)
 	r.advance(time.Hour)
 	assert.Equal(t, []string{"in/1 1", "in/2 0"}, seen.after("2: "))
 	assert.Equal(t, []string{"in/3 0"}, seen.after("3: "))

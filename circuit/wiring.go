@@ -18,31 +18,31 @@ const (
 	kernelName    = "kernel"
 )
 
-// A member is a node of the topology together with its implementation.
-type member struct {
+// A boundNode is a node of the topology together with its implementation.
+type boundNode struct {
 	*topology.Node
 	impl   Node
 	writes []*topology.Emit
 	// mayLoop is false for a node that cannot be in its own ancestry, which
 	// spares it the look-up.
 	mayLoop bool
-	// hasty is set for a node that may run inside a commit, and unhasty once it has turned out to need more.
-	hasty   bool
-	unhasty *atomic.Bool
+	// inline is set for a node that may run inside a commit, and inlineRefused once it has turned out to need more.
+	inline        bool
+	inlineRefused *atomic.Bool
 	// upstream holds, for a node that gathers by root, itself and all that lead to it.
 	upstream map[string]bool
 }
 
-func (m *member) mayWrite(path string) bool {
+func (m *boundNode) mayWrite(path string) bool {
 	return slices.ContainsFunc(m.writes, func(e *topology.Emit) bool { return e.Match(path) })
 }
 
-func (m *member) mayRead(path string) bool {
+func (m *boundNode) mayRead(path string) bool {
 	return m.Within == nil || slices.ContainsFunc(m.Within, func(p *topology.Pattern) bool { return p.Match(path) })
 }
 
 // takes reports whether a version of a file that the node watches is for it.
-func (m *member) takes(v journal.Version) bool {
+func (m *boundNode) takes(v journal.Version) bool {
 	if v.Kind == journal.Delete {
 		return m.ID != v.Node && (m.Mirror || m.SeesDeletions) && m.Gathering == topology.OneByOne && !m.Spec.Ticks
 	}
@@ -50,10 +50,10 @@ func (m *member) takes(v journal.Version) bool {
 }
 
 // tidies reports whether the node deletes outputs that an input no longer gives.
-func (m *member) tidies() bool { return m.Mirror || m.Splits }
+func (m *boundNode) tidies() bool { return m.Mirror || m.Splits }
 
 // watched yields the row of each file that the node watches.
-func (m *member) watched(v *journal.View) iter.Seq[journal.File] {
+func (m *boundNode) watched(v *journal.View) iter.Seq[journal.File] {
 	return func(yield func(journal.File) bool) {
 		for _, p := range m.Watch {
 			for f := range v.Files(p.Prefix()) {
@@ -66,7 +66,7 @@ func (m *member) watched(v *journal.View) iter.Seq[journal.File] {
 }
 
 // quietFor returns how long a version must rest, and whether a newer one takes its place.
-func (m *member) quietFor(v journal.Version) (quiet time.Duration, applies bool) {
+func (m *boundNode) quietFor(v journal.Version) (quiet time.Duration, applies bool) {
 	if m.Quiet != nil {
 		return *m.Quiet, true
 	}
@@ -76,13 +76,13 @@ func (m *member) quietFor(v journal.Version) (quiet time.Duration, applies bool)
 // A wiring says who gets which file. It never changes.
 type wiring struct {
 	*topology.Topology
-	members []*member
+	members []*boundNode
 	// byPrefix finds the few nodes that a path can concern, by the literal
 	// beginnings of their watches. lengths holds the lengths of its keys.
 	byPrefix map[string][]int
 	lengths  []int
 	// gatherers holds, for each node, those that gather by root and have it upstream.
-	gatherers map[string][]*member
+	gatherers map[string][]*boundNode
 	// gathering holds the nodes' ids by the way in which they are given their files.
 	gathering map[topology.Gathering][]string
 	// awaited, if set, reports whether a watch that has just left the topology matches a path.
@@ -90,13 +90,13 @@ type wiring struct {
 }
 
 func wire(t *topology.Topology, impls map[string]Node) *wiring {
-	w := &wiring{Topology: t, byPrefix: map[string][]int{}, gatherers: map[string][]*member{}, gathering: map[topology.Gathering][]string{}}
+	w := &wiring{Topology: t, byPrefix: map[string][]int{}, gatherers: map[string][]*boundNode{}, gathering: map[topology.Gathering][]string{}}
 	edges := t.Edges()
 	loops := mayLoop(t, edges)
 	for i, n := range t.Nodes {
-		w.members = append(w.members, &member{
+		w.members = append(w.members, &boundNode{
 			Node: n, impl: impls[n.ID], writes: n.Writes(), mayLoop: loops[n.ID],
-			hasty: canHasten(n), unhasty: new(atomic.Bool),
+			inline: canRunInline(n), inlineRefused: new(atomic.Bool),
 		})
 		for _, p := range n.Watch {
 			w.byPrefix[p.Prefix()] = append(w.byPrefix[p.Prefix()], i)
@@ -116,15 +116,15 @@ func wire(t *topology.Topology, impls map[string]Node) *wiring {
 	return w
 }
 
-func (w *wiring) member(id string) *member {
-	if i := slices.IndexFunc(w.members, func(m *member) bool { return m.ID == id }); i >= 0 {
+func (w *wiring) node(id string) *boundNode {
+	if i := slices.IndexFunc(w.members, func(m *boundNode) bool { return m.ID == id }); i >= 0 {
 		return w.members[i]
 	}
 	return nil
 }
 
 func (w *wiring) upstreamOf(id string) map[string]bool {
-	if m := w.member(id); m != nil && m.upstream != nil {
+	if m := w.node(id); m != nil && m.upstream != nil {
 		return m.upstream
 	}
 	return map[string]bool{id: true} // it is finishing after a reload
@@ -154,7 +154,7 @@ func (w *wiring) file(v *journal.View, of journal.Version, key string, content [
 
 // A watcher is a node that watches a path, and the pattern by which it does.
 type watcher struct {
-	*member
+	*boundNode
 	pattern *topology.Pattern
 }
 
@@ -180,5 +180,5 @@ func (w *wiring) watchers(path string) []watcher {
 // concerns reports whether any node watches or writes path, or the kernel may.
 func (w *wiring) concerns(path string) bool {
 	return isReport(path) || len(w.watchers(path)) > 0 || w.awaited != nil && w.awaited(path) ||
-		slices.ContainsFunc(w.members, func(m *member) bool { return m.mayWrite(path) })
+		slices.ContainsFunc(w.members, func(m *boundNode) bool { return m.mayWrite(path) })
 }

@@ -30,7 +30,7 @@ func (c *cli) denyCommand() *cobra.Command {
 	}
 }
 
-func (c *cli) decide(verb circuit.Verb, done string) func(context.Context, *project.Project, []string) error {
+func (c *cli) decide(verb circuit.OperationKind, done string) func(context.Context, *project.Project, []string) error {
 	return func(ctx context.Context, p *project.Project, args []string) error {
 		r, err := p.Reader()
 		if err != nil {
@@ -46,7 +46,7 @@ func (c *cli) decide(verb circuit.Verb, done string) func(context.Context, *proj
 		}
 		var answered int64
 		if approval != nil {
-			if answered, err = c.order(ctx, p, circuit.Order{Verb: verb, Approval: approval.ID}); err != nil {
+			if answered, err = c.operate(ctx, p, circuit.Operation{Kind: verb, Approval: approval.ID}); err != nil {
 				return err
 			}
 		}

@@ -19,7 +19,7 @@ func (c *cli) cancelCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			n, err := c.order(ctx, p, circuit.Order{Verb: circuit.Cancel, Path: path})
+			n, err := c.operate(ctx, p, circuit.Operation{Kind: circuit.Cancel, Path: path})
 			if err != nil {
 				return err
 			}

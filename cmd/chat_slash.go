@@ -74,7 +74,7 @@ func (t *conversation) cancelUnfinished(ctx context.Context) error {
 	defer cancel()
 	// Newest first, or each would get its turn as the one before it goes.
 	for _, path := range slices.Backward(paths) {
-		_, err := t.project.Order(ctx, circuit.Order{Verb: circuit.Cancel, Path: path}, t.log)
+		_, err := t.project.Operate(ctx, circuit.Operation{Kind: circuit.Cancel, Path: path}, t.log)
 		if errors.Is(err, context.DeadlineExceeded) {
 			return fmt.Errorf("the circuit has not cancelled %s yet; the order is kept, and %s may say why", path, t.typed("doctor"))
 		} else if err != nil {

@@ -23,7 +23,7 @@ func (c *cli) confirmCommand() *cobra.Command {
 			if err := knownMount(p, mount); err != nil {
 				return err
 			}
-			deleted, err := c.order(ctx, p, circuit.Order{Verb: circuit.Confirm, Path: mount})
+			deleted, err := c.operate(ctx, p, circuit.Operation{Kind: circuit.Confirm, Path: mount})
 			if err != nil {
 				return err
 			}

@@ -19,18 +19,18 @@ func (c *cli) feedCommand() *cobra.Command {
 		Short: "Give a node the existing files that it watches",
 		Args:  cobra.RangeArgs(1, 2),
 		RunE: c.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			order := circuit.Order{Verb: circuit.Feed, Node: args[0], Fresh: fresh}
+			op := circuit.Operation{Kind: circuit.Feed, Node: args[0], Fresh: fresh}
 			if len(args) > 1 {
 				if _, err := topology.ParsePattern(args[1]); err != nil {
 					return exit{exitUsage, err}
 				}
-				order.Path = args[1]
+				op.Path = args[1]
 			}
 			t, err := p.Topology()
 			if err != nil {
 				return err
 			}
-			if err := knownNode(nodeIDs(t), order.Node); err != nil {
+			if err := knownNode(nodeIDs(t), op.Node); err != nil {
 				return err
 			}
 			var f *forecast
@@ -39,14 +39,14 @@ func (c *cli) feedCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				f = newForecast(t, order.Node)
+				f = newForecast(t, op.Node)
 				f.observe(before, time.Now())
 			}
-			fed, err := c.order(ctx, p, order)
+			fed, err := c.operate(ctx, p, op)
 			if err != nil {
 				return err
 			}
-			err = c.show(map[string]int64{"fed": fed}, func() { c.say("Queued %s for %s.", count(fed, "file"), order.Node) })
+			err = c.show(map[string]int64{"fed": fed}, func() { c.say("Queued %s for %s.", count(fed, "file"), op.Node) })
 			if err != nil || f == nil || fed == 0 {
 				return err
 			}

@@ -29,8 +29,8 @@ func (c *cli) follow(ctx context.Context, p *project.Project, event bridge.Event
 	return report, err
 }
 
-func (c *cli) notRunning() circuit.Holdup {
-	return circuit.Holdup{Node: "the circuit", Reason: "it is not running; start it with " + c.typed("run")}
+func (c *cli) notRunning() circuit.Blocker {
+	return circuit.Blocker{Node: "the circuit", Reason: "it is not running; start it with " + c.typed("run")}
 }
 
 func outcome(failed, waiting bool) error {

@@ -108,14 +108,14 @@ func (t mcpTools) send(ctx context.Context, a mcpSend) (report sent, err error) 
 	if !a.Wait {
 		report = sent{ID: event.ID, Path: receipt.Path}
 		if !t.project.Running() {
-			report.Waiting = []circuit.Holdup{t.notRunning()}
+			report.Waiting = []circuit.Blocker{t.notRunning()}
 		}
 		return report, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, mcpWait)
 	defer cancel()
 	if report, err = t.follow(ctx, t.project, event, func(string) {}); errors.Is(err, context.DeadlineExceeded) {
-		report.Waiting, err = append(report.Waiting, circuit.Holdup{Node: "the circuit", Reason: "it is still at work; to wait longer, send the same again with this id"}), nil
+		report.Waiting, err = append(report.Waiting, circuit.Blocker{Node: "the circuit", Reason: "it is still at work; to wait longer, send the same again with this id"}), nil
 	}
 	if len(report.Replies) > 0 {
 		bookmarkOf(t.project, event.SessionID).skipToEnd()

@@ -22,7 +22,7 @@ func (c *cli) moveCommand() *cobra.Command {
 			if err := knownNode(ids, args[1]); err != nil {
 				return err
 			}
-			n, err := c.order(ctx, p, circuit.Order{Verb: circuit.Move, Node: args[0], To: args[1]})
+			n, err := c.operate(ctx, p, circuit.Operation{Kind: circuit.Move, Node: args[0], To: args[1]})
 			if err != nil {
 				return err
 			}

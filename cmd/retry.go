@@ -20,37 +20,37 @@ func (c *cli) retryCommand() *cobra.Command {
 		Short: "Queue the inputs that were set aside again",
 		Args:  cobra.MaximumNArgs(2),
 		RunE: c.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			order, err := retryOrder(ctx, p, args)
+			op, err := retryOperation(ctx, p, args)
 			if err != nil {
 				return err
 			}
-			retried, err := c.order(ctx, p, order)
+			retried, err := c.operate(ctx, p, op)
 			if err != nil {
 				return err
 			}
-			if retried == 0 && order.Path != "" {
-				return fmt.Errorf("%s is not set aside; the files in data/kernel/errors/ name the inputs that have been", order.Path)
+			if retried == 0 && op.Path != "" {
+				return fmt.Errorf("%s is not set aside; the files in data/kernel/errors/ name the inputs that have been", op.Path)
 			}
 			return c.show(map[string]int64{"retried": retried}, func() { c.say("Queued %s again.", count(retried, "input")) })
 		}),
 	}
 }
 
-// retryOrder takes a lone argument for a path if no node could have it as its id.
-func retryOrder(ctx context.Context, p *project.Project, args []string) (order circuit.Order, err error) {
-	order.Verb = circuit.Retry
+// retryOperation takes a lone argument for a path if no node could have it as its id.
+func retryOperation(ctx context.Context, p *project.Project, args []string) (op circuit.Operation, err error) {
+	op.Kind = circuit.Retry
 	if last := len(args) - 1; last == 1 || last == 0 && strings.ContainsAny(args[0], `./\`) {
-		if order.Path, err = p.Path(args[last]); err != nil {
-			return order, err
+		if op.Path, err = p.Path(args[last]); err != nil {
+			return op, err
 		}
 		args = args[:last]
 	}
-	order.Node = strings.Join(args, "")
+	op.Node = strings.Join(args, "")
 	ids, err := nodesWithWork(ctx, p)
 	if err != nil {
-		return order, err
+		return op, err
 	}
-	return order, knownNode(ids, order.Node)
+	return op, knownNode(ids, op.Node)
 }
 
 // nodesWithWork returns the ids of the topology's nodes, and of those that have left work behind.
@@ -62,8 +62,8 @@ func nodesWithWork(ctx context.Context, p *project.Project) (ids []string, err e
 	return ids, err
 }
 
-func (c *cli) order(ctx context.Context, p *project.Project, order circuit.Order) (int64, error) {
-	return p.Order(ctx, order, c.logger(c.errOut, zerolog.WarnLevel))
+func (c *cli) operate(ctx context.Context, p *project.Project, operate circuit.Operation) (int64, error) {
+	return p.Operate(ctx, operate, c.logger(c.errOut, zerolog.WarnLevel))
 }
 
 // knownNode reports an error for an id, other than "", that no node has.

@@ -26,7 +26,7 @@ func (c *cli) rollbackCommand() *cobra.Command {
 			if t, _ := p.Load(); t != nil && t.MountOf(path) != nil && !t.MountOf(path).Writable {
 				return fmt.Errorf("%s is on a read-only mount; print the version with %s, and save it yourself", path, c.typed("history", path, args[0]))
 			}
-			made, err := c.order(ctx, p, circuit.Order{Verb: circuit.Rollback, Path: path, Version: version})
+			made, err := c.operate(ctx, p, circuit.Operation{Kind: circuit.Rollback, Path: path, Version: version})
 			if err != nil {
 				return err
 			}

@@ -26,9 +26,9 @@ type sent struct {
 	ID   string `json:"id"`
 	Path string `json:"path"`
 	// The rest is known only with --wait.
-	Replies []string         `json:"replies,omitzero"`
-	Waiting []circuit.Holdup `json:"waiting,omitempty"`
-	Failed  []circuit.Holdup `json:"failed,omitempty"`
+	Replies []string          `json:"replies,omitzero"`
+	Waiting []circuit.Blocker `json:"waiting,omitempty"`
+	Failed  []circuit.Blocker `json:"failed,omitempty"`
 }
 
 func (c *cli) sendCommand() *cobra.Command {

@@ -45,16 +45,16 @@ func (c *cli) testCommand() *cobra.Command {
 }
 
 func (c *cli) recordTest(ctx context.Context, p *project.Project, r *circuit.Reader, path, name string) error {
-	story, read, err := r.Story(path)
+	detail, read, err := r.RunDetail(path)
 	if err != nil {
 		return err
 	}
-	recorded, err := harness.Record(ctx, p.Dir, c.kinds, story, read, name)
+	recorded, err := harness.Record(ctx, p.Dir, c.kinds, detail, read, name)
 	if err != nil {
 		return err
 	}
 	return c.show(recorded, func() {
-		c.say("Wrote %s from %s, and ran it: it passes.", recorded.File, story.Root.Path)
+		c.say("Wrote %s from %s, and ran it: it passes.", recorded.File, detail.Root.Path)
 		for _, what := range recorded.LeftOut {
 			c.say("  left out, since a test does not reproduce it: %s", what)
 		}

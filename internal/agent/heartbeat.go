@@ -34,7 +34,7 @@ func (t *turn) beat(ctx context.Context, name string) ([]circuit.Update, error) 
 		return nil, nil
 	}
 	var quietAt string
-	if _, err := t.in.Recall("quiet "+name, &quietAt); err != nil {
+	if _, err := t.in.LoadState("quiet "+name, &quietAt); err != nil {
 		return nil, err
 	}
 	// It is taken before the turn, so that an edit during the turn is not missed.
@@ -57,7 +57,7 @@ func (t *turn) beat(ctx context.Context, name string) ([]circuit.Update, error) 
 	if state == quietAt {
 		return updates, nil
 	}
-	note, err := t.in.Remember("quiet "+name, state)
+	note, err := t.in.SaveState("quiet "+name, state)
 	return append(updates, note), err
 }
 

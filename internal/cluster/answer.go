@@ -35,7 +35,7 @@ func (h *Home) answer(m *nats.Msg) {
 	err := h.prepare(c, a, m)
 	inbox := c.putDown(a)
 	if err != nil {
-		h.link.complain(err)
+		h.link.logOnce(err)
 		return
 	}
 	_ = h.link.conn.PublishMsg(&nats.Msg{Subject: inbox, Header: a.msg.Header, Data: a.msg.Data})

@@ -65,7 +65,7 @@ func (h *Home) meet(m *nats.Msg) {
 		h.mu.Lock()
 		h.rival = time.Now()
 		h.mu.Unlock()
-		h.link.complain(errRival)
+		h.link.logOnce(errRival)
 	}
 }
 
@@ -74,7 +74,7 @@ var errRival = errors.New("another circuit has the same cluster.name; stop it, o
 func (h *Home) greet(m *nats.Msg) {
 	var said hello
 	if err := h.link.unpack(context.Background(), m.Header, m.Data, &said); err != nil || said.Protocol != protocol {
-		h.link.complain(errors.New("a worker speaks another version of the protocol; run the same release on every machine"))
+		h.link.logOnce(errors.New("a worker speaks another version of the protocol; run the same release on every machine"))
 		return
 	}
 	h.mu.Lock()
@@ -142,8 +142,8 @@ func (h *Home) isAlone() bool {
 	return age > 2*h.link.beat() && h.Fault() == nil
 }
 
-// staffing says why no worker can run n, or else whether one of them is idle.
-func (h *Home) staffing(n *topology.Node) (idle bool, lack error) {
+// availability says why no worker can run n, or else whether one of them is idle.
+func (h *Home) availability(n *topology.Node) (idle bool, lack error) {
 	fault := h.Fault()
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -54,7 +54,7 @@ func Open(c topology.Cluster, name string, log zerolog.Logger) (l *Link, err err
 			if refused(err) {
 				l.note(err)
 			} else {
-				l.complain(err)
+				l.logOnce(err)
 			}
 		}))
 	if l.conn, err = nats.Connect(strings.Join(c.URL, ","), options...); err != nil {
@@ -125,8 +125,8 @@ func (l *Link) servers() string {
 	return "NATS at " + strings.Join(hosts, ", ")
 }
 
-// complain logs a trouble that is not the connection's, once for each connection.
-func (l *Link) complain(err error) {
+// logOnce logs a trouble that is not the connection's, once for each connection.
+func (l *Link) logOnce(err error) {
 	const most = 100
 	l.mu.Lock()
 	defer l.mu.Unlock()

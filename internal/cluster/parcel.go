@@ -16,12 +16,12 @@ import (
 const (
 	// largest is the most that a message carries itself. The servers' limit is 1 MiB by default.
 	largest = 256 << 10
-	// objectHeader holds SHELF/HASH, where a larger one is in the object store.
+	// objectHeader holds BUCKET/HASH, where a larger one is in the object store.
 	objectHeader = "Myelin-Object"
 )
 
 // pack makes a message of v, which may be of any size.
-func (l *Link) pack(ctx context.Context, on shelf, subject string, v any) (*nats.Msg, error) {
+func (l *Link) pack(ctx context.Context, on objectBucket, subject string, v any) (*nats.Msg, error) {
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(v); err != nil {
 		return nil, err

@@ -82,7 +82,7 @@ func (q queue) serve(ctx context.Context, take func(jetstream.Msg)) {
 		if err != nil {
 			consumer = nil
 			q.forget()
-			q.complain(err)
+			q.logOnce(err)
 			q.rest(ctx)
 		}
 	}

@@ -13,13 +13,13 @@ import (
 
 // SendEvents moves a spool's events to the servers, for as long as ctx lives and
 // wanted holds. What the servers have not stored stays in the spool.
-func (l *Link) SendEvents(ctx context.Context, away *bridge.Away, wanted func() bool) {
+func (l *Link) SendEvents(ctx context.Context, away *bridge.RemoteSpool, wanted func() bool) {
 	arrived, stop := away.Watch(l.beat())
 	defer stop()
 	for ctx.Err() == nil && wanted() {
 		if l.Fault() == nil {
 			if err := away.Forward(func(events []bridge.Event) error { return l.eventQueue().put(ctx, events) }); err != nil {
-				l.complain(err)
+				l.logOnce(err)
 			}
 		}
 		l.restUnless(ctx, arrived)
@@ -28,8 +28,8 @@ func (l *Link) SendEvents(ctx context.Context, away *bridge.Away, wanted func() 
 
 // FetchCalls brings an app's calls from the home and takes their results back,
 // until ctx ends. While ready is false, the home sees the app as away.
-func (l *Link) FetchCalls(ctx context.Context, away *bridge.Away, app string, ready func() bool) {
-	answered, stop := away.Stirred(app)
+func (l *Link) FetchCalls(ctx context.Context, away *bridge.RemoteSpool, app string, ready func() bool) {
+	answered, stop := away.CallsChanged(app)
 	defer stop()
 	shortest := apiTimeout + l.beat()
 	for limit := shortest; ctx.Err() == nil; {
@@ -37,12 +37,12 @@ func (l *Link) FetchCalls(ctx context.Context, away *bridge.Away, app string, re
 			l.rest(ctx)
 			continue
 		}
-		busy, err := away.Borrow(app, func(v bridge.Visit) (bridge.Loan, error) { return l.visitHome(ctx, v, limit) })
+		busy, err := away.Poll(app, func(v bridge.Poll) (bridge.Lease, error) { return l.pollHome(ctx, v, limit) })
 		if err != nil {
 			if errors.Is(err, context.DeadlineExceeded) { // a large call may need longer
 				limit = min(2*limit, objectTimeout)
 			}
-			l.complain(fmt.Errorf("the %s app gets no commands: %w", app, err))
+			l.logOnce(fmt.Errorf("the %s app gets no commands: %w", app, err))
 			l.rest(ctx)
 			continue
 		}
@@ -52,24 +52,24 @@ func (l *Link) FetchCalls(ctx context.Context, away *bridge.Away, app string, re
 	}
 }
 
-func (l *Link) visitHome(ctx context.Context, v bridge.Visit, limit time.Duration) (bridge.Loan, error) {
-	msg, err := l.pack(ctx, passing, l.visitSubject(), v)
+func (l *Link) pollHome(ctx context.Context, v bridge.Poll, limit time.Duration) (bridge.Lease, error) {
+	msg, err := l.pack(ctx, passing, l.pollSubject(), v)
 	if err != nil {
-		return bridge.Loan{}, err
+		return bridge.Lease{}, err
 	}
 	waiting, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	if msg, err = l.conn.RequestMsgWithContext(waiting, msg); errors.Is(err, nats.ErrNoResponders) {
-		return bridge.Loan{}, errors.New("the circuit's home is not connected; start it there with `myelin run`, with the same cluster.name")
+		return bridge.Lease{}, errors.New("the circuit's home is not connected; start it there with `myelin run`, with the same cluster.name")
 	} else if err != nil {
-		return bridge.Loan{}, err
+		return bridge.Lease{}, err
 	}
-	var reply visitReply
+	var reply pollReply
 	if err := l.unpack(ctx, msg.Header, msg.Data, &reply); err != nil {
-		return bridge.Loan{}, err
+		return bridge.Lease{}, err
 	}
 	if l.discard(ctx, msg.Header); reply.Refusal != "" {
-		return bridge.Loan{}, errors.New(reply.Refusal)
+		return bridge.Lease{}, errors.New(reply.Refusal)
 	}
 	return reply.Loan, nil
 }

@@ -18,16 +18,16 @@ const eventStream = "events"
 
 func (l *Link) eventQueue() queue { return queue{Link: l, stream: eventStream, lane: "home"} }
 
-func (l *Link) visitSubject() string { return l.subject("visits") }
+func (l *Link) pollSubject() string { return l.subject("visits") }
 
-// A visitReply answers a [bridge.Visit]. With a refusal, nothing of the visit was taken.
-type visitReply struct {
-	Loan    bridge.Loan
+// A pollReply answers a [bridge.Poll]. With a refusal, nothing of the poll was taken.
+type pollReply struct {
+	Loan    bridge.Lease
 	Refusal string
 }
 
-// A Reception is the home's end of the relay to apps on other machines.
-type Reception struct {
+// An AppRelay is the home's end of the relay to apps on other machines.
+type AppRelay struct {
 	link  *Link
 	home  *Home
 	spool *bridge.Spool
@@ -42,35 +42,35 @@ type appSeat struct {
 	seen     time.Time
 }
 
-// Reception starts nothing. admit says why an app may not be served from elsewhere.
-func (h *Home) Reception(spool *bridge.Spool, admit func(app string) error) *Reception {
-	return &Reception{link: h.link, home: h, spool: spool, admit: admit}
+// AppRelay starts nothing. admit says why an app may not be served from elsewhere.
+func (h *Home) AppRelay(spool *bridge.Spool, admit func(app string) error) *AppRelay {
+	return &AppRelay{link: h.link, home: h, spool: spool, admit: admit}
 }
 
-func (r *Reception) seat(app string) *appSeat {
+func (r *AppRelay) seat(app string) *appSeat {
 	found, _ := r.seats.LoadOrStore(app, new(appSeat))
 	seat, _ := found.(*appSeat)
 	return seat
 }
 
 // Present reports whether some machine has lately asked for the app's commands.
-func (r *Reception) Present(app string) bool {
+func (r *AppRelay) Present(app string) bool {
 	seat := r.seat(app)
 	seat.Lock()
 	defer seat.Unlock()
 	return r.link.Fault() == nil && time.Since(seat.seen) < r.link.config.Patience
 }
 
-// Run takes events into the spool and lends out its calls, until ctx ends.
-func (r *Reception) Run(ctx context.Context) {
+// Run takes events into the spool and leases out its calls, until ctx ends.
+func (r *AppRelay) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	running.Go(func() { r.link.eventQueue().serve(ctx, func(msg jetstream.Msg) { r.takeEvents(ctx, msg) }) })
 	running.Go(func() { (&sweeper{link: r.link}).run(ctx) })
 
-	const backlog = 256 // a visit that is dropped is made again
-	visits := make(chan *nats.Msg, backlog)
-	sub, err := r.link.conn.ChanSubscribe(r.link.visitSubject(), visits)
+	const backlog = 256 // a poll that is dropped is made again
+	polls := make(chan *nats.Msg, backlog)
+	sub, err := r.link.conn.ChanSubscribe(r.link.pollSubject(), polls)
 	if err != nil {
 		r.link.log.Error().Err(err).Msg("cannot listen for remote apps")
 		return
@@ -80,10 +80,10 @@ func (r *Reception) Run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case msg := <-visits:
+		case msg := <-polls:
 			running.Go(func() {
 				if err := r.receive(ctx, msg); err != nil {
-					r.link.complain(err)
+					r.link.logOnce(err)
 				}
 			})
 		}
@@ -91,7 +91,7 @@ func (r *Reception) Run(ctx context.Context) {
 }
 
 // takeEvents acknowledges only what is durable here. The core knows a repeat.
-func (r *Reception) takeEvents(ctx context.Context, msg jetstream.Msg) {
+func (r *AppRelay) takeEvents(ctx context.Context, msg jetstream.Msg) {
 	for !r.home.isAlone() { // or two homes would each get some
 		if !r.link.rest(ctx) {
 			return
@@ -111,7 +111,7 @@ func (r *Reception) takeEvents(ctx context.Context, msg jetstream.Msg) {
 	if hopeless { // it would hold up every event behind it
 		r.link.log.Error().Err(err).Msg("dropped a remote app's message that cannot be read; run the same version of Myelin on every machine")
 	} else if err != nil {
-		r.link.complain(err)
+		r.link.logOnce(err)
 		_ = msg.NakWithDelay(r.link.beat()) // it comes again in any case
 		return
 	}
@@ -129,18 +129,18 @@ func isOverdue(msg jetstream.Msg) bool {
 	return err == nil && about.NumDelivered > tries
 }
 
-func (r *Reception) receive(ctx context.Context, msg *nats.Msg) error {
+func (r *AppRelay) receive(ctx context.Context, msg *nats.Msg) error {
 	if !r.home.isAlone() {
 		return nil
 	}
-	var v bridge.Visit
+	var v bridge.Poll
 	if err := r.link.unpack(ctx, msg.Header, msg.Data, &v); err != nil {
 		return err
 	}
 	r.link.discard(ctx, msg.Header)
-	var reply visitReply
+	var reply pollReply
 	var err error
-	if reply.Loan, err = r.lend(ctx, v); err != nil {
+	if reply.Loan, err = r.lease(ctx, v); err != nil {
 		reply.Refusal = err.Error()
 	}
 	out, err := r.link.pack(ctx, passing, msg.Reply, reply)
@@ -150,27 +150,27 @@ func (r *Reception) receive(ctx context.Context, msg *nats.Msg) error {
 	return r.link.conn.PublishMsg(out)
 }
 
-// lend keeps an idle visitor until there is a call, or for a beat. It then lends
-// nothing, since the visitor may have gone meanwhile; one that has not asks again.
-func (r *Reception) lend(ctx context.Context, v bridge.Visit) (bridge.Loan, error) {
+// lease keeps an idle app until there is a call, or for a beat. It then leases
+// nothing, since the app may have gone meanwhile; one that has not asks again.
+func (r *AppRelay) lease(ctx context.Context, v bridge.Poll) (bridge.Lease, error) {
 	if err := r.admit(v.App); err != nil {
-		return bridge.Loan{}, err
+		return bridge.Lease{}, err
 	}
 	seat := r.seat(v.App)
 	seat.Lock()
 	if seat.borrower != v.Borrower && time.Since(seat.seen) < r.link.config.Patience {
 		seat.Unlock()
-		return bridge.Loan{}, fmt.Errorf("another machine serves the %s app; stop one of the two", v.App)
+		return bridge.Lease{}, fmt.Errorf("another machine serves the %s app; stop one of the two", v.App)
 	}
 	seat.borrower, seat.seen = v.Borrower, time.Now()
-	called, stop := r.spool.Stirred(v.App)
+	called, stop := r.spool.CallsChanged(v.App)
 	defer stop()
-	loan, err := r.spool.Lend(v)
+	lease, err := r.spool.Lease(v)
 	seat.Unlock()
-	if err == nil && loan.Key == "" && !v.Busy && len(v.Answers) == 0 {
+	if err == nil && lease.Key == "" && !v.Busy && len(v.Answers) == 0 {
 		r.link.restUnless(ctx, called)
 	}
-	return loan, err
+	return lease, err
 }
 
 // restUnless is [Link.rest] that a signal cuts short.

@@ -50,7 +50,7 @@ func (h *Home) offer(ctx context.Context, id string, c *call) error {
 	defer c.in.Pause("every worker with the label " + n.RunsOn + " is busy")()
 	var queued time.Time
 	for began := time.Now(); ; {
-		idle, err := h.staffing(n)
+		idle, err := h.availability(n)
 		// An idle worker would have taken it, so it was lost. A second copy does no harm.
 		if err == nil && (queued.IsZero() || idle && time.Since(queued) > patience) {
 			if err = (queue{h.link, workStream, n.RunsOn}).put(ctx, id); err == nil {

@@ -11,11 +11,11 @@ import (
 // sweepEvery is far longer than an upload and the message that names it may take.
 const sweepEvery = time.Hour
 
-// A sweeper clears the queued shelf of what no message names: the parts of an upload
+// A sweeper clears the bucket of queued events of what no message names: the parts of an upload
 // that was broken off, an object whose message was never stored, and the servers' notes of deletions.
 type sweeper struct {
 	link *Link
-	// noted is the shelf as it was at the last sweep.
+	// noted is the bucket as it was at the last sweep.
 	noted *jetstream.StreamInfo
 }
 
@@ -34,7 +34,7 @@ func (s *sweeper) run(ctx context.Context) {
 	}
 }
 
-// sweep goes by no clock of the servers'. What was on the shelf at the last sweep has had
+// sweep goes by no clock of the servers'. What was in the bucket at the last sweep has had
 // its message by now, if it is to get one, and so is done with once no message waits.
 func (s *sweeper) sweep(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 4*apiTimeout)

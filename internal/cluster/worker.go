@@ -33,13 +33,13 @@ type Worker struct {
 
 	id      string
 	mu      sync.Mutex
-	running map[string]*guest
+	running map[string]*workerHost
 	refused sync.Map
 }
 
 // Run works until ctx ends, or the servers refuse its credentials.
 func (w *Worker) Run(ctx context.Context) error {
-	w.id, w.running = rand.Text(), map[string]*guest{}
+	w.id, w.running = rand.Text(), map[string]*workerHost{}
 	taking, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	working, cutOff := context.WithCancel(context.WithoutCancel(ctx))
@@ -104,9 +104,9 @@ func (w *Worker) greet(ctx context.Context, leaving bool) {
 // take claims a call and runs it. The queue is done with it once it is claimed, since
 // from then on the home watches the worker. So no wait for an acknowledgement can run out.
 func (w *Worker) take(taking, working, talking context.Context, m jetstream.Msg) {
-	g := &guest{link: w.Link}
+	g := &workerHost{link: w.Link}
 	if err := w.Link.unpack(taking, m.Headers(), m.Data(), &g.call); err != nil {
-		w.Link.complain(errors.Join(err, m.Term()))
+		w.Link.logOnce(errors.Join(err, m.Term()))
 		return
 	}
 	g.ctx, g.drop = context.WithCancel(talking)
@@ -148,7 +148,7 @@ func (w *Worker) refuse(ctx context.Context, r reply) {
 	w.Link.rest(ctx) // lets the others at the queue
 }
 
-func (w *Worker) activate(ctx context.Context, g *guest, in input) (sent []update, err error) {
+func (w *Worker) activate(ctx context.Context, g *workerHost, in input) (sent []update, err error) {
 	began := time.Now()
 	defer func() {
 		if p := recover(); p != nil {

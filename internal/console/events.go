@@ -84,14 +84,14 @@ func (p posted) event() (e bridge.Event, err error) {
 }
 
 type turn struct {
-	Run      int64            `json:"run"`
-	Path     string           `json:"path"`
-	Time     time.Time        `json:"time"`
-	Text     string           `json:"text"`
-	State    string           `json:"state"`
-	Replies  []string         `json:"replies"`
-	Waits    []circuit.Holdup `json:"waits"`
-	Failures []circuit.Holdup `json:"failures"`
+	Run      int64             `json:"run"`
+	Path     string            `json:"path"`
+	Time     time.Time         `json:"time"`
+	Text     string            `json:"text"`
+	State    string            `json:"state"`
+	Replies  []string          `json:"replies"`
+	Waits    []circuit.Blocker `json:"waits"`
+	Failures []circuit.Blocker `json:"failures"`
 }
 
 func (a *api) chat(r *http.Request, p circuit.Page) (any, error) {

@@ -137,6 +137,6 @@ func (a *api) rollback(r *http.Request) (any, error) {
 	if to.Version < 1 {
 		return nil, fail(http.StatusBadRequest, "version must be one that /api/files/history lists")
 	}
-	made, err := a.session.Order(r.Context(), circuit.Order{Verb: circuit.Rollback, Path: to.Path, Version: to.Version})
+	made, err := a.session.Operate(r.Context(), circuit.Operation{Kind: circuit.Rollback, Path: to.Path, Version: to.Version})
 	return object{"path": to.Path, "version": made}, err
 }

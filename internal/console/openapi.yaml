@@ -766,9 +766,9 @@ components:
         text: {type: string}
         state: {enum: [running, waiting, failed, cancelled, done]}
         replies: {type: array, items: {type: string}}
-        waits: {type: array, items: {$ref: "#/components/schemas/Holdup"}}
-        failures: {type: array, items: {$ref: "#/components/schemas/Holdup"}}
-    Holdup:
+        waits: {type: array, items: {$ref: "#/components/schemas/Blocker"}}
+        failures: {type: array, items: {$ref: "#/components/schemas/Blocker"}}
+    Blocker:
       type: object
       required: [node, reason]
       properties:

@@ -44,7 +44,7 @@ func (a *api) cancel(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	n, err := a.session.Order(r.Context(), circuit.Order{Verb: circuit.Cancel, Target: t.ID})
+	n, err := a.session.Operate(r.Context(), circuit.Operation{Kind: circuit.Cancel, Target: t.ID})
 	return object{"cancelled": n}, err
 }
 
@@ -60,13 +60,13 @@ func (a *api) retry(r *http.Request) (any, error) {
 	if err := decode(r, &which, `{"id": 12} or {"node": "sorter"}`); err != nil {
 		return nil, err
 	}
-	order := circuit.Order{Verb: circuit.Retry, Node: which.Node}
+	op := circuit.Operation{Kind: circuit.Retry, Node: which.Node}
 	if which.ID != nil {
-		if order.Target = *which.ID; order.Target < 1 || which.Node != "" {
+		if op.Target = *which.ID; op.Target < 1 || which.Node != "" {
 			return nil, fail(http.StatusBadRequest, "give an id that /api/errors lists, or a node, and not both")
 		}
 	}
-	n, err := a.session.Order(r.Context(), order)
+	n, err := a.session.Operate(r.Context(), op)
 	if err == nil && n == 0 && which.Node != "" && a.session.Topology().Node(which.Node) == nil {
 		err = fail(http.StatusNotFound, "there is no node %.100q; /api/graph lists those that there are", which.Node)
 	}
@@ -82,14 +82,14 @@ func (a *api) approve(r *http.Request) (any, error) { return a.decide(r, circuit
 
 func (a *api) deny(r *http.Request) (any, error) { return a.decide(r, circuit.Deny, "denied") }
 
-func (a *api) decide(r *http.Request, verb circuit.Verb, outcome string) (any, error) {
+func (a *api) decide(r *http.Request, verb circuit.OperationKind, outcome string) (any, error) {
 	id := r.PathValue("id")
 	waiting, err := a.session.Circuit.Approvals()
 	if err != nil {
 		return nil, err
 	}
 	if i := slices.IndexFunc(waiting, func(q circuit.Approval) bool { return q.ID == id }); i >= 0 {
-		if n, err := a.session.Order(r.Context(), circuit.Order{Verb: verb, Approval: id}); err != nil || n > 0 {
+		if n, err := a.session.Operate(r.Context(), circuit.Operation{Kind: verb, Approval: id}); err != nil || n > 0 {
 			return object{outcome: waiting[i]}, err
 		}
 	}

@@ -149,15 +149,15 @@ func (p *Project) label(running func() *topology.Topology) func(string, []byte, 
 	}
 }
 
-// A Rehearsal is a topology that is built for a [circuit.Replay]. It reads the
+// A ReplayBuild is a topology that is built for a [circuit.Replay]. It reads the
 // project's own folders, and has no way to run an app, a server or a program.
-type Rehearsal struct {
+type ReplayBuild struct {
 	circuit.Options
 	Close func()
 }
 
-// Rehearse builds t with a spool in scratch. lend may add to the tools.
-func (p *Project) Rehearse(t *topology.Topology, scratch string, o Options, lend func(tool.Box) tool.Box) (r Rehearsal, err error) {
+// BuildForReplay builds t with a spool in scratch. lend may add to the tools.
+func (p *Project) BuildForReplay(t *topology.Topology, scratch string, o Options, lend func(tool.Box) tool.Box) (r ReplayBuild, err error) {
 	o.Programs = func(context.Context, string, []string, []byte) ([]byte, error) { return nil, circuit.ErrUnanswered }
 	s := &Session{project: p, opts: o}
 	if s.spool, err = bridge.OpenSpool(scratch); err != nil {
@@ -167,11 +167,11 @@ func (p *Project) Rehearse(t *topology.Topology, scratch string, o Options, lend
 	if err != nil {
 		return r, err
 	}
-	s.stockBox(a)
+	s.fillToolbox(a)
 	env := s.env(a)
 	env.Box, env.Draft = lend(env.Box), nil
 	built, err := p.kinds.Nodes.Build(t, env)
-	return Rehearsal{Close: s.box.Close, Options: circuit.Options{
+	return ReplayBuild{Close: s.box.Close, Options: circuit.Options{
 		Dir: p.KernelDir(), StateDir: p.stateDir(), ProjectDir: p.Dir,
 		Topology: t, Nodes: built, Clock: o.Clock, Log: o.Log, Label: p.label(func() *topology.Topology { return t }),
 	}}, err

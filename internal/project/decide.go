@@ -20,7 +20,7 @@ func FindApproval(r *circuit.Reader, id string) (*circuit.Approval, error) {
 	return &waiting[i], nil
 }
 
-// decide is an [apps.Decider]. Unlike [Project.Order], it does not wait for a circuit that is down.
+// decide is an [apps.Decider]. Unlike [Project.Operate], it does not wait for a circuit that is down.
 func (p *Project) decide(id string, approve bool) (question string, err error) {
 	r, err := p.Reader()
 	if err != nil {
@@ -35,23 +35,23 @@ func (p *Project) decide(id string, approve bool) (question string, err error) {
 	if approval == nil {
 		return "", gone
 	}
-	order := circuit.Order{ID: bridge.NewID(), Verb: circuit.Deny, Approval: approval.ID}
+	order := circuit.Operation{ID: bridge.NewID(), Kind: circuit.Deny, Approval: approval.ID}
 	if approve {
-		order.Verb = circuit.Approve
+		order.Kind = circuit.Approve
 	}
-	if err := p.checkOrder(order); err != nil {
+	if err := p.checkOperation(order); err != nil {
 		return "", err
 	}
 	spool, err := p.spool()
 	if err != nil {
 		return "", err
 	}
-	if err := spool.Order(order); err != nil {
+	if err := spool.Submit(order); err != nil {
 		return "", err
 	}
 	// Another answer may be ahead of it in the spool.
 	for deadline := time.Now().Add(2 * time.Second); p.Running() && time.Now().Before(deadline); time.Sleep(followPause) {
-		if n, carried, _ := r.Carried(order); carried && n == 0 {
+		if n, carried, _ := r.Applied(order); carried && n == 0 {
 			return "", gone
 		} else if carried {
 			return approval.Message, nil

@@ -31,32 +31,32 @@ type Diagnosis struct {
 // A check looks at one side of a set-up, and changes nothing.
 type check struct {
 	name string
-	run  func(*exam, context.Context)
+	run  func(*doctor, context.Context)
 	// anywhere is set if it needs no project.
 	anywhere bool
 }
 
 // checks are reported in this order.
 var checks = []check{
-	{name: "project", run: (*exam).checkProject, anywhere: true},
-	{name: "topology", run: (*exam).checkTopology},
-	{name: "settings", run: (*exam).checkSettings, anywhere: true},
-	{name: "model", run: (*exam).checkModels, anywhere: true},
-	{name: "folders", run: (*exam).checkFolders},
-	{name: "mount", run: (*exam).checkMounts},
-	{name: "program", run: (*exam).checkPrograms},
-	{name: "cluster", run: (*exam).checkCluster},
-	{name: "sandbox", run: (*exam).checkSandbox},
-	{name: "journal", run: (*exam).checkJournal},
-	{name: "stores", run: (*exam).checkStores},
-	{name: "processes", run: (*exam).checkProcesses},
-	{name: "work", run: (*exam).checkWork},
-	{name: "inotify", run: (*exam).checkInotify},
-	{name: "disk", run: (*exam).checkDisk},
+	{name: "project", run: (*doctor).checkProject, anywhere: true},
+	{name: "topology", run: (*doctor).checkTopology},
+	{name: "settings", run: (*doctor).checkSettings, anywhere: true},
+	{name: "model", run: (*doctor).checkModels, anywhere: true},
+	{name: "folders", run: (*doctor).checkFolders},
+	{name: "mount", run: (*doctor).checkMounts},
+	{name: "program", run: (*doctor).checkPrograms},
+	{name: "cluster", run: (*doctor).checkCluster},
+	{name: "sandbox", run: (*doctor).checkSandbox},
+	{name: "journal", run: (*doctor).checkJournal},
+	{name: "stores", run: (*doctor).checkStores},
+	{name: "processes", run: (*doctor).checkProcesses},
+	{name: "work", run: (*doctor).checkWork},
+	{name: "inotify", run: (*doctor).checkInotify},
+	{name: "disk", run: (*doctor).checkDisk},
 }
 
-// An exam is what the checks share.
-type exam struct {
+// A doctor is what the checks share.
+type doctor struct {
 	*Project
 	// outside is set in a folder that is no project.
 	outside   bool
@@ -69,8 +69,8 @@ type exam struct {
 	found   []Diagnosis
 }
 
-func newExam(dir string, kinds Kinds) *exam {
-	e := new(exam)
+func newDoctor(dir string, kinds Kinds) *doctor {
+	e := new(doctor)
 	if e.Project, _ = Open(dir, kinds); e.Project != nil { // each error has a check of its own
 		e.topology, e.findings = e.Load()
 	} else {
@@ -85,7 +85,7 @@ func newExam(dir string, kinds Kinds) *exam {
 
 // Diagnose runs every check on dir, which need not hold a project.
 func Diagnose(ctx context.Context, dir string, kinds Kinds) []Diagnosis {
-	e := newExam(dir, kinds)
+	e := newDoctor(dir, kinds)
 	for _, c := range checks {
 		if e.current = c.name; c.anywhere || !e.outside {
 			c.run(e, ctx)
@@ -94,25 +94,25 @@ func Diagnose(ctx context.Context, dir string, kinds Kinds) []Diagnosis {
 	return e.found
 }
 
-func (e *exam) report(status Health, cure, format string, args ...any) {
+func (e *doctor) report(status Health, cure, format string, args ...any) {
 	e.found = append(e.found, Diagnosis{e.current, status, fmt.Sprintf(format, args...), cure})
 }
 
 // otherwiseOK reports good health, unless the check has found something.
-func (e *exam) otherwiseOK(format string, args ...any) {
+func (e *doctor) otherwiseOK(format string, args ...any) {
 	if len(e.found) == 0 || e.found[len(e.found)-1].Name != e.current {
 		e.report(Healthy, "", format, args...)
 	}
 }
 
-func (e *exam) checkProject(context.Context) {
+func (e *doctor) checkProject(context.Context) {
 	if e.outside {
 		e.report(Doubtful, "make a project with `myelin init`, or name one with -C DIR", "there is no %s in %s", TopologyFile, e.Dir)
 	}
 	e.otherwiseOK("%s", e.Dir)
 }
 
-func (e *exam) checkTopology(context.Context) {
+func (e *doctor) checkTopology(context.Context) {
 	for _, f := range e.findings {
 		status := Broken
 		if f.Warning {
@@ -127,7 +127,7 @@ func (e *exam) checkTopology(context.Context) {
 	e.otherwiseOK("%s has no mistakes", TopologyFile)
 }
 
-func (e *exam) checkSettings(context.Context) {
+func (e *doctor) checkSettings(context.Context) {
 	name, _ := e.Env("RUN_MODE")
 	mode, modeErr := ParseMode(name)
 	if modeErr != nil {

@@ -57,7 +57,7 @@ func onEachServer(label string, m topology.Model) (uses []modelUse) {
 	return uses
 }
 
-func (e *exam) checkModels(ctx context.Context) {
+func (e *doctor) checkModels(ctx context.Context) {
 	if !e.outside && e.topology == nil {
 		e.report(Doubtful, "mend "+TopologyFile+" first", "not checked")
 		return
@@ -68,7 +68,7 @@ func (e *exam) checkModels(ctx context.Context) {
 	e.otherwiseOK("no node uses a model")
 }
 
-func (e *exam) probe(ctx context.Context, use modelUse) {
+func (e *doctor) probe(ctx context.Context, use modelUse) {
 	ctx, cancel := context.WithTimeout(ctx, probePatience)
 	defer cancel()
 	state, cure := "is set up", "check the network, or correct the model's url"

@@ -14,7 +14,7 @@ type prober interface {
 	Probe(dir string, environ []string) error
 }
 
-func (e *exam) checkPrograms(context.Context) {
+func (e *doctor) checkPrograms(context.Context) {
 	if e.topology == nil {
 		return
 	}
@@ -31,7 +31,7 @@ func (e *exam) checkPrograms(context.Context) {
 	}
 }
 
-func (e *exam) checkMounts(context.Context) {
+func (e *doctor) checkMounts(context.Context) {
 	if e.topology == nil {
 		return
 	}
@@ -44,7 +44,7 @@ func (e *exam) checkMounts(context.Context) {
 	}
 }
 
-func (e *exam) checkCluster(ctx context.Context) {
+func (e *doctor) checkCluster(ctx context.Context) {
 	if e.topology == nil || e.topology.Cluster == nil {
 		return
 	}

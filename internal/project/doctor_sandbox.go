@@ -12,7 +12,7 @@ import (
 	"github.com/myelin/myelin/internal/tools/sandbox"
 )
 
-func (e *exam) checkSandbox(ctx context.Context) {
+func (e *doctor) checkSandbox(ctx context.Context) {
 	err := sandbox.Check(ctx)
 	if err == nil {
 		e.report(Healthy, "", "code runs confined")
@@ -27,7 +27,7 @@ func (e *exam) checkSandbox(ctx context.Context) {
 	}
 }
 
-func (e *exam) sandboxUsers() (users []string) {
+func (e *doctor) sandboxUsers() (users []string) {
 	hasScripts := func(s agentdir.Skill) bool { return len(s.Scripts) > 0 }
 	for _, id := range agentdir.IDs(e.AgentsDir()) {
 		if a, err := agentdir.Load(e.AgentsDir(), id, nil); err == nil && (a.Has("code.run") || slices.ContainsFunc(a.Skills, hasScripts)) {

@@ -13,7 +13,7 @@ import (
 
 func TestNoSandboxIsAnErrorOnlyIfItIsNeeded(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	e := &exam{Project: &Project{Dir: t.TempDir()}}
+	e := &doctor{Project: &Project{Dir: t.TempDir()}}
 	diagnose := func() Diagnosis {
 		e.checkSandbox(t.Context())
 		return e.found[len(e.found)-1]

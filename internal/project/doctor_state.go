@@ -13,7 +13,7 @@ import (
 const mostDiscrepancies = 5
 
 // checkJournal reads all of it, since a bad page can be anywhere.
-func (e *exam) checkJournal(ctx context.Context) {
+func (e *doctor) checkJournal(ctx context.Context) {
 	v, err := e.verifyJournal(ctx)
 	e.reportAll(Broken, v.Damage)
 	if err != nil && len(v.Damage) == 0 {
@@ -24,14 +24,14 @@ func (e *exam) checkJournal(ctx context.Context) {
 	e.otherwiseOK("it opens, and has no damage")
 }
 
-func (e *exam) checkStores(ctx context.Context) {
+func (e *doctor) checkStores(ctx context.Context) {
 	damage, rejected := e.verifyStores(ctx, e.topology)
 	e.reportAll(Broken, damage)
 	e.reportAll(Doubtful, rejected)
 	e.otherwiseOK("the memories, the spool and the apps' files have no damage")
 }
 
-func (e *exam) reportAll(status Health, all []circuit.Discrepancy) {
+func (e *doctor) reportAll(status Health, all []circuit.Discrepancy) {
 	for _, d := range all[:min(len(all), mostDiscrepancies)] {
 		e.report(status, d.Cure, "%s: %s", d.Path, d.Message)
 	}
@@ -40,7 +40,7 @@ func (e *exam) reportAll(status Health, all []circuit.Discrepancy) {
 	}
 }
 
-func (e *exam) checkProcesses(context.Context) {
+func (e *doctor) checkProcesses(context.Context) {
 	describe := func(lock string) string {
 		h := e.holder(lock)
 		return fmt.Sprintf("process %d on %s (%s, since %s)", h.PID, h.Host, h.Mode, h.Since.Format(time.DateTime))
@@ -61,7 +61,7 @@ func (e *exam) checkProcesses(context.Context) {
 	}
 }
 
-func (e *exam) checkWork(ctx context.Context) {
+func (e *doctor) checkWork(ctx context.Context) {
 	s, err := e.Status(ctx)
 	if err != nil {
 		e.report(Doubtful, "mend the topology or the journal first", "not checked")
@@ -82,7 +82,7 @@ func (e *exam) checkWork(ctx context.Context) {
 	e.otherwiseOK("nothing is set aside, and nothing waits")
 }
 
-func (e *exam) checkNode(n circuit.NodeStatus) {
+func (e *doctor) checkNode(n circuit.NodeStatus) {
 	if n.Failed > 0 {
 		e.report(Doubtful, fmt.Sprintf("see data/kernel/errors/%s/, then run `myelin retry %s`", n.ID, n.ID), "%s has set aside %d of its inputs", n.ID, n.Failed)
 	}

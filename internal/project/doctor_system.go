@@ -50,7 +50,7 @@ func folders(dir string) (names []string) {
 	return names
 }
 
-func (e *exam) checkFolders(context.Context) {
+func (e *doctor) checkFolders(context.Context) {
 	var dirs []string
 	for _, top := range []string{e.KernelDir(), e.AppsDir(), e.stateDir()} {
 		dirs = append(append(dirs, resolved(nearest(top))), folders(top)...)
@@ -78,7 +78,7 @@ func (e *exam) checkFolders(context.Context) {
 }
 
 // checkInotify says nothing on a system that has no such limits.
-func (e *exam) checkInotify(context.Context) {
+func (e *doctor) checkInotify(context.Context) {
 	watches, known := inotifyLimit("max_user_watches")
 	if !known {
 		return
@@ -102,7 +102,7 @@ func inotifyLimit(name string) (limit int, known bool) {
 	return limit, err == nil
 }
 
-func (e *exam) checkDisk(context.Context) {
+func (e *doctor) checkDisk(context.Context) {
 	const cure = "make room, or shorten limits.keep in " + TopologyFile
 	switch free, err := freeBytes(nearest(e.stateDir())); {
 	case err != nil:

@@ -20,7 +20,7 @@ func TestAFaultInAnAgentsFileIsPlacedThere(t *testing.T) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
 	}
-	e := newExam(dir, BuiltIn())
+	e := newDoctor(dir, BuiltIn())
 	e.checkTopology(t.Context())
 	require.NotEmpty(t, e.found)
 	for _, d := range e.found {

@@ -18,7 +18,7 @@ const trialPatience = 10 * time.Minute
 // TryModels makes a small real call to each of dir's models on each of its
 // servers, which loads the model and spends tokens. It tells starting of each.
 func TryModels(ctx context.Context, dir string, kinds Kinds, starting func(label string)) []Diagnosis {
-	e := newExam(dir, kinds)
+	e := newDoctor(dir, kinds)
 	if !e.outside && e.topology == nil {
 		return nil
 	}
@@ -43,7 +43,7 @@ func configuredModels(t *topology.Topology) (uses []modelUse) {
 	return uses
 }
 
-func (e *exam) try(ctx context.Context, use modelUse) {
+func (e *doctor) try(ctx context.Context, use modelUse) {
 	ctx, cancel := context.WithTimeout(ctx, trialPatience)
 	defer cancel()
 	embeds := use.Name == model.Embedding

@@ -18,7 +18,7 @@ func (p *Project) lastGoodFile() string { return filepath.Join(p.stateDir(), "la
 func (p *Project) loadForStart(o Options) (t *topology.Topology, fault, err error) {
 	t, findings := p.Load()
 	if fault = findings.Err(); fault == nil {
-		return t, nil, p.welcome(t, o)
+		return t, nil, p.prepareStart(t, o)
 	}
 	source, readErr := os.ReadFile(p.lastGoodFile())
 	switch {
@@ -33,7 +33,7 @@ func (p *Project) loadForStart(o Options) (t *topology.Topology, fault, err erro
 		return nil, nil, errors.Join(fault, fmt.Errorf("and the last topology that worked no longer does:\n%w", findings.Err()))
 	}
 	o.Log.Error().Err(fault).Msg("the topology has errors; running the last one that worked")
-	return t, fault, p.welcome(t, o)
+	return t, fault, p.prepareStart(t, o)
 }
 
 // likelyToRun returns the saved topology, or if that has errors the last that ran, or nil.
@@ -45,8 +45,8 @@ func (p *Project) likelyToRun() *topology.Topology {
 	return t
 }
 
-// welcome says what is doubtful in the topology that is to start, and makes a place for agents.
-func (p *Project) welcome(t *topology.Topology, o Options) error {
+// prepareStart says what is doubtful in the topology that is to start, and makes a place for agents.
+func (p *Project) prepareStart(t *topology.Topology, o Options) error {
 	logWarnings(o, t.Warnings, nil)
 	return os.MkdirAll(p.AgentsDir(), 0o777)
 }

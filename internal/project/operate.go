@@ -65,19 +65,19 @@ func (s *Session) Send(ctx context.Context, event bridge.Event) (path string, er
 	return progress.Path, err
 }
 
-// Order is [Project.Order] for a remote operator, who may not roll back the project's own rules.
-func (s *Session) Order(ctx context.Context, order circuit.Order) (int64, error) {
+// Operate is [Project.Operate] for a remote operator, who may not roll back the project's own rules.
+func (s *Session) Operate(ctx context.Context, op circuit.Operation) (int64, error) {
 	s.reloadIfSaved()
-	if order.Verb == circuit.Rollback {
-		if err := s.project.checkWrite(s.Topology(), order.Path); err != nil {
+	if op.Kind == circuit.Rollback {
+		if err := s.project.checkWrite(s.Topology(), op.Path); err != nil {
 			return 0, err
 		}
 	}
-	order.ID = bridge.NewID()
-	if err := s.Circuit.Carry(ctx, order); err != nil {
+	op.ID = bridge.NewID()
+	if err := s.Circuit.Apply(ctx, op); err != nil {
 		return 0, err
 	}
-	n, _, err := s.Circuit.Carried(order)
+	n, _, err := s.Circuit.Applied(op)
 	return n, err
 }
 

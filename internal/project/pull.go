@@ -13,7 +13,7 @@ import (
 // PullModels fetches the Ollama models that dir's nodes use and their servers
 // lack, and says how each fetch ended. Other faults are left for [Diagnose].
 func PullModels(ctx context.Context, dir string, kinds Kinds, progress func(name, status string, done, total int64)) []Diagnosis {
-	e := newExam(dir, kinds)
+	e := newDoctor(dir, kinds)
 	if !e.outside && e.topology == nil {
 		return nil
 	}
@@ -35,7 +35,7 @@ func PullModels(ctx context.Context, dir string, kinds Kinds, progress func(name
 }
 
 // lacks reports whether the server is up, and cannot offer the model.
-func (e *exam) lacks(ctx context.Context, c gateway.Config) bool {
+func (e *doctor) lacks(ctx context.Context, c gateway.Config) bool {
 	ctx, cancel := context.WithTimeout(ctx, probePatience)
 	defer cancel()
 	_, err := gateway.Probe(ctx, c, e.Env)

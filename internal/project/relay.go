@@ -24,8 +24,8 @@ func (s *Session) relay() error {
 	case link == nil:
 		return nil
 	case s.opts.Mode.Core:
-		s.reception = s.home.Reception(s.spool, s.admitApp)
-		s.onStop(spawn(s.reception.Run))
+		s.appRelay = s.home.AppRelay(s.spool, s.admitApp)
+		s.onStop(spawn(s.appRelay.Run))
 		return nil
 	case !s.opts.Mode.Apps:
 		return nil
@@ -33,7 +33,7 @@ func (s *Session) relay() error {
 		s.opts.Log.Info().Msgf("the circuit has run in this folder, so the apps use its spool and not the cluster; if its home is elsewhere, delete %s", p.lockFile(coreLock, ".lock"))
 		return nil
 	}
-	away, err := s.spool.Away(s.opts.Log)
+	away, err := s.spool.RemoteSpool(s.opts.Log)
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (s *Session) admitApp(name string) error {
 func (s *Session) appTools(a *assembly) tool.Set {
 	tools := tool.Set{}
 	for _, app := range a.Apps {
-		up := func() bool { return s.servedHere(app) || s.reception != nil && s.reception.Present(app.Name) }
+		up := func() bool { return s.servedHere(app) || s.appRelay != nil && s.appRelay.Present(app.Name) }
 		for name, command := range a.host.Tools(up) {
 			if !strings.HasPrefix(name, app.Name+".") {
 				continue
@@ -135,7 +135,7 @@ func (c clusteredCommand) Call(ctx context.Context, call tool.Call) (json.RawMes
 	result, err := c.Tool.Call(ctx, call)
 	pending, ok := errors.AsType[*tool.Pending](err)
 	s := c.session
-	if !ok || !pending.Down || s.reception == nil || s.servedHere(c.app) || s.reception.Present(c.app.Name) {
+	if !ok || !pending.Down || s.appRelay == nil || s.servedHere(c.app) || s.appRelay.Present(c.app.Name) {
 		return result, err
 	}
 	start := "myelin run --mode app"

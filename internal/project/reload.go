@@ -132,9 +132,9 @@ func (s *Session) swap(t *topology.Topology) (err error) {
 		if changed, err = s.build(next, old); err != nil {
 			return err
 		}
-		s.stockBox(next)
+		s.fillToolbox(next)
 		if err := s.Circuit.Reload(t, changed); err != nil {
-			s.stockBox(old)
+			s.fillToolbox(old)
 			return err
 		}
 	}

@@ -39,7 +39,7 @@ func (f fresh) Put(ctx context.Context, inputs ...circuit.Input) error {
 	return f.routed.Put(ctx, inputs...)
 }
 
-func (f fresh) Carry(ctx context.Context, o circuit.Order) error {
+func (f fresh) Apply(ctx context.Context, o circuit.Operation) error {
 	f.session.reloadIfSaved()
-	return f.Circuit.Carry(ctx, o)
+	return f.Circuit.Apply(ctx, o)
 }

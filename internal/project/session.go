@@ -36,8 +36,8 @@ type Session struct {
 	console atomic.Pointer[string]
 	// link is nil without a cluster.
 	link *cluster.Link
-	// reception is nil unless this is the home of a cluster.
-	reception *cluster.Reception
+	// appRelay is nil unless this is the home of a cluster.
+	appRelay *cluster.AppRelay
 
 	reloading sync.Mutex
 	saved     saved
@@ -113,7 +113,7 @@ func (s *Session) start(t *topology.Topology) (err error) {
 	if !s.opts.Mode.Core {
 		return nil
 	}
-	s.stockBox(a)
+	s.fillToolbox(a)
 	s.onStop(s.box.Close)
 	built, err := s.build(a, nil)
 	if err != nil {

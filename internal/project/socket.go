@@ -175,24 +175,24 @@ func (p *Project) Status(ctx context.Context) (s circuit.Status, err error) {
 }
 
 func (p *Project) liveStatus(ctx context.Context) (s circuit.Status, err error) {
-	err = p.inquire(ctx, question{}, &s)
+	err = p.askSocket(ctx, question{}, &s)
 	return s, err
 }
 
 // ConsoleURL returns where the running circuit serves its console, without the
 // token. It is empty if none is served.
 func (p *Project) ConsoleURL(ctx context.Context) (url string) {
-	_ = p.inquire(ctx, question{Console: true}, &url)
+	_ = p.askSocket(ctx, question{Console: true}, &url)
 	return url
 }
 
 // ConsoleToken returns the token of the console that the running circuit serves.
 func (p *Project) ConsoleToken(ctx context.Context) (token string, err error) {
-	err = p.inquire(ctx, question{Token: true}, &token)
+	err = p.askSocket(ctx, question{Token: true}, &token)
 	return token, err
 }
 
-func (p *Project) inquire(ctx context.Context, q question, answer any) error {
+func (p *Project) askSocket(ctx context.Context, q question, answer any) error {
 	conn, err := p.ask(ctx, q)
 	if err != nil {
 		return err

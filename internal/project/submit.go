@@ -101,13 +101,13 @@ func (p *Project) Follow(ctx context.Context, event bridge.Event, seen func(circ
 }
 
 // Replies returns what a root's effects said, and the commands that failed with nothing said after.
-func Replies(effects []circuit.StepRecord) (texts []string, failures []circuit.Holdup) {
+func Replies(effects []circuit.StepRecord) (texts []string, failures []circuit.Blocker) {
 	for _, step := range effects {
 		result, _ := nodes.ResultOf(step)
 		if text, said := result.Said(); said {
 			texts, failures = append(texts, text), nil
 		} else if result.Status == nodes.Failed && !result.SetAside { // that is among the root's failures already
-			failures = append(failures, circuit.Holdup{Node: result.Command, Reason: result.Error})
+			failures = append(failures, circuit.Blocker{Node: result.Command, Reason: result.Error})
 		}
 	}
 	return texts, failures

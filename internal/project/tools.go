@@ -39,7 +39,7 @@ func (s *Session) env(a *assembly) nodes.Env {
 	return env
 }
 
-func (s *Session) stockBox(a *assembly) {
+func (s *Session) fillToolbox(a *assembly) {
 	p, env := s.project, s.env(a)
 	o := toolbox.Options{
 		Project: p.Dir, Agents: p.AgentsDir(), Circuit: filepath.Join(p.AppsDir(), "tools"),
@@ -72,7 +72,7 @@ func (p *Project) Brief(ctx context.Context, id string) (agent.Brief, error) {
 	if err != nil {
 		return agent.Brief{}, err
 	}
-	s.stockBox(a)
+	s.fillToolbox(a)
 	defer s.box.Close()
 	tools, err := s.box.Tools(ctx, id, "*")
 	return agent.NewBrief(s.env(a), folder, tools), err

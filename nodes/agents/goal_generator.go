@@ -93,7 +93,7 @@ type intent struct {
 
 func (g goalGenerator) Activate(ctx context.Context, in *circuit.Activation) (updates []circuit.Update, err error) {
 	s := silence{Patience: 1}
-	if _, err := in.Recall("silence", &s); err != nil {
+	if _, err := in.LoadState("silence", &s); err != nil {
 		return nil, err
 	}
 	activity, err := in.Activity(0)
@@ -108,7 +108,7 @@ func (g goalGenerator) Activate(ctx context.Context, in *circuit.Activation) (up
 			return nil, err
 		}
 	}
-	note, err := in.Remember("silence", s)
+	note, err := in.SaveState("silence", s)
 	return append(updates, note), err
 }
 

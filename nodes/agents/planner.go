@@ -117,11 +117,11 @@ func claimRound(s situation) ([]circuit.Update, error) {
 	}
 	var planned []string
 	this := fmt.Sprintf("%s %d %d", s.present.Root.Path, s.present.Time.UnixNano(), round)
-	if _, err := s.in.Recall("rounds", &planned); err != nil || slices.Contains(planned, this) {
+	if _, err := s.in.LoadState("rounds", &planned); err != nil || slices.Contains(planned, this) {
 		return nil, err
 	}
 	planned = append(planned, this)
-	note, err := s.in.Remember("rounds", planned[max(0, len(planned)-rememberedRounds):])
+	note, err := s.in.SaveState("rounds", planned[max(0, len(planned)-rememberedRounds):])
 	return []circuit.Update{note}, err
 }
 

@@ -69,7 +69,7 @@ type lessons struct {
 
 func (l reflexLearner) Activate(ctx context.Context, in *circuit.Activation) (updates []circuit.Update, err error) {
 	var ticks int
-	if _, err := in.Recall("ticks", &ticks); err != nil {
+	if _, err := in.LoadState("ticks", &ticks); err != nil {
 		return nil, err
 	}
 	if ticks++; ticks >= l.Cooldown {
@@ -78,13 +78,13 @@ func (l reflexLearner) Activate(ctx context.Context, in *circuit.Activation) (up
 		}
 		ticks = 0
 	}
-	note, err := in.Remember("ticks", ticks)
+	note, err := in.SaveState("ticks", ticks)
 	return append(updates, note), err
 }
 
 func (l reflexLearner) look(ctx context.Context, in *circuit.Activation) (updates []circuit.Update, err error) {
 	var known lessons
-	if _, err := in.Recall("lessons", &known); err != nil {
+	if _, err := in.LoadState("lessons", &known); err != nil {
 		return nil, err
 	}
 	roots, err := in.FinishedRoots(l.History)
@@ -122,7 +122,7 @@ func (l reflexLearner) look(ctx context.Context, in *circuit.Activation) (update
 		}
 	}
 	known.Seen = roots
-	note, err := in.Remember("lessons", known)
+	note, err := in.SaveState("lessons", known)
 	return append(updates, note), err
 }
 

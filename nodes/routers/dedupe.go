@@ -32,10 +32,10 @@ func (d dedupe) Activate(_ context.Context, in *circuit.Activation) ([]circuit.U
 	// Times of arrival are compared, so that a backlog passes what a live run would.
 	var passed time.Time
 	name := digest(value)
-	if seen, err := in.Recall(name, &passed); err != nil || seen && (d.For == 0 || in.Made.Sub(passed).Abs() < d.For) {
+	if seen, err := in.LoadState(name, &passed); err != nil || seen && (d.For == 0 || in.Made.Sub(passed).Abs() < d.For) {
 		return nil, err
 	}
-	note, err := in.Remember(name, in.Made)
+	note, err := in.SaveState(name, in.Made)
 	return append(in.ToEveryEmit(in.Content()), note), err
 }
 

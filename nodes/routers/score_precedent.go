@@ -91,7 +91,7 @@ func (p *precedent) weigh(in *circuit.Activation, passed bool) (influence, []cir
 		present.Untrusted = in.Untrusted()
 		cases = append(cases, present)
 	}
-	note, err := in.Remember(name, cases[max(0, len(cases)-2*casesPerNote):])
+	note, err := in.SaveState(name, cases[max(0, len(cases)-2*casesPerNote):])
 	return p.influence(present.Met), []circuit.Update{note}, err
 }
 
@@ -117,7 +117,7 @@ func (p *precedent) present(in *circuit.Activation, passed bool) (pastCase, erro
 }
 
 func (p *precedent) recall(in *circuit.Activation, name string, now time.Time) (cases []pastCase, err error) {
-	_, err = in.Recall(name, &cases)
+	_, err = in.LoadState(name, &cases)
 	return slices.DeleteFunc(cases, func(c pastCase) bool { return now.Sub(c.At) >= p.For }), err
 }
 

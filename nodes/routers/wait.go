@@ -92,10 +92,10 @@ func (w waitNode) signal(in *circuit.Activation, ready bool, content []byte) ([]
 	if ready {
 		now = digest(content)
 	}
-	if _, err := in.Recall(name, &last); err != nil || last == now {
+	if _, err := in.LoadState(name, &last); err != nil || last == now {
 		return nil, err
 	}
-	note, err := in.Remember(name, now)
+	note, err := in.SaveState(name, now)
 	if !ready {
 		return []circuit.Update{note}, err
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// observe expects whatever a trial has in common with the story.
+// observe expects whatever a trial has in common with the run.
 func (r *recording) observe(trial *run) error {
 	seen := trial.world.record()
 	for i := range r.Model {
@@ -24,7 +24,7 @@ func (r *recording) observe(trial *run) error {
 	r.expectCommands(seen)
 	var aside []map[string]any
 	for _, s := range seen.setAside {
-		if !slices.ContainsFunc(r.story.Failures, func(f circuit.Failure) bool { return f.Node == s.Node }) {
+		if !slices.ContainsFunc(r.detail.Failures, func(f circuit.Failure) bool { return f.Node == s.Node }) {
 			return fmt.Errorf("an input was set aside: %s", s)
 		}
 		aside = append(aside, map[string]any{"node": s.Node})
@@ -32,7 +32,7 @@ func (r *recording) observe(trial *run) error {
 	if aside != nil {
 		r.expected["set_aside"] = aside
 	}
-	if len(r.expected) > 0 || len(r.story.Files) == 0 {
+	if len(r.expected) > 0 || len(r.detail.Files) == 0 {
 		r.expected["model_calls"] = seen.allCalls()
 		r.expectNoOthers(trial)
 	}
@@ -46,12 +46,12 @@ func (r *recording) expectFiles(trial *run) error {
 	if err != nil {
 		return err
 	}
-	last := map[string]circuit.StoryFile{}
-	for _, f := range r.story.Files {
+	last := map[string]circuit.RunFile{}
+	for _, f := range r.detail.Files {
 		last[f.Path] = f
 	}
 	files := map[string]any{}
-	for _, f := range r.story.Files {
+	for _, f := range r.detail.Files {
 		if f.Deletes || last[f.Path].Version != f.Version {
 			continue
 		}
@@ -84,7 +84,7 @@ func (r *recording) expectFiles(trial *run) error {
 func (r *recording) expectCommands(seen record) {
 	var said []string
 	var made []command
-	for _, step := range r.story.Steps {
+	for _, step := range r.detail.Steps {
 		if result, ok := nodes.ResultOf(step.StepRecord); ok {
 			if text, isReply := result.Said(); isReply {
 				said = append(said, text)
@@ -121,7 +121,7 @@ func (r *recording) expectNoOthers(trial *run) {
 		for _, to := range n.Writes() {
 			pattern, err := topology.ParsePattern(to.String())
 			if err == nil && !n.Spec.Ticks && !strings.Contains(to.String(), "{{") && !slices.ContainsFunc(paths, to.Match) &&
-				!slices.ContainsFunc(r.story.Files, func(f circuit.StoryFile) bool { return to.Match(f.Path) }) {
+				!slices.ContainsFunc(r.detail.Files, func(f circuit.RunFile) bool { return to.Match(f.Path) }) {
 				absent = append(absent, pattern.String())
 			}
 		}

@@ -28,23 +28,23 @@ type Recorded struct {
 	LeftOut []string `json:"left_out"`
 }
 
-// A recording tries a draft out, to learn how much of a story a case can expect.
+// A recording tries a draft out, to learn how much of a run a case can expect.
 type recording struct {
 	*draft
-	story circuit.Story
-	dir   string
-	kinds project.Kinds
-	nodes []*topology.Node
+	detail circuit.RunDetail
+	dir    string
+	kinds  project.Kinds
+	nodes  []*topology.Node
 
 	expected map[string]any
 	leftOut  []string
 }
 
-// Record writes a new file of tests, with a case that is the story and passes.
-func Record(ctx context.Context, dir string, kinds project.Kinds, story circuit.Story, read []topology.File, name string) (Recorded, error) {
-	root := story.Root
+// Record writes a new file of tests, with a case that is the run and passes.
+func Record(ctx context.Context, dir string, kinds project.Kinds, detail circuit.RunDetail, read []topology.File, name string) (Recorded, error) {
+	root := detail.Root
 	switch {
-	case story.Open:
+	case detail.Open:
 		return Recorded{}, fmt.Errorf("the work on %s is not finished; record it when it is, and see what it waits for with `myelin status`", root.Path)
 	case root.Deletes:
 		return Recorded{}, fmt.Errorf("this began with the deletion of %s; write that case with the steps write and delete", root.Path)
@@ -61,7 +61,7 @@ func Record(ctx context.Context, dir string, kinds project.Kinds, story circuit.
 		now, _ := original.original(name) // one that is gone has changed
 		return slices.Contains(original.needs(), name) && bytes.Equal(now, f.Content)
 	})
-	r := &recording{draft: newDraft(name, story, read), story: story, dir: dir, kinds: kinds, nodes: t.Nodes}
+	r := &recording{draft: newDraft(name, detail, read), detail: detail, dir: dir, kinds: kinds, nodes: t.Nodes}
 	r.Commands = slices.DeleteFunc(r.Commands, func(c draftScript) bool { return checkCommand(t, c.Name) != nil })
 	source, err := r.finish(ctx)
 	if err != nil {
@@ -75,7 +75,7 @@ func (r *recording) finish(ctx context.Context) ([]byte, error) {
 	// Time passes only if it must, since ticks would come with it.
 	if _, err := r.try(ctx, r.observe); err != nil || r.leftOut != nil {
 		steps, missed := r.Steps, len(r.leftOut)
-		took := max(r.story.Ended.Sub(r.story.Root.Time), r.quiet()).Truncate(time.Second) + time.Second
+		took := max(r.detail.Ended.Sub(r.detail.Root.Time), r.quiet()).Truncate(time.Second) + time.Second
 		r.Steps = slices.Insert(slices.Clone(steps), 1, map[string]any{"advance": took.String()})
 		if _, later := r.try(ctx, r.observe); err == nil && (later != nil || len(r.leftOut) >= missed) {
 			r.Steps = steps
@@ -92,17 +92,17 @@ func (r *recording) finish(ctx context.Context) ([]byte, error) {
 	return r.try(ctx, nil)
 }
 
-// quiet is the most that a case must wait for its files to rest. The story may
+// quiet is the most that a case must wait for its files to rest. The run may
 // have taken less, since a run until idle does not wait.
 func (r *recording) quiet() (total time.Duration) {
 	worked := map[string]bool{}
-	for _, f := range r.story.Files {
+	for _, f := range r.detail.Files {
 		worked[f.Node] = true
 	}
-	for _, s := range r.story.Steps {
+	for _, s := range r.detail.Steps {
 		worked[s.Node] = true
 	}
-	for _, f := range r.story.Failures {
+	for _, f := range r.detail.Failures {
 		worked[f.Node] = true
 	}
 	for _, n := range r.nodes {

@@ -122,7 +122,7 @@ func (r *run) send(ctx context.Context, e event, fill func(string) string) (err 
 }
 
 // decide answers the one approval whose message or path contains text.
-func (r *run) decide(ctx context.Context, verb circuit.Verb, text string) error {
+func (r *run) decide(ctx context.Context, verb circuit.OperationKind, text string) error {
 	waiting, err := r.session.Circuit.Approvals()
 	if err != nil {
 		return err
@@ -139,7 +139,7 @@ func (r *run) decide(ctx context.Context, verb circuit.Verb, text string) error 
 	case len(chosen) != 1:
 		return fmt.Errorf("%q fits %d of the waiting approvals; give a part of just one:\n%s", text, len(chosen), quote(strings.Join(all, "\n")))
 	}
-	return r.session.Circuit.Carry(ctx, circuit.Order{ID: rand.Text(), Verb: verb, Approval: chosen[0]})
+	return r.session.Circuit.Apply(ctx, circuit.Operation{ID: rand.Text(), Kind: verb, Approval: chosen[0]})
 }
 
 // checkScripts finds a misspelt name, whose script would silently never answer.

@@ -12,9 +12,9 @@ import (
 	"github.com/myelin/myelin/nodes"
 )
 
-// An oracle answers steps. Its three calls of Do are all that a replay ever does:
+// A stepResolver answers steps. Its three calls of Do are all that a replay ever does:
 // it composes a brief, renders an `otherwise`, and if live, asks a model.
-type oracle struct {
+type stepResolver struct {
 	live  bool
 	tools *lender
 	// fail ends the replay.
@@ -26,7 +26,7 @@ type oracle struct {
 	paid map[string][]byte
 }
 
-func (o *oracle) answer(ctx context.Context, q circuit.Question) ([]byte, error) {
+func (o *stepResolver) answer(ctx context.Context, q circuit.Question) ([]byte, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	switch {
@@ -44,7 +44,7 @@ func (o *oracle) answer(ctx context.Context, q circuit.Question) ([]byte, error)
 	}
 	// History and memories come from the record whatever the message, and a reply
 	// is taken to go through whatever it says.
-	if earlier := twin(q, q.Name); earlier != nil && (q.Kind == "recall" || replied(*earlier)) {
+	if earlier := ownStep(q, q.Name); earlier != nil && (q.Kind == "recall" || replied(*earlier)) {
 		return []byte(earlier.Result), nil
 	} else if q.Kind == "recall" {
 		return []byte("{}"), nil
@@ -64,17 +64,17 @@ func do(ctx context.Context, q circuit.Question) ([]byte, error) {
 	return result.Value, err
 }
 
-// twin returns the finished step of a name that the activation took in the record.
-func twin(q circuit.Question, name string) *circuit.StepRecord {
-	if i := slices.IndexFunc(q.Twin, func(s circuit.StepRecord) bool { return s.Name == name && s.State == "finished" }); i >= 0 {
-		return &q.Twin[i]
+// ownStep returns the finished step of a name that the activation took in the record.
+func ownStep(q circuit.Question, name string) *circuit.StepRecord {
+	if i := slices.IndexFunc(q.OwnSteps, func(s circuit.StepRecord) bool { return s.Name == name && s.State == "finished" }); i >= 0 {
+		return &q.OwnSteps[i]
 	}
 	return nil
 }
 
-func (o *oracle) ask(ctx context.Context, q circuit.Question) ([]byte, error) {
+func (o *stepResolver) ask(ctx context.Context, q circuit.Question) ([]byte, error) {
 	// These go on without a model, and a call that failed has left no answer.
-	if twin(q, "otherwise") != nil || q.Node.Type == "reflex_learner" && q.Twin != nil && twin(q, q.Name) == nil {
+	if ownStep(q, "otherwise") != nil || q.Node.Type == "reflex_learner" && q.OwnSteps != nil && ownStep(q, q.Name) == nil {
 		return nil, &circuit.Wait{For: circuit.ForService, Reason: "no model answered at the time"}
 	}
 	if q.Recorded != nil {

@@ -36,7 +36,7 @@ type Change struct {
 // An outcome is one thing that a root led to.
 type outcome struct{ what, name, node, text string }
 
-func compare(was, would circuit.Story, unknown map[string]bool) Root {
+func compare(was, would circuit.RunDetail, unknown map[string]bool) Root {
 	root := Root{Path: was.Root.Path, Version: was.Root.Version, Time: was.Root.Time}
 	before, after := outcomes(was), outcomes(would)
 	gone, come := without(before, after), without(after, before)
@@ -84,7 +84,7 @@ func without(a, b []outcome) (rest []outcome) {
 	return rest
 }
 
-func outcomes(s circuit.Story) (all []outcome) {
+func outcomes(s circuit.RunDetail) (all []outcome) {
 	for _, step := range s.Steps {
 		var request any
 		if step.State == "rejected" || topology.DecodeJSON(step.Request, &request) != nil {

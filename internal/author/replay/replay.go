@@ -57,15 +57,15 @@ func Run(ctx context.Context, p *project.Project, o Options) (Report, error) {
 
 	clock := virtual.NewClock(o.Since)
 	tools := &lender{topology: o.Topology, agents: p.AgentsDir()}
-	rehearsal, err := p.Rehearse(o.Topology, scratch, project.Options{Clock: clock, Log: zerolog.Nop(), StandIn: standIn}, tools.over)
+	built, err := p.BuildForReplay(o.Topology, scratch, project.Options{Clock: clock, Log: zerolog.Nop(), StandIn: standIn}, tools.over)
 	if err != nil {
 		return report, err
 	}
-	defer rehearsal.Close()
-	answers := &oracle{live: o.Live, tools: tools, fail: fail, paid: map[string][]byte{}}
+	defer built.Close()
+	answers := &stepResolver{live: o.Live, tools: tools, fail: fail, paid: map[string][]byte{}}
 	again := circuit.Replay{
-		Options: rehearsal.Options, Scratch: scratch, Since: o.Since, SetClock: clock.Set, Answer: answers.answer, Fickle: fickle,
-		Compare: func(was, would circuit.Story, unknown map[string]bool) {
+		Options: built.Options, Scratch: scratch, Since: o.Since, SetClock: clock.Set, Answer: answers.answer, MaySkip: maySkip,
+		Compare: func(was, would circuit.RunDetail, unknown map[string]bool) {
 			report.Replayed++
 			if root := compare(was, would, unknown); len(root.Changes) > 0 {
 				report.Roots = append(report.Roots, root)
@@ -77,9 +77,9 @@ func Run(ctx context.Context, p *project.Project, o Options) (Report, error) {
 	return report, cmp.Or(context.Cause(ctx), err)
 }
 
-// fickle knows what passes over a file by the real clock, by whether a model is
+// maySkip knows what passes over a file by the real clock, by whether a model is
 // in reach, or by the state of an agent's folder.
-func fickle(n *topology.Node, path string) bool {
+func maySkip(n *topology.Node, path string) bool {
 	switch n.Type {
 	case "merge", "wait", "goal_generator":
 		return true

@@ -53,7 +53,7 @@ func (c mcpClient) refuses(cause, name string, args map[string]any) {
 type mcpSent struct {
 	ID, Path string
 	Replies  []string
-	Waiting  []circuit.Holdup
+	Waiting  []circuit.Blocker
 }
 
 func TestMCPServesTheCircuit(t *testing.T) {

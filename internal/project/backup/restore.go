@@ -85,7 +85,7 @@ func (r *Restored) fill(ctx context.Context, file string) error {
 			return err
 		}
 	}
-	if r.Unfinished, err = circuit.Rehome(at(kernel), at(stateDir)); err != nil {
+	if r.Unfinished, err = circuit.FitRestored(at(kernel), at(stateDir)); err != nil {
 		return err
 	}
 	if err := syncAll(ctx, stage); err != nil {

@@ -108,7 +108,7 @@ func (t *Tree) reclaimOne(path string, d displaced, final bool) (gone bool, err 
 		return false, err
 	}
 	if !ours {
-		if err := t.rescue(path, r.data); err != nil {
+		if err := t.recordDisplaced(path, r.data); err != nil {
 			return false, err
 		}
 	}
@@ -116,8 +116,8 @@ func (t *Tree) reclaimOne(path string, d displaced, final bool) (gone bool, err 
 	return true, os.Remove(d.name)
 }
 
-// rescue records a displaced edit, which so comes back to the folder.
-func (t *Tree) rescue(path string, data []byte) error {
+// recordDisplaced records a displaced edit, which so comes back to the folder.
+func (t *Tree) recordDisplaced(path string, data []byte) error {
 	commit, err := t.Owner.Take(Change{Path: path, Kind: journal.Write, Data: data, Fault: fault(path, data), Displaced: true})
 	if err != nil {
 		return err

@@ -61,7 +61,7 @@ func (t *Tree) look(path string, h hint) (*finding, error) {
 			return nil, nil
 		}
 	}
-	if m != nil && stampOf(info) == absent && k.Stamp != absent && !t.believed(m, path, h) {
+	if m != nil && stampOf(info) == absent && k.Stamp != absent && !t.mayRecordAbsence(m, path, h) {
 		return nil, nil
 	}
 	if m != nil && m.Tail {

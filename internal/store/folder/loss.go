@@ -180,9 +180,9 @@ func (t *Tree) eachOnDisk(folder string, visit func(string, journal.Stamp)) {
 	}
 }
 
-// believed reports whether the absence of a claimed file may be recorded now. If
+// mayRecordAbsence reports whether the absence of a claimed file may be recorded now. If
 // not, the file is looked at again.
-func (t *Tree) believed(m *topology.Mount, path string, h hint) bool {
+func (t *Tree) mayRecordAbsence(m *topology.Mount, path string, h hint) bool {
 	if settled := t.settled(path, absent, h); !settled || h&counted != 0 || t.stateOf(m).pardoned[path] {
 		return settled
 	}

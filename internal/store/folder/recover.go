@@ -14,7 +14,7 @@ import (
 // older or torn is written again. Anything else there is a person's edit, which
 // the first scan finds.
 func (t *Tree) recover() error {
-	if err := t.ground(); err != nil {
+	if err := t.syncOwnFolders(); err != nil {
 		return err
 	}
 	for _, m := range t.settings().Mounts {
@@ -104,9 +104,9 @@ func (t *Tree) judge(v *journal.View, row journal.File, head journal.Version) (u
 	return false
 }
 
-// ground makes the circuit's own folders durable. They may be new, and no sync of
+// syncOwnFolders makes the circuit's own folders durable. They may be new, and no sync of
 // a file keeps the name of a folder above it.
-func (t *Tree) ground() error {
+func (t *Tree) syncOwnFolders() error {
 	if err := os.MkdirAll(t.Dir, 0o777); err != nil {
 		return err
 	}

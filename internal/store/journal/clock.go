@@ -2,10 +2,10 @@ package journal
 
 import "time"
 
-// Rejudge has what a node has parked fit a clock that may have been set back to
+// RecomputeDueTimes has what a node has parked fit a clock that may have been set back to
 // now. Its waits are judged afresh, and no backoff is left longer than it began:
 // first after one attempt, doubling up to longest.
-func (tx *Tx) Rejudge(node string, now int64, first, longest time.Duration) {
+func (tx *Tx) RecomputeDueTimes(node string, now int64, first, longest time.Duration) {
 	tx.exec(`UPDATE deliveries INDEXED BY open_by_due SET
 		due = iif(state = 'backoff', min(due, ?2 + min(?3 << min(attempts - 1, 20), ?4)), due),
 		started = iif(wait_for = 'clock', min(started, ?2), started)

@@ -131,10 +131,10 @@ func (v *View) BusyBeside(root int64) bool {
 	return value[bool](v, `SELECT 1 FROM deliveries INDEXED BY open_by_due WHERE due IS NOT NULL AND root NOT IN (0, ?) LIMIT 1`, root)
 }
 
-// CollectedSince returns the deliveries, with a pattern, to the node of a summons,
+// CollectedSince returns the deliveries, with a pattern, to the node of a trigger,
 // from the one that it was made for.
-func (v *View) CollectedSince(summons Delivery) []Delivery {
+func (v *View) CollectedSince(trigger Delivery) []Delivery {
 	return all(v, (*Delivery).fields, selectDeliveries+`NOT INDEXED WHERE node = ?1 AND pattern != '' AND id >= (
 		SELECT max(id) FROM deliveries WHERE version = ?2 AND node = ?1 AND pattern != '' AND id < ?3) ORDER BY id`,
-		summons.Node, summons.Version, summons.ID)
+		trigger.Node, trigger.Version, trigger.ID)
 }

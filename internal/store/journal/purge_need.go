@@ -143,9 +143,9 @@ func (v *View) Holding(visit func(*Delivery)) {
 }
 
 // FirstCollected returns the id at which [View.CollectedSince] begins.
-func (v *View) FirstCollected(summons Delivery) int64 {
+func (v *View) FirstCollected(trigger Delivery) int64 {
 	return value[int64](v, `SELECT ifnull(max(id), ?3) FROM deliveries INDEXED BY deliveries_by_version
-		WHERE version = ?2 AND node = ?1 AND pattern != '' AND id < ?3`, summons.Node, summons.Version, summons.ID)
+		WHERE version = ?2 AND node = ?1 AND pattern != '' AND id < ?3`, trigger.Node, trigger.Version, trigger.ID)
 }
 
 // EarliestUnfinished returns when the oldest input was made that a node has open or set aside, or latest if that is earlier.

@@ -88,7 +88,7 @@ func (tx *Tx) Reopen(d Delivery) {
 // Rename gives a node's deliveries and versions to another, which judges afresh
 // whatever the open ones waited for.
 func (tx *Tx) Rename(node, to string) {
-	delete(tx.summoned, node)
+	delete(tx.hasOpen, node)
 	for _, d := range tx.Unfinished(node) {
 		if d.Node = to; d.State.Open() {
 			state, due := tx.admit(d, d.Pattern == "")
@@ -100,7 +100,7 @@ func (tx *Tx) Rename(node, to string) {
 }
 
 func (tx *Tx) admit(d Delivery, fresh bool) (State, int64) {
-	tx.summoned[d.Node] = true
+	tx.hasOpen[d.Node] = true
 	if !fresh && tx.HasOpen(d.Node, d.Path) {
 		tx.writer.queuesUp[d.Node] = true
 		return Behind, Never
@@ -140,7 +140,7 @@ func (tx *Tx) Close(d Delivery) bool {
 		WHERE id = ? AND due IS NOT NULL`, string(d.State), d.Attempts, d.Started, d.Ended, d.Reason, d.Pins, d.ID) == 0 {
 		return false
 	}
-	delete(tx.summoned, d.Node)
+	delete(tx.hasOpen, d.Node)
 	// One that is closed while still Behind was not what held the others back.
 	if d.Due != Never && tx.writer.queuesUp[d.Node] &&
 		tx.exec(`UPDATE deliveries SET state = 'queued', due = 0 WHERE id = ? AND state = 'behind'`, tx.Follower(d)) > 0 {
@@ -210,12 +210,12 @@ func (tx *Tx) wakeAwaiting() {
 		WHERE awaits IN (SELECT value FROM json_each(?)) AND awaits != 0 RETURNING node`, list(slices.Collect(maps.Keys(tx.progress))))...)
 }
 
-// Summoned reports whether a node has any open delivery.
-func (tx *Tx) Summoned(node string) bool {
-	open, known := tx.summoned[node]
+// HasOpenDelivery reports whether a node has any open delivery.
+func (tx *Tx) HasOpenDelivery(node string) bool {
+	open, known := tx.hasOpen[node]
 	if !known {
 		open = value[bool](&tx.View, `SELECT 1 FROM deliveries WHERE node = ? AND due IS NOT NULL LIMIT 1`, node)
-		tx.summoned[node] = open
+		tx.hasOpen[node] = open
 	}
 	return open
 }

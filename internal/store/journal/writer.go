@@ -23,7 +23,7 @@ type Tx struct {
 	next         []func(*Tx)
 	firstVersion int64
 	began        time.Time
-	summoned     map[string]bool
+	hasOpen      map[string]bool
 	counts       map[counter]int64
 	progress     map[int64]bool // roots under which a delivery was closed
 }
@@ -206,7 +206,7 @@ func (w *writer) run() {
 func (w *writer) commit(batch []request) error {
 	tx := &Tx{
 		View: View{journal: w.journal, prepare: w.prepare}, writer: w,
-		counts: map[counter]int64{}, progress: map[int64]bool{}, summoned: map[string]bool{}, firstVersion: w.lastVersion, began: time.Now(),
+		counts: map[counter]int64{}, progress: map[int64]bool{}, hasOpen: map[string]bool{}, firstVersion: w.lastVersion, began: time.Now(),
 	}
 	tx.Fail(w.journal.sound())
 	tx.Fail(w.setSync(!slices.ContainsFunc(batch, func(r request) bool { return !r.unsynced })))

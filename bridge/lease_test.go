@@ -17,7 +17,7 @@ func TestLostRepliesAndLateVisitsRepeatNoCommand(t *testing.T) {
 	require.NoError(t, err)
 	porch, err := bridge.OpenSpool(t.TempDir())
 	require.NoError(t, err)
-	away, err := porch.Away(zerolog.Nop())
+	away, err := porch.RemoteSpool(zerolog.Nop())
 	require.NoError(t, err)
 
 	tries := 0
@@ -27,28 +27,28 @@ func TestLostRepliesAndLateVisitsRepeatNoCommand(t *testing.T) {
 		}
 		return "open", nil
 	})
-	desk := porch.Desk("door", tool.Set{"door.open": open}, zerolog.Nop())
+	server := porch.CommandServer("door", tool.Set{"door.open": open}, zerolog.Nop())
 	standIn := home.Remote("door", open.Spec(), func() bool { return false })
 
-	var visits []bridge.Visit
+	var polls []bridge.Poll
 	lost := errors.New("the reply was lost")
 	var result []byte
 	for range 8 {
 		result, _ = standIn.Call(t.Context(), tool.Call{Key: "k"})
-		_, err = away.Borrow("door", func(v bridge.Visit) (bridge.Loan, error) {
-			visits = append(visits, v)
-			_, err := home.Lend(v)
+		_, err = away.Poll("door", func(v bridge.Poll) (bridge.Lease, error) {
+			polls = append(polls, v)
+			_, err := home.Lease(v)
 			require.NoError(t, err)
-			return bridge.Loan{}, lost
+			return bridge.Lease{}, lost
 		})
 		require.ErrorIs(t, err, lost)
-		_, err = away.Borrow("door", home.Lend)
+		_, err = away.Poll("door", home.Lease)
 		require.NoError(t, err)
-		for _, late := range visits {
-			_, err = home.Lend(late)
+		for _, late := range polls {
+			_, err = home.Lease(late)
 			require.NoError(t, err)
 		}
-		_, err = desk.Serve(t.Context())
+		_, err = server.Serve(t.Context())
 		require.NoError(t, err)
 	}
 	require.JSONEq(t, `"open"`, string(result))

@@ -16,9 +16,9 @@ import (
 	"github.com/myelin/myelin/bridge/tool"
 )
 
-// A Desk is an app's side of the spool: it serves the app's commands, one at a
+// A CommandServer is an app's side of the spool: it serves the app's commands, one at a
 // time, in the order of their submission. It belongs to one goroutine.
-type Desk struct {
+type CommandServer struct {
 	spool    *Spool
 	app      string
 	commands tool.Set
@@ -40,15 +40,15 @@ type job struct {
 	answer *answer
 }
 
-// Desk returns an app's desk, of which there must be one at a time. It touches
+// CommandServer returns an app's server, of which there must be one at a time. It touches
 // no file until it is used.
-func (s *Spool) Desk(app string, commands tool.Set, log zerolog.Logger) *Desk {
-	return &Desk{spool: s, app: app, commands: commands, log: log}
+func (s *Spool) CommandServer(app string, commands tool.Set, log zerolog.Logger) *CommandServer {
+	return &CommandServer{spool: s, app: app, commands: commands, log: log}
 }
 
 // Watch signals when a call may have arrived, and at least every poll, until
 // stop is called.
-func (d *Desk) Watch(poll time.Duration) (arrived <-chan struct{}, stop func()) {
+func (d *CommandServer) Watch(poll time.Duration) (arrived <-chan struct{}, stop func()) {
 	_ = d.makeDirs() // Serve tries again, and reports it
 	return d.spool.watch(d.log, poll, d.spool.path(callsDir, d.app))
 }
@@ -57,7 +57,7 @@ func (d *Desk) Watch(poll time.Duration) (arrived <-chan struct{}, stop func()) 
 // whether there was one. Calls that an earlier process left claimed come first.
 // When ctx ends, a running command has three seconds to finish; one that is cut
 // off stays claimed.
-func (d *Desk) Serve(ctx context.Context) (served bool, err error) {
+func (d *CommandServer) Serve(ctx context.Context) (served bool, err error) {
 	if err := ctx.Err(); err != nil {
 		return false, err
 	}
@@ -71,7 +71,7 @@ func (d *Desk) Serve(ctx context.Context) (served bool, err error) {
 	return true, nil
 }
 
-func (d *Desk) serve(ctx context.Context, j *job) error {
+func (d *CommandServer) serve(ctx context.Context, j *job) error {
 	if !j.claimed {
 		if err := os.Rename(j.files.waiting, j.files.claimed); err != nil {
 			// Either the core has withdrawn the call, or the folder has gone.
@@ -94,25 +94,25 @@ func (d *Desk) serve(ctx context.Context, j *job) error {
 	if err := d.publish(j, *j.answer); err != nil {
 		return err
 	}
-	defer d.spool.bells.ring(d.spool.receiptPath(d.app)) // the desk is free for another loan
+	defer d.spool.notifier.notify(d.spool.receiptPath(d.app)) // the server is free for another lease
 	return remove(j.files.claimed)
 }
 
-func (d *Desk) publish(j *job, a answer) error {
+func (d *CommandServer) publish(j *job, a answer) error {
 	a.Serial = j.Serial
 	if err := writeJSON(j.files.result, a); err != nil {
 		return cannotWrite(err)
 	}
-	d.spool.bells.ring(j.files.result)
-	d.spool.bells.ring(d.spool.receiptPath(d.app))
+	d.spool.notifier.notify(j.files.result)
+	d.spool.notifier.notify(d.spool.receiptPath(d.app))
 	return nil
 }
 
-func (d *Desk) makeDirs() error {
+func (d *CommandServer) makeDirs() error {
 	return errors.Join(makeDir(d.spool.path(callsDir, d.app)), makeDir(d.spool.path(claimedDir, d.app)))
 }
 
-func (d *Desk) refill() (err error) {
+func (d *CommandServer) refill() (err error) {
 	if !d.recovered {
 		if err := d.makeDirs(); err != nil {
 			return err
@@ -139,7 +139,7 @@ func (d *Desk) refill() (err error) {
 }
 
 // readJobs returns the app's calls at one stage, oldest first.
-func (d *Desk) readJobs(stage string) ([]*job, error) {
+func (d *CommandServer) readJobs(stage string) ([]*job, error) {
 	dir := d.spool.path(stage, d.app)
 	names, err := list(dir)
 	if err != nil {

@@ -21,40 +21,40 @@ const (
 	longestInHaste = 250 * time.Millisecond
 )
 
-var errNoHaste = errors.New("this cannot be done inside a commit")
+var errNotInline = errors.New("this cannot be done inside a commit")
 
-func canHasten(n *topology.Node) bool {
+func canRunInline(n *topology.Node) bool {
 	return n.Spec.Pure && n.RunsOn == "" && n.Quiet == nil && !n.Mirror && n.Gathering == topology.OneByOne && !n.Spec.Background && !n.Spec.Ticks
 }
 
-// hastens reports whether a new file may have a node run in its commit.
-func (w *wiring) hastens(path string) bool {
+// runsInline reports whether a new file may have a node run in its commit.
+func (w *wiring) runsInline(path string) bool {
 	for _, watcher := range w.watchers(path) {
-		if watcher.hasty && !watcher.unhasty.Load() {
+		if watcher.inline && !watcher.inlineRefused.Load() {
 			return true
 		}
 	}
 	return false
 }
 
-// hasten runs a delivery in place of queuing it, and reports whether it could.
-func (c *Circuit) hasten(tx *journal.Tx, m *member, w journal.Work) bool {
-	if m.unhasty.Load() || c.crashes.isWary() || w.Input.Kind == journal.Delete || !w.Input.IsInline() || !tx.Durable() ||
+// runInline runs a delivery in place of queuing it, and reports whether it could.
+func (c *Circuit) runInline(tx *journal.Tx, m *boundNode, w journal.Work) bool {
+	if m.inlineRefused.Load() || c.crashes.crashedLately() || w.Input.Kind == journal.Delete || !w.Input.IsInline() || !tx.Durable() ||
 		tx.Written() > mostInHaste || tx.Age() > longestInHaste {
 		return false
 	}
 	// It overtakes nothing, and does not run before its node has started or after it has been replaced.
 	r := c.runner(m.ID)
-	if r == nil || r.member.Definition != m.Definition || r.active.Err() != nil || r.before.Load() != nil || tx.Summoned(m.ID) {
+	if r == nil || r.member.Definition != m.Definition || r.active.Err() != nil || r.before.Load() != nil || tx.HasOpenDelivery(m.ID) {
 		return false
 	}
 	a := newAttempt(r, w)
 	ctx, stop := context.WithCancel(c.working)
 	defer stop() // for a node that is given up
 	a.node, a.ctx, a.within = m, ctx, tx
-	writes, err := a.activateBriefly()
+	writes, err := a.activateInline()
 	switch {
-	case m.unhasty.Load():
+	case m.inlineRefused.Load():
 		return false
 	case err == nil:
 		a.finished(journal.Done, "", writes)(tx)
@@ -66,8 +66,8 @@ func (c *Circuit) hasten(tx *journal.Tx, m *member, w journal.Work) bool {
 	return true
 }
 
-// activateBriefly gives up a node that is slow, and cuts it off from the transaction.
-func (a *attempt) activateBriefly() ([]write, error) {
+// activateInline gives up a node that is slow, and cuts it off from the transaction.
+func (a *attempt) activateInline() ([]write, error) {
 	type outcome struct {
 		writes []write
 		err    error
@@ -84,35 +84,35 @@ func (a *attempt) activateBriefly() ([]write, error) {
 	case <-limit.C:
 		a.mu.Lock() // which waits for a look at the transaction to end
 		defer a.mu.Unlock()
-		return nil, a.refuseHaste()
+		return nil, a.refuseInline()
 	}
 }
 
-// viewInHaste shows f the transaction, unless that may have gone on without the node.
-func (a *attempt) viewInHaste(f func(*journal.View, journal.Work)) error {
+// viewInline shows f the transaction, unless that may have gone on without the node.
+func (a *attempt) viewInline(f func(*journal.View, journal.Work)) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.node.unhasty.Load() {
-		return errNoHaste
+	if a.node.inlineRefused.Load() {
+		return errNotInline
 	}
 	f(&a.within.View, a.work)
 	return nil // the transaction keeps the error
 }
 
-// refuseHaste is for what would keep the journal's writer waiting. A node that
-// does so once will most likely do so again, and is not hastened after that.
-func (a *attempt) refuseHaste() error {
-	a.node.unhasty.Store(true)
-	return errNoHaste
+// refuseInline is for what would keep the journal's writer waiting. A node that
+// does so once will most likely do so again, and is not run inline after that.
+func (a *attempt) refuseInline() error {
+	a.node.inlineRefused.Store(true)
+	return errNotInline
 }
 
-// hastyHost has no steps. Reads are refused where they are pinned.
-type hastyHost struct{ home }
+// inlineHost has no steps. Reads are refused where they are pinned.
+type inlineHost struct{ localHost }
 
-func (h hastyHost) Step(context.Context, Step) ([]byte, error) { return nil, h.attempt.refuseHaste() }
+func (h inlineHost) Step(context.Context, Step) ([]byte, error) { return nil, h.attempt.refuseInline() }
 
-func (h hastyHost) Reserve(context.Context, int64, int64, ...Budget) (int64, func(int64), error) {
-	return 0, nil, h.attempt.refuseHaste()
+func (h inlineHost) Reserve(context.Context, int64, int64, ...Budget) (int64, func(int64), error) {
+	return 0, nil, h.attempt.refuseInline()
 }
 
-func (hastyHost) Pause(string) func() { return func() {} }
+func (inlineHost) Pause(string) func() { return func() {} }

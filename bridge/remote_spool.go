@@ -12,23 +12,23 @@ import (
 	"github.com/myelin/myelin/internal/base/durable"
 )
 
-// An Away is the spool of apps whose core is on another machine. It hands on
-// their events, and borrows their calls for their desks.
-type Away struct {
+// A RemoteSpool is the spool of apps whose core is on another machine. It hands on
+// their events, and leases their calls for their servers.
+type RemoteSpool struct {
 	spool *Spool
 	name  string
 	log   zerolog.Logger
 }
 
-// Borrower returns the name that [Spool.Away] gave this spool, if it ever did.
+// Borrower returns the name that [Spool.RemoteSpool] gave this spool, if it ever did.
 func (s *Spool) Borrower() string {
 	content, _ := os.ReadFile(s.path(borrowerFile)) // a new name only makes a claim look cut off
 	return as[string](content)
 }
 
-// Away is for the holder of the app lock, in a folder where no core runs.
-func (s *Spool) Away(log zerolog.Logger) (*Away, error) {
-	a := &Away{spool: s, name: s.Borrower(), log: log}
+// RemoteSpool is for the holder of the app lock, in a folder where no core runs.
+func (s *Spool) RemoteSpool(log zerolog.Logger) (*RemoteSpool, error) {
+	a := &RemoteSpool{spool: s, name: s.Borrower(), log: log}
 	if a.name != "" {
 		return a, nil
 	}
@@ -37,16 +37,18 @@ func (s *Spool) Away(log zerolog.Logger) (*Away, error) {
 }
 
 // Watch signals when events may have arrived, and at least every poll, until stop is called.
-func (a *Away) Watch(poll time.Duration) (arrived <-chan struct{}, stop func()) {
+func (a *RemoteSpool) Watch(poll time.Duration) (arrived <-chan struct{}, stop func()) {
 	return a.spool.watch(a.log, poll, a.spool.path(inDir))
 }
 
-// Stirred is [Spool.Stirred].
-func (a *Away) Stirred(app string) (rung <-chan struct{}, stop func()) { return a.spool.Stirred(app) }
+// CallsChanged is [Spool.CallsChanged].
+func (a *RemoteSpool) CallsChanged(app string) (woken <-chan struct{}, stop func()) {
+	return a.spool.CallsChanged(app)
+}
 
 // Forward gives send the events that wait, oldest first and in batches, and
 // removes each batch once send has returned nil.
-func (a *Away) Forward(send func([]Event) error) error {
+func (a *RemoteSpool) Forward(send func([]Event) error) error {
 	names, err := listInOrder(a.spool.path(inDir))
 	for err == nil && len(names) > 0 {
 		var events []Event
@@ -62,7 +64,7 @@ func (a *Away) Forward(send func([]Event) error) error {
 }
 
 // gather reads one batch from the first of names.
-func (a *Away) gather(names []string) (events []Event, taken int, err error) {
+func (a *RemoteSpool) gather(names []string) (events []Event, taken int, err error) {
 	for size := 0; taken < len(names) && len(events) < batchEvents && size < batchBytes; taken++ {
 		path := a.spool.path(inDir, names[taken])
 		inputs, order, err := readEntry(path)
@@ -84,14 +86,14 @@ func (a *Away) gather(names []string) (events []Event, taken int, err error) {
 	return events, taken, nil
 }
 
-// Borrow makes one visit for app, and puts the call that it is lent on the app's
-// desk. It reports whether that desk still had a call, and so was lent none.
-func (a *Away) Borrow(app string, lend func(Visit) (Loan, error)) (busy bool, err error) {
-	v, err := a.visit(app)
+// Poll makes one poll for app, and puts the call that it is leased on the app's
+// server. It reports whether that server still had a call, and so was leased none.
+func (a *RemoteSpool) Poll(app string, take func(Poll) (Lease, error)) (busy bool, err error) {
+	v, err := a.nextPoll(app)
 	if err != nil {
 		return false, err
 	}
-	loan, err := lend(v)
+	lease, err := take(v)
 	if err != nil || v.Busy { // without its result, a claim would look cut off
 		return v.Busy, err
 	}
@@ -100,23 +102,23 @@ func (a *Away) Borrow(app string, lend func(Visit) (Loan, error)) (busy bool, er
 			return false, err
 		}
 	}
-	if loan.Key == "" {
+	if lease.Key == "" {
 		return false, nil
 	}
 	dir := a.spool.path(callsDir, app)
-	if err := errors.Join(checkName("idempotency key", loan.Key, maxKeyBytes, "a1b2c3"), makeDir(dir)); err != nil {
+	if err := errors.Join(checkName("idempotency key", lease.Key, maxKeyBytes, "a1b2c3"), makeDir(dir)); err != nil {
 		return false, err
 	}
-	defer a.spool.bells.ring(dir)
-	if err := durable.WriteFile(a.spool.filesOf(app, loan.Key).waiting, loan.Request); err != nil {
+	defer a.spool.notifier.notify(dir)
+	if err := durable.WriteFile(a.spool.filesOf(app, lease.Key).waiting, lease.Request); err != nil {
 		return false, cannotWrite(err)
 	}
 	return false, nil
 }
 
-// visit looks in the order of [callFiles], so that it misses no call.
-func (a *Away) visit(app string) (Visit, error) {
-	v := Visit{App: app, Borrower: a.name, Answers: map[string][]byte{}}
+// nextPoll looks in the order of [callFiles], so that it misses no call.
+func (a *RemoteSpool) nextPoll(app string) (Poll, error) {
+	v := Poll{App: app, Borrower: a.name, Answers: map[string][]byte{}}
 	for _, stage := range []string{callsDir, claimedDir} {
 		names, err := list(a.spool.path(stage, app))
 		if err != nil {

@@ -12,21 +12,21 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// Order has an order carried out, by the running circuit or else by this process.
+// Operate has an operation carried out, by the running circuit or else by this process.
 // It returns how many inputs or files that concerned.
-func (p *Project) Order(ctx context.Context, order circuit.Order, log zerolog.Logger) (int64, error) {
+func (p *Project) Operate(ctx context.Context, op circuit.Operation, log zerolog.Logger) (int64, error) {
 	if p.Remote() {
 		return 0, errRemote
 	}
-	if err := p.checkOrder(order); err != nil {
+	if err := p.checkOperation(op); err != nil {
 		return 0, err
 	}
 	spool, err := p.spool()
 	if err != nil {
 		return 0, err
 	}
-	order.ID = bridge.NewID()
-	if err := spool.Order(order); err != nil {
+	op.ID = bridge.NewID()
+	if err := spool.Submit(op); err != nil {
 		return 0, err
 	}
 	for {
@@ -36,7 +36,7 @@ func (p *Project) Order(ctx context.Context, order circuit.Order, log zerolog.Lo
 			}
 		}
 		taken := spool.Empty()
-		if n, done, err := p.carriedOut(order); done || err != nil {
+		if n, done, err := p.applied(op); done || err != nil {
 			return n, err
 		}
 		if taken {
@@ -48,8 +48,8 @@ func (p *Project) Order(ctx context.Context, order circuit.Order, log zerolog.Lo
 	}
 }
 
-// checkOrder gives the circuit's refusal beforehand, since none comes back through the spool.
-func (p *Project) checkOrder(order circuit.Order) error {
+// checkOperation gives the circuit's refusal beforehand, since none comes back through the spool.
+func (p *Project) checkOperation(op circuit.Operation) error {
 	t, _ := p.Load()
 	if t == nil { // the circuit judges by the topology that it runs
 		return nil
@@ -59,16 +59,16 @@ func (p *Project) checkOrder(order circuit.Order) error {
 		return err
 	}
 	defer r.Close()
-	return r.CheckOrder(t, order)
+	return r.CheckOperation(t, op)
 }
 
-func (p *Project) carriedOut(order circuit.Order) (n int64, done bool, err error) {
+func (p *Project) applied(op circuit.Operation) (n int64, done bool, err error) {
 	r, err := p.Reader()
 	if err != nil {
 		return 0, false, err
 	}
 	defer r.Close()
-	return r.Carried(order)
+	return r.Applied(op)
 }
 
 // drainAlone empties the spool into the journal, and runs no node.

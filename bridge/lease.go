@@ -11,10 +11,10 @@ import (
 	"github.com/myelin/myelin/internal/base/durable"
 )
 
-// A Visit is what an app on another machine tells the core's spool. Its calls
-// wait there, where they can still be withdrawn, and are lent to it one at a
-// time. So a visit or its reply may be lost, late or repeated, and no harm done.
-type Visit struct {
+// A Poll is what an app on another machine tells the core's spool. Its calls
+// wait there, where they can still be withdrawn, and are leased to it one at a
+// time. So a poll or its reply may be lost, late or repeated, and no harm done.
+type Poll struct {
 	App string
 	// Borrower is the name of the app's own spool.
 	Borrower string
@@ -24,8 +24,8 @@ type Visit struct {
 	Answers map[string][]byte
 }
 
-// A Loan is a call that is claimed for another spool. The zero Loan is none.
-type Loan struct {
+// A Lease is a call that is claimed for another spool. The zero Lease is none.
+type Lease struct {
 	Key     string
 	Request []byte
 }
@@ -39,32 +39,32 @@ type receipt struct {
 
 func (s *Spool) receiptPath(app string) string { return s.path(lentDir, app+".json") }
 
-// Stirred signals when this process makes or answers a call to app, until stop is called.
-func (s *Spool) Stirred(app string) (rung <-chan struct{}, stop func()) {
-	return s.bells.hang(s.receiptPath(app))
+// CallsChanged signals when this process makes or answers a call to app, until stop is called.
+func (s *Spool) CallsChanged(app string) (woken <-chan struct{}, stop func()) {
+	return s.notifier.subscribe(s.receiptPath(app))
 }
 
-// Lend makes a visit's answers durable, and returns the call that the app is to
-// run next. It takes the place of the app's [Desk], and is called once at a time for each app.
-func (s *Spool) Lend(v Visit) (Loan, error) {
+// Lease makes a poll's answers durable, and returns the call that the app is to
+// run next. It takes the place of the app's [CommandServer], and is called once at a time for each app.
+func (s *Spool) Lease(v Poll) (Lease, error) {
 	if v.Borrower == s.Borrower() {
-		return Loan{}, errors.New("the app shares this spool, and serves its calls from there")
+		return Lease{}, errors.New("the app shares this spool, and serves its calls from there")
 	}
-	d := s.Desk(v.App, nil, zerolog.Nop())
+	d := s.CommandServer(v.App, nil, zerolog.Nop())
 	claims, err := d.readJobs(claimedDir)
 	if err != nil {
-		return Loan{}, err
+		return Lease{}, err
 	}
 	var open []*job
 	for _, j := range claims {
 		if settled, err := d.settle(j, v.Answers); err != nil {
-			return Loan{}, err
+			return Lease{}, err
 		} else if !settled {
 			open = append(open, j)
 		}
 	}
 	if v.Busy {
-		return Loan{}, nil
+		return Lease{}, nil
 	}
 	if len(open) == 0 {
 		return d.claimFor(v.Borrower)
@@ -74,14 +74,14 @@ func (s *Spool) Lend(v Visit) (Loan, error) {
 	j := open[0]
 	content, err := os.ReadFile(s.receiptPath(v.App))
 	if unlessMissing(err) != nil {
-		return Loan{}, err
+		return Lease{}, err
 	}
 	j.CutOff = as[receipt](content) != receipt{v.Borrower, j.key, j.Serial}
-	return j.loan()
+	return j.lease()
 }
 
 // settle ends a claim that has its answer, here or among answers.
-func (d *Desk) settle(j *job, answers map[string][]byte) (settled bool, err error) {
+func (d *CommandServer) settle(j *job, answers map[string][]byte) (settled bool, err error) {
 	if settled, err = j.files.answered(); err != nil {
 		return false, err
 	}
@@ -96,28 +96,28 @@ func (d *Desk) settle(j *job, answers map[string][]byte) (settled bool, err erro
 	return true, removeForGood(j.files.claimed)
 }
 
-func (d *Desk) claimFor(borrower string) (Loan, error) {
+func (d *CommandServer) claimFor(borrower string) (Lease, error) {
 	d.recovered = true
 	if err := d.refill(); err != nil || len(d.queue) == 0 {
-		return Loan{}, err
+		return Lease{}, err
 	}
 	j, path := d.queue[0], d.spool.receiptPath(d.app)
 	if err := errors.Join(d.makeDirs(), makeDir(filepath.Dir(path))); err != nil {
-		return Loan{}, err
+		return Lease{}, err
 	}
 	if err := writeJSON(path, receipt{borrower, j.key, j.Serial}); err != nil {
-		return Loan{}, cannotWrite(err)
+		return Lease{}, cannotWrite(err)
 	}
 	if err := durable.Move(j.files.waiting, j.files.claimed); err != nil {
-		return Loan{}, errors.Join(unlessMissing(err), remove(path)) // it may have been withdrawn
+		return Lease{}, errors.Join(unlessMissing(err), remove(path)) // it may have been withdrawn
 	}
 	if answered, err := d.settle(j, nil); answered || err != nil {
-		return Loan{}, err
+		return Lease{}, err
 	}
-	return j.loan()
+	return j.lease()
 }
 
-func (j *job) loan() (Loan, error) {
+func (j *job) lease() (Lease, error) {
 	content, err := json.Marshal(j.request)
-	return Loan{Key: j.key, Request: content}, err
+	return Lease{Key: j.key, Request: content}, err
 }

@@ -10,40 +10,40 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-// A Story is a root, and all that was made of it, contents included.
-type Story struct {
-	Root StoryFile
+// A RunDetail is a root, and all that was made of it, contents included.
+type RunDetail struct {
+	Root RunFile
 	// Files are what its activations wrote, in order, apart from the kernel's reports.
-	Files []StoryFile
+	Files []RunFile
 	// Steps are those of the activations that have ended.
-	Steps    []StoryStep
+	Steps    []RunStep
 	Failures []Failure
 	// Ended is when the last of its work did, and Open is set if there is more.
 	Ended time.Time
 	Open  bool
 }
 
-// A StoryFile is one version. Of an append, Content is what was added.
-type StoryFile struct {
+// A RunFile is one version. Of an append, Content is what was added.
+type RunFile struct {
 	VersionInfo
 	Path    string
 	Content []byte
 	Deletes bool
 }
 
-// A StoryStep is a step, and the node that took it.
-type StoryStep struct {
+// A RunStep is a step, and the node that took it.
+type RunStep struct {
 	StepRecord
 	Node   string
 	Effect bool
 }
 
-func storyFile(v *journal.View, of journal.Version) StoryFile {
-	return StoryFile{versionInfo(of), of.Path, v.Load(of.Content), of.Kind == journal.Delete}
+func runFile(v *journal.View, of journal.Version) RunFile {
+	return RunFile{versionInfo(of), of.Path, v.Load(of.Content), of.Kind == journal.Delete}
 }
 
-func story(v *journal.View, root int64) Story {
-	t := Story{Root: storyFile(v, v.Version(root))}
+func runDetail(v *journal.View, root int64) RunDetail {
+	t := RunDetail{Root: runFile(v, v.Version(root))}
 	var written []journal.Version
 	var ended int64
 	nodes := map[int64]string{}
@@ -60,23 +60,23 @@ func story(v *journal.View, root int64) Story {
 	slices.SortFunc(written, func(a, b journal.Version) int { return cmp.Compare(a.ID, b.ID) })
 	for _, out := range written {
 		if isProduct(out) {
-			t.Files = append(t.Files, storyFile(v, out))
+			t.Files = append(t.Files, runFile(v, out))
 		}
 	}
 	for _, s := range v.StepsUnder(root) {
 		if node, ok := nodes[s.Delivery]; ok {
-			t.Steps = append(t.Steps, StoryStep{stepRecord(v, s), node, s.Effect})
+			t.Steps = append(t.Steps, RunStep{stepRecord(v, s), node, s.Effect})
 		}
 	}
 	t.Ended = time.Unix(0, ended)
 	return t
 }
 
-// Story returns the story of the root behind a file, and the other files of the
+// RunDetail returns the root behind a file with all that was made of it, and the other files of the
 // circuit that its activations read, each as it was first read.
-func (r *Reader) Story(path string) (t Story, read []topology.File, err error) {
+func (r *Reader) RunDetail(path string) (t RunDetail, read []topology.File, err error) {
 	err = r.readFile(path, func(v *journal.View, head journal.Version) {
-		t = story(v, head.Root)
+		t = runDetail(v, head.Root)
 		first := map[string]journal.Version{}
 		for _, d := range v.Under(head.Root) {
 			for _, seen := range parsePins(d.Pins).versions(v) {

@@ -15,18 +15,18 @@ import (
 // objectTimeout bounds one transfer.
 const objectTimeout = 5 * time.Minute
 
-// A shelf is one bucket of the object store.
-type shelf string
+// An objectBucket is one bucket of the object store.
+type objectBucket string
 
 const (
 	// queued objects wait with their messages, for as long as those do.
-	queued shelf = "queued"
+	queued objectBucket = "queued"
 	// passing objects belong to a request or a reply. The servers clear those that a dead process has left.
-	passing     shelf = "passing"
-	passingLife       = 24 * time.Hour
+	passing     objectBucket = "passing"
+	passingLife              = 24 * time.Hour
 )
 
-func (l *Link) bucket(on shelf) string { return "myelin-" + l.config.Name + "-" + string(on) }
+func (l *Link) bucket(on objectBucket) string { return "myelin-" + l.config.Name + "-" + string(on) }
 
 // transfer uses a message's object over a connection of its own. On the link's, the
 // signs of life would queue behind it, and a slow network would pass for a death.
@@ -38,7 +38,7 @@ func (l *Link) transfer(ctx context.Context, header nats.Header, use func(contex
 	on, name, _ := strings.Cut(header.Get(objectHeader), "/")
 	done := make(chan []byte, 1)
 	go func() { // a download that gets no bytes does not notice that ctx has ended
-		store, err := l.openShelf(ctx, fail, shelf(on))
+		store, err := l.openObjectBucket(ctx, fail, objectBucket(on))
 		var data []byte
 		if err == nil {
 			data, err = use(ctx, store, name)
@@ -57,15 +57,15 @@ func (l *Link) transfer(ctx context.Context, header nats.Header, use func(contex
 	}
 }
 
-// openShelf connects until ctx ends, and calls lost if the connection ends or stalls first.
-func (l *Link) openShelf(ctx context.Context, lost func(error), on shelf) (jetstream.ObjectStore, error) {
+// openObjectBucket connects until ctx ends, and calls lost if the connection ends or stalls first.
+func (l *Link) openObjectBucket(ctx context.Context, lost func(error), on objectBucket) (jetstream.ObjectStore, error) {
 	servers := l.config.URL
 	if current := l.conn.ConnectedUrl(); current != "" { // it answers, and may be one that the link has only been told of
 		servers = append([]string{current}, servers...)
 	}
 	conn, err := nats.Connect(strings.Join(servers, ","), append(access(l.config),
 		nats.Name(l.conn.Opts.Name), nats.DontRandomize(), nats.NoReconnect(), nats.ClosedHandler(func(*nats.Conn) { lost(nats.ErrDisconnected) }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { l.complain(err) }))...)
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { l.logOnce(err) }))...)
 	if err != nil {
 		return nil, err
 	}

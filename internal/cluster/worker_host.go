@@ -17,8 +17,8 @@ import (
 
 var errDropped = errors.New("the home no longer wants this work")
 
-// A guest is the worker's side of a call: a [circuit.Host] that asks the home.
-type guest struct {
+// A workerHost is the worker's side of a call: a [circuit.Host] that asks the home.
+type workerHost struct {
 	link *Link
 	call string
 	node *topology.Node
@@ -29,7 +29,7 @@ type guest struct {
 }
 
 // ask repeats a request until the home has answered, however long that is away.
-func (g *guest) ask(r request) (out reply, err error) {
+func (g *workerHost) ask(r request) (out reply, err error) {
 	var msg *nats.Msg
 	var packed time.Time // by the calendar, which also counts a sleep
 	for id := rand.Text(); ; {
@@ -61,7 +61,7 @@ func (g *guest) ask(r request) (out reply, err error) {
 	}
 }
 
-func (g *guest) send(msg *nats.Msg) (out reply, err error) {
+func (g *workerHost) send(msg *nats.Msg) (out reply, err error) {
 	ctx, cancel := context.WithTimeout(g.ctx, g.link.beat())
 	defer cancel()
 	answer, err := g.link.conn.RequestMsgWithContext(ctx, msg)
@@ -71,7 +71,7 @@ func (g *guest) send(msg *nats.Msg) (out reply, err error) {
 	return out, g.link.unpack(g.ctx, answer.Header, answer.Data, &out)
 }
 
-func (g *guest) Step(ctx context.Context, s circuit.Step) ([]byte, error) {
+func (g *workerHost) Step(ctx context.Context, s circuit.Step) ([]byte, error) {
 	sent := step{Name: s.Name, Kind: s.Kind, Effect: s.Effect, Idempotent: s.Idempotent}
 	var err error
 	if sent.Request, err = json.Marshal(s.Request); err != nil {
@@ -102,7 +102,7 @@ func (g *guest) Step(ctx context.Context, s circuit.Step) ([]byte, error) {
 	return nil, err
 }
 
-func (g *guest) file(v verb, name string) (topology.File, error) {
+func (g *workerHost) file(v verb, name string) (topology.File, error) {
 	out, err := g.ask(request{Verb: v, Text: name})
 	if len(out.Files) == 0 {
 		return topology.File{}, err
@@ -110,41 +110,41 @@ func (g *guest) file(v verb, name string) (topology.File, error) {
 	return out.Files[0], err
 }
 
-func (g *guest) Read(path string) (topology.File, error) { return g.file(read, path) }
+func (g *workerHost) Read(path string) (topology.File, error) { return g.file(read, path) }
 
-func (g *guest) ReadProject(name topology.ProjectFile) (topology.File, error) {
+func (g *workerHost) ReadProject(name topology.ProjectFile) (topology.File, error) {
 	return g.file(readProject, string(name))
 }
 
-func (g *guest) Files(glob string) ([]topology.File, error) {
+func (g *workerHost) Files(glob string) ([]topology.File, error) {
 	out, err := g.ask(request{Verb: files, Text: glob})
 	return out.Files, err
 }
 
-func (g *guest) From() (map[string]topology.File, error) {
+func (g *workerHost) From() (map[string]topology.File, error) {
 	out, err := g.ask(request{Verb: from})
 	return out.From, err
 }
 
-func (g *guest) Round() (int, error) {
+func (g *workerHost) Round() (int, error) {
 	out, err := g.ask(request{Verb: round})
 	return int(out.Number), err
 }
 
-func (g *guest) Changed() (bool, error) {
+func (g *workerHost) Changed() (bool, error) {
 	out, err := g.ask(request{Verb: changed})
 	return out.Yes, err
 }
 
 // A release fails only if the call is over, and then the home has released everything.
 
-func (g *guest) Reserve(_ context.Context, least, most int64, budgets ...circuit.Budget) (int64, func(int64), error) {
+func (g *workerHost) Reserve(_ context.Context, least, most int64, budgets ...circuit.Budget) (int64, func(int64), error) {
 	handle := g.handles.Add(1)
 	out, err := g.ask(request{Verb: reserve, Handle: handle, Least: least, Most: most, Budgets: budgets})
 	return out.Number, func(used int64) { _, _ = g.ask(request{Verb: release, Handle: handle, Most: used}) }, err
 }
 
-func (g *guest) Pause(reason string) func() {
+func (g *workerHost) Pause(reason string) func() {
 	handle := g.handles.Add(1)
 	_, _ = g.ask(request{Verb: pause, Handle: handle, Text: reason})
 	return sync.OnceFunc(func() { _, _ = g.ask(request{Verb: release, Handle: handle}) })

@@ -9,55 +9,55 @@ import (
 	"github.com/myelin/myelin/internal/store/journal"
 )
 
-// A Verb is something that an operator can tell a circuit to do.
-type Verb string
+// An OperationKind is something that an operator can tell a circuit to do.
+type OperationKind string
 
 const (
 	// Retry queues the set-aside inputs of Node again, or those of every node.
 	// Path narrows them to one input, and Target to the [Failure] with that id.
-	Retry Verb = "retry"
+	Retry OperationKind = "retry"
 	// Cancel stops all the work under the root of Path, or the [Run] whose id is
 	// Target, and drops what was set aside, earlier versions of Path too.
-	Cancel Verb = "cancel"
+	Cancel OperationKind = "cancel"
 	// Feed gives Node the files that it watches, as they are now. A pattern in
 	// Path narrows them.
-	Feed Verb = "feed"
+	Feed OperationKind = "feed"
 	// Move gives the work of Node, which has left the topology, to the node To.
-	Move Verb = "move"
+	Move OperationKind = "move"
 	// Rollback writes Path again as it was at Version.
-	Rollback Verb = "rollback"
+	Rollback OperationKind = "rollback"
 	// Approve says yes to Approval.
-	Approve Verb = "approve"
+	Approve OperationKind = "approve"
 	// Deny says no to Approval.
-	Deny Verb = "deny"
+	Deny OperationKind = "deny"
 )
 
-// An Order is an operator's request. It is plain data, so that it can wait on
+// An Operation is an operator's request. It is plain data, so that it can wait on
 // disk for a circuit that is not running.
-type Order struct {
-	// ID makes sure that the order is carried out once.
-	ID      string `json:"id"`
-	Verb    Verb   `json:"verb"`
-	Node    string `json:"node,omitempty"`
-	To      string `json:"to,omitempty"`
-	Path    string `json:"path,omitempty"`
-	Version int64  `json:"version,omitempty"`
-	Target  int64  `json:"target,omitempty"`
+type Operation struct {
+	// ID makes sure that the operation is carried out once.
+	ID      string        `json:"id"`
+	Kind    OperationKind `json:"verb"`
+	Node    string        `json:"node,omitempty"`
+	To      string        `json:"to,omitempty"`
+	Path    string        `json:"path,omitempty"`
+	Version int64         `json:"version,omitempty"`
+	Target  int64         `json:"target,omitempty"`
 	// Fresh makes the work that is fed reuse no result.
 	Fresh    bool   `json:"fresh,omitempty"`
 	Approval string `json:"approval,omitempty"`
 }
 
-// An act carries out an order, and returns how many things that concerned.
-type act func(*journal.Tx, Order) int
+// An operationFunc carries out an operation, and returns how many things that concerned.
+type operationFunc func(*journal.Tx, Operation) int
 
-// Carry carries out an order, and returns once that is durable.
-func (c *Circuit) Carry(ctx context.Context, o Order) (err error) {
-	if err := c.CheckOrder(c.wiring.Load().Topology, o); err != nil {
+// Apply carries out an operation, and returns once that is durable.
+func (c *Circuit) Apply(ctx context.Context, o Operation) (err error) {
+	if err := c.CheckOperation(c.wiring.Load().Topology, o); err != nil {
 		return err
 	}
-	var do act
-	switch o.Verb {
+	var do operationFunc
+	switch o.Kind {
 	case Retry:
 		do = c.retry
 	case Move:
@@ -73,7 +73,7 @@ func (c *Circuit) Carry(ctx context.Context, o Order) (err error) {
 	case Rollback:
 		do, err = c.prepareRollback(ctx, o)
 	default:
-		err = fmt.Errorf("this Myelin does not know the order %q; restart it with the version that gave the order", o.Verb)
+		err = fmt.Errorf("this Myelin does not know the order %q; restart it with the version that gave the order", o.Kind)
 	}
 	if err != nil {
 		return err
@@ -83,20 +83,20 @@ func (c *Circuit) Carry(ctx context.Context, o Order) (err error) {
 	})
 }
 
-func (o Order) identity() string {
+func (o Operation) identity() string {
 	if o.ID == "" {
 		return ""
 	}
 	return "order " + o.ID
 }
 
-// Carried reports whether an order has been carried out, and on how many inputs or files.
-func (r *Reader) Carried(o Order) (n int64, carried bool, err error) {
+// Applied reports whether an operation has been carried out, and on how many inputs or files.
+func (r *Reader) Applied(o Operation) (n int64, carried bool, err error) {
 	err = r.read(func(v *journal.View) { n, carried = v.Seen(o.identity(), 0) })
 	return n, carried, err
 }
 
-func (c *Circuit) retry(tx *journal.Tx, o Order) (n int) {
+func (c *Circuit) retry(tx *journal.Tx, o Operation) (n int) {
 	for _, d := range toRetry(&tx.View, o) {
 		if c.wiring.Load().Node(d.Node) != nil {
 			c.reopen(tx, d)
@@ -106,9 +106,9 @@ func (c *Circuit) retry(tx *journal.Tx, o Order) (n int) {
 	return n
 }
 
-// toRetry returns the set-aside work that an order names. Its path may be that of
+// toRetry returns the set-aside work that an operation names. Its path may be that of
 // the input, or of the error file.
-func toRetry(v *journal.View, o Order) []journal.Delivery {
+func toRetry(v *journal.View, o Operation) []journal.Delivery {
 	var reported int64
 	if isReport(o.Path) {
 		reported = v.MadeFrom(o.Path).ID
@@ -118,7 +118,7 @@ func toRetry(v *journal.View, o Order) []journal.Delivery {
 	})
 }
 
-func (c *Circuit) cancel(tx *journal.Tx, o Order) int {
+func (c *Circuit) cancel(tx *journal.Tx, o Operation) int {
 	root := cmp.Or(o.Target, lastContent(&tx.View, o.Path).Root)
 	work := unfinished(&tx.View, root)
 	if o.Target == 0 { // a file that was mended has left its failure under an earlier root

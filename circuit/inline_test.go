@@ -108,7 +108,7 @@ func TestAPureNodeThatHangsOrRecallsHoldsUpNoOther(t *testing.T) {
 		return in.ToEveryEmit(in.Content()), err
 	}
 	r.do["recalls"] = func(_ context.Context, in *activation) (updates, error) {
-		_, err := in.Recall("note", new(any))
+		_, err := in.LoadState("note", new(any))
 		return in.ToEveryEmit(in.Content()), err
 	}
 	r.run()
