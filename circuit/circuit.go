@@ -34,6 +34,8 @@ type Options struct {
 	Log   zerolog.Logger
 	// Label, if set, is asked about each file that comes from outside.
 	Label func(path string, content []byte, now time.Time) Label
+	// OnSetAside, if set, is told of each input that is set aside. It must not wait.
+	OnSetAside func(node, path, reason string)
 	// Once is for a run that ends when it is idle. No file has to rest, since no
 	// more is coming, and what waits is left for the next start.
 	Once bool

@@ -77,6 +77,9 @@ func (c *Circuit) noteSetAside(tx *journal.Tx, e errorFile) {
 	tx.After(func() {
 		c.setAside.Add(1)
 		c.log.Error().Str("node", e.Node).Str("path", e.Path).Str("error", e.Error).Msg("set aside")
+		if c.opts.OnSetAside != nil {
+			c.opts.OnSetAside(e.Node, e.Path, e.Error)
+		}
 	})
 }
 

@@ -31,6 +31,8 @@ type Options struct {
 	Log      zerolog.Logger
 	// Adjust, if set, may change each topology before it runs.
 	Adjust func(*topology.Topology)
+	// OnSetAside is that of [circuit.Options].
+	OnSetAside func(node, path, reason string)
 
 	// Clock, Models, Tools and Programs stand in for the real ones if they are set.
 	Clock    circuit.Clock
@@ -129,6 +131,7 @@ func (p *Project) openCircuit(running func() *topology.Topology, built map[strin
 	return circuit.Open(circuit.Options{
 		Dir: p.KernelDir(), StateDir: p.stateDir(), ProjectDir: p.Dir,
 		Topology: running(), Nodes: built, Clock: o.Clock, Log: o.Log, Label: p.label(running), Once: o.UntilIdle,
+		OnSetAside: o.OnSetAside,
 	})
 }
 

@@ -64,7 +64,7 @@ func (r *run) start(kinds project.Kinds, env map[string]string) error {
 		models[name] = r.world
 	}
 	r.session, err = p.Start(project.Options{
-		Mode: project.Mode{Core: true}, Log: zerolog.New(r.world).Level(zerolog.ErrorLevel),
+		Mode: project.Mode{Core: true}, Log: zerolog.Nop(), OnSetAside: r.world.noteSetAside,
 		Clock: r.clock, Models: models, Tools: r.tools, Programs: r.world.program,
 		StandIn: func(spec tool.Spec) tool.Tool { return standIn{r.world, spec} },
 		Adjust:  func(loaded *topology.Topology) { *loaded = *t },

@@ -155,19 +155,11 @@ func (w *world) program(_ context.Context, node string, args []string, stdin []b
 	return []byte(s.Stdout.text), nil
 }
 
-// Write reads the circuit's log, which alone tells of every input that was set
-// aside: a file in errors/ can be replaced or tidied away.
-func (w *world) Write(line []byte) (int, error) {
-	var event struct {
-		Message string
-		setAside
-	}
-	if json.Unmarshal(line, &event) == nil && event.Message == "set aside" {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.seen.setAside = append(w.seen.setAside, event.setAside)
-	}
-	return len(line), nil
+// noteSetAside keeps its own list, since a file in errors/ can be replaced or tidied away.
+func (w *world) noteSetAside(node, path, reason string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.seen.setAside = append(w.seen.setAside, setAside{node, path, reason})
 }
 
 func containsAll(text string, parts []string) bool {
