@@ -187,3 +187,19 @@ nodes: [{id: ask, type: prompt, watch: "in/*.json", emit: "out/*.txt", config: {
 	server.Start()
 	assert.Equal(t, "an answer", p.read("out/small.txt"))
 }
+
+func TestWorkWaitsForTheBudgetsOfAModelAndItsFallbackDespiteOtherwise(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+models: {default: {tokens_per_day: 10, fallback: spare}, spare: {tokens_per_day: 10}}
+nodes: [{id: ask, type: prompt, watch: "in/*.txt", emit: "out/*.txt", config: {prompt: "{{.text}}", otherwise: "no model"}}]`)
+	p.setenv("TZ", zoneAtNoon())
+	p.useModel(func(modeltest.Call) string { return "an answer" })
+	defer p.start().stop()
+	for _, name := range []string{"a", "b", "c", "d"} {
+		p.drop("in/"+name+".txt", name)
+	}
+	p.eventually("each waits or is done", func() bool { n := p.node("ask"); return n.Blocked+n.Done == 4 })
+	assert.Zero(t, p.node("ask").Done)
+	assert.Contains(t, p.node("ask").Reason, "raise its tokens_per_day")
+}

@@ -33,10 +33,11 @@ func (c *Call) caller(ctx context.Context) model.Caller {
 			c.limited = err == nil && granted < claim.Input+claim.Output
 			return granted - claim.Input, settle, err
 		}
-		if c.refused = over; slices.Contains(own, over.Budget) { // which no fallback can help
-			return 0, nil, budgetWait(over)
+		wait := budgetWait(over)
+		if c.refused = true; slices.Contains(own, over.Budget) { // which no fallback can help
+			return 0, nil, wait
 		}
-		return 0, nil, &model.Unavailable{Reason: budgetWait(over).Reason, RetryIn: over.Renewed.Sub(c.Env.Clock.Now())}
+		return 0, nil, overModelBudget{&model.Unavailable{Reason: wait.Reason, RetryIn: over.Renewed.Sub(c.Env.Clock.Now())}, wait}
 	}
 	return model.Caller{Node: node.ID, Priority: node.Priority, Queued: c.In.Pause, Reserve: reserve}
 }
@@ -46,6 +47,14 @@ type OverBudget struct{ *circuit.Wait }
 
 // Unwrap gives the wait.
 func (o OverBudget) Unwrap() error { return o.Wait }
+
+// overModelBudget sends a call to the model's fallback, and holds the wait in case that cannot answer.
+type overModelBudget struct {
+	*model.Unavailable
+	wait OverBudget
+}
+
+func (o overModelBudget) Unwrap() error { return o.Unavailable }
 
 // budgetWait gives work that can never fit a line of its own, lest it hold up the rest.
 func budgetWait(over *circuit.OverBudget) OverBudget {

@@ -21,10 +21,9 @@ type Call struct {
 	// Model is a name under models.
 	Model string
 
-	// refused is the last budget that had no room, and limited is set if the last
+	// refused is set once a budget has had no room, and limited if the last
 	// call was given less room than its model allows.
-	refused *circuit.OverBudget
-	limited bool
+	refused, limited bool
 }
 
 // A Question is one step that asks the model.
@@ -50,7 +49,7 @@ func (c *Call) Ask(ctx context.Context, q Question) ([]byte, error) {
 		step.Identity = m.Identity
 	}
 	answer, err := c.In.Step(ctx, step)
-	if err != nil && c.limited && c.refused == nil && ctx.Err() == nil && !errors.As(err, new(*circuit.Wait)) && !errors.As(err, new(rejected)) {
+	if err != nil && c.limited && !c.refused && ctx.Err() == nil && !errors.As(err, new(*circuit.Wait)) && !errors.As(err, new(rejected)) {
 		return c.In.Step(ctx, step) // the budget may have cut the answer off, and then the work is to wait for it
 	}
 	return answer, err
@@ -103,8 +102,8 @@ func (c *Call) explain(err error) error {
 	if !ok {
 		return err
 	}
-	if c.refused != nil && down.Reason == budgetWait(c.refused).Reason {
-		return budgetWait(c.refused)
+	if over, ok := errors.AsType[overModelBudget](err); ok {
+		return over.wait
 	}
 	wait := &circuit.Wait{For: circuit.ForService, Reason: down.Reason, Line: "model " + c.Model, Until: c.Env.Clock.Now().Add(down.RetryIn)}
 	if down.NeedsPerson {

@@ -24,8 +24,8 @@ func (c *Call) Embed(ctx context.Context, m model.Embedder, texts []string) (vec
 					result.Meters[nodes.MeterCost] = priced.Cost(tokens)
 				}
 			}
-			if c.refused != nil && errors.As(err, new(*model.Unavailable)) { // there is no fallback that could be down
-				err = budgetWait(c.refused)
+			if over, ok := errors.AsType[overModelBudget](err); ok {
+				err = over.wait
 			}
 			return result, err
 		},
