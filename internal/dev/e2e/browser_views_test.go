@@ -88,6 +88,21 @@ func TestBrowserApprovesAndDenies(t *testing.T) {
 	assert.Regexp(t, `^\{.*\} \| Error: a person denied this call$`, p.doc("replies/scribe/job.json")["text"])
 }
 
+func TestBrowserShowsAQuestionInTheChatAndOnItsAgent(t *testing.T) {
+	p := newProject(t, agentTopology)
+	p.hire("scribe", "Rules.", `{"tools": ["diary.*"], "confirm": ["diary.write"]}`)
+	p.useModel(calling(modeltest.Use("diary.write", `{"text": "one"}`)))
+	b := p.browse()
+	b.visit("#/chat?agent=scribe")
+	b.typeInto("textarea", "write\r")
+	b.awaitText("Waiting for you: ")
+	assert.Equal(t, `Waiting for you: scribe wants to call diary.write with {"text":"one"}`+"\nApprove or deny it", b.text(".turn .notice"))
+	b.visit("#/agents")
+	b.awaitText("It waits for you.")
+	p.run("deny", p.approvals(1)[0].ID)
+	b.awaitNoText("It waits for you.")
+}
+
 func TestBrowserRetriesAnInput(t *testing.T) {
 	p := newProject(t, `nodes: [{id: quote, type: template, watch: "ask/*.txt", emit: "out/*.txt", config: {template: '{{(read .text).text}}'}}]`)
 	b := p.browse()

@@ -1,6 +1,6 @@
 // The agents, each under the one that hired it.
 
-import { url } from "../lib/api.js";
+import { get, url } from "../lib/api.js";
 import { badge, empty, facts, fill, h, notice } from "../lib/dom.js";
 import { count, plural, stateBadge } from "../lib/format.js";
 import { paged } from "../lib/paged.js";
@@ -9,6 +9,7 @@ import { onStatus } from "../lib/status.js";
 import { onChange } from "../lib/stream.js";
 
 /** @typedef {import("../lib/types.js").NodeStatus} NodeStatus */
+/** @typedef {import("../lib/types.js").Approval} Approval */
 /** @typedef {string[] | null} Names */
 /** @typedef {{id: string, type: string, parent_id: string, purpose: string, model: string, node: string, tools: Names, skills: Names, checks: Names, warnings: Names, error?: string}} Agent */
 
@@ -18,39 +19,46 @@ export async function render(root, _, signal) {
   let agents = [];
   /** @type {NodeStatus[]} */
   let nodes = [];
+  /** @type {Approval[]} */
+  let approvals = [];
   const body = h("div");
-  const draw = () => patch(body, agents.length ? tree(agents, nodes) : empty("There are no agents",
+  const draw = () => patch(body, agents.length ? tree(agents, nodes, approvals) : empty("There are no agents",
     "An agent is a folder under data/agents/. To make one, run ", h("code", {}, 'myelin agent create helper --about "You plan my week."')));
   const list = paged("/api/agents", { limit: 500 }, (/** @type {Agent[]} */ items) => void (agents = items, draw()), signal);
   onStatus((status) => ((nodes = status.nodes), draw()), signal);
-  await list.refresh();
+  async function refresh() {
+    approvals = (await get("/api/approvals", { limit: 500 }, signal)).items;
+    await list.refresh();
+    draw();
+  }
+  await refresh();
   fill(root, h("header", {}, h("h1", {}, "Agents")), body, list.element);
-  onChange(list.refresh, signal, 2000);
+  onChange(refresh, signal, 2000);
 }
 
-/** @param {Agent[]} agents @param {NodeStatus[]} nodes */
-function tree(agents, nodes) {
+/** @param {Agent[]} agents @param {NodeStatus[]} nodes @param {Approval[]} approvals */
+function tree(agents, nodes, approvals) {
   const placed = new Set();
   /** @type {(agent: Agent) => HTMLElement | false} */
   const branch = (agent) => {
     if (placed.has(agent)) return false;
     placed.add(agent);
     const children = agents.filter((a) => a.parent_id === agent.id).map(branch).filter(Boolean);
-    return h("li", { "data-key": agent.id }, card(agent, nodes.find((n) => n.id === agent.node)), children.length > 0 && h("ul", {}, children));
+    return h("li", { "data-key": agent.id }, card(agent, approvals, nodes.find((n) => n.id === agent.node)), children.length > 0 && h("ul", {}, children));
   };
   const tops = agents.filter((a) => !agents.some((parent) => parent.id === a.parent_id));
   // Agents that are each other's parents hang from no top, and come last.
   return h("ul", {}, [...tops, ...agents].map(branch));
 }
 
-/** @param {NodeStatus} node */
-function holdup({ state, reason }) {
-  if (reason?.includes("(answer with `myelin approve ")) return notice(["It waits for you. ", h("a", { href: "#/approvals" }, "Approve or deny its call")], "warn");
+/** @param {NodeStatus} node @param {Approval[]} approvals */
+function holdup({ id, state, reason }, approvals) {
+  if (approvals.some((a) => a.node === id)) return notice(["It waits for you. ", h("a", { href: "#/approvals" }, "Approve or deny its call")], "warn");
   return reason && state !== "IDLE" && notice(reason, state === "ERROR" ? "bad" : "warn");
 }
 
-/** @param {Agent} agent @param {NodeStatus} [node] */
-function card(agent, node) {
+/** @param {Agent} agent @param {Approval[]} approvals @param {NodeStatus} [node] */
+function card(agent, approvals, node) {
   /** @type {(names: Names) => HTMLElement | false} */
   const chips = (names) => !!names?.length && h("div", { class: "chips" }, names.map((name) => h("code", {}, name)));
   const summary = [plural(agent.tools?.length ?? 0, "tool"), plural(agent.skills?.length ?? 0, "skill"),
@@ -61,7 +69,7 @@ function card(agent, node) {
         !!node?.pending && badge(`${node.pending} pending`), !!node?.failed && h("a", { href: "#/errors" }, badge(`${node.failed} set aside`, "bad"))),
       h("a", { class: "button small", href: url("#/chat", { agent: agent.id }), "aria-label": `Chat with ${agent.id}` }, "Chat")),
     agent.purpose && h("p", { class: "prose" }, agent.purpose),
-    agent.error ? notice(agent.error, "bad") : node && holdup(node),
+    agent.error ? notice(agent.error, "bad") : node && holdup(node, approvals),
     agent.warnings?.map((warning) => notice(warning, "warn")),
     !agent.error && h("details", {}, h("summary", { class: "muted small" }, summary.filter(Boolean).join(" · ")),
       facts({ Model: agent.model, Tools: chips(agent.tools), Skills: chips(agent.skills), Checklist: agent.checks?.join(" · "),

@@ -7,6 +7,7 @@ import { paged } from "../lib/paged.js";
 import { patch } from "../lib/patch.js";
 import { on, onChange } from "../lib/stream.js";
 
+/** @typedef {import("../lib/types.js").Approval} Approval */
 /** @typedef {{node: string, reason: string}} Hold */
 /** @typedef {{run: number, path: string, time: string, text: string, state: string, replies: string[] | null, waits: Hold[] | null, failures: Hold[] | null}} Turn */
 
@@ -20,6 +21,8 @@ export async function render(root, { agent }, signal) {
   let turns = [];
   /** Accepted, and not yet among the turns. @type {{path: string, text: string}[]} */
   let sent = [];
+  /** @type {Approval[]} */
+  let approvals = [];
   /** The answers that are being written, by agent. @type {Map<string, {text: string}>} */
   const drafts = new Map();
   const history = paged("/api/chat", { session_id: session }, (/** @type {Turn[]} */ items) => void (turns = items, draw()), signal);
@@ -32,7 +35,7 @@ export async function render(root, { agent }, signal) {
     const writing = [...drafts.values()].filter(({ text }) => !turns[0]?.replies?.some((reply) => reply.trim() === text.trim()));
     patch(log,
       !turns.length && !sent.length && welcome(agent),
-      [...turns].reverse().map((t) => turn(t, writing.length > 0)),
+      [...turns].reverse().map((t) => turn(t, writing.length > 0, approvals)),
       sent.map(({ path, text }) => h("div", { class: "turn", "data-key": path }, bubble("mine", text), h("p", { class: "meta" }, "Sent. No node has taken it yet."))),
       writing.map(({ text }) => h("div", { class: "turn", "data-key": "draft", "aria-hidden": "true" }, bubble("draft", text))));
     if (atEnd) scroller.scrollTop = scroller.scrollHeight;
@@ -40,11 +43,12 @@ export async function render(root, { agent }, signal) {
 
   async function refresh() {
     const before = [...drafts];
+    approvals = (await get("/api/approvals", { limit: 500 }, signal)).items;
     await history.refresh();
     // A draft that grew during the request is newer than what the request says.
     const over = turns.some((t) => t.state === "running") ? [] : before.filter(([id, draft]) => drafts.get(id) === draft);
     for (const [id] of over) drafts.delete(id);
-    if (over.length) draw();
+    draw();
   }
 
   /** @param {string} text */
@@ -85,23 +89,24 @@ function welcome(agent) {
 /** @type {(kind: string, text: string) => HTMLElement} */
 const bubble = (kind, text) => h("p", { class: `bubble prose ${kind}`, dir: "auto", "data-key": kind }, text.trim());
 
-/** @param {Turn} turn @param {boolean} writing */
-function turn({ run, path, time, text, state, replies, waits, failures }, writing) {
+/** @param {Turn} turn @param {boolean} writing @param {Approval[]} approvals */
+function turn({ run, path, time, text, state, replies, waits, failures }, writing, approvals) {
   const silent = !replies?.length && !failures?.length;
   return h("div", { class: "turn", "data-key": path },
     text && bubble("mine", text),
     h("p", { class: "meta" }, when(time), " · ", runLink(run, "trace"), state === "cancelled" && " · cancelled", state === "done" && silent && " · no reply"),
     replies?.map((reply) => bubble("reply", reply)),
-    waits?.map(wait),
+    waits?.map((hold) => wait(hold, approvals)),
     failures?.map((f) => notice([h("strong", {}, `${f.node} failed: `), f.reason, state === "failed" && h("a", { href: "#/errors" }, "\nRetry it under Errors")], "bad")),
     state === "running" && !writing && !waits?.length && h("p", { class: "working muted small" }, "Working…"));
 }
 
-/** @param {Hold} hold */
-function wait({ node, reason }) {
-  const question = reason.replace(/ \(answer with `myelin approve [^()]*\)$/, "");
-  if (question === reason) return notice([h("strong", {}, `${node} waits: `), reason], "warn");
-  return notice([h("strong", {}, "Waiting for you: "), question, "\n", h("a", { href: "#/approvals" }, "Approve or deny it")], "warn");
+/** @param {Hold} hold @param {Approval[]} approvals */
+function wait({ node, reason }, approvals) {
+  // A node may have several questions open, and a wait names its own by id.
+  const approval = approvals.find((a) => a.node === node && reason.includes(a.id));
+  if (!approval) return notice([h("strong", {}, `${node} waits: `), reason], "warn");
+  return notice([h("strong", {}, "Waiting for you: "), approval.message, "\n", h("a", { href: "#/approvals" }, "Approve or deny it")], "warn");
 }
 
 /** @param {string} session @param {string} label @param {(text: string) => Promise<void>} send */

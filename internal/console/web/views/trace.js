@@ -22,8 +22,9 @@ export async function render(root, params, signal) {
     toast(cancelled ? "The run is cancelled." : "It had already ended.");
     await refresh();
   }, "danger");
+  let open = false;
   const expand = action("Open all", () => {
-    const open = expand.textContent === "Open all";
+    open = !open;
     for (const fold of body.querySelectorAll("details")) fold.open = open;
     fill(expand, open ? "Close all" : "Open all");
   });
