@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/myelin/myelin/internal/base/logfile"
 	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
@@ -55,7 +56,7 @@ func (a *attempt) finished(state journal.State, reason string, writes []write) f
 			if a.node.Spec.Ticks || a.node.Spec.Background || len(paths) == 0 {
 				event = c.log.Debug()
 			}
-			event.Str("node", w.Node).Str("in", w.Path).Strs("out", paths).Dur("took", time.Since(a.began)).Msg("hop")
+			event.Str("node", w.Node).Str("in", w.Path).Strs("out", paths).Dur("took", time.Since(a.began)).Msg(logfile.Hop)
 		})
 	}
 }
@@ -104,9 +105,12 @@ func (a *attempt) outdated(tx *journal.Tx, writes []write) bool {
 	return false
 }
 
+// overtakenReason is a part of the journal's format: nothing else tells a replay why such a delivery was skipped.
+const overtakenReason = "a newer version came"
+
 // overtaken skips a version, and leaves what it had appended to the next.
 func (a *attempt) overtaken() func(*journal.Tx) {
-	skip := a.finished(journal.Skipped, "a newer version came", nil)
+	skip := a.finished(journal.Skipped, overtakenReason, nil)
 	return func(tx *journal.Tx) {
 		tx.StandFor(tx.Follower(a.work.Delivery), cmp.Or(a.work.First, a.work.Version))
 		skip(tx)

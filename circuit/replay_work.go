@@ -11,10 +11,7 @@ import (
 	"github.com/myelin/myelin/topology"
 )
 
-const (
-	overtakenReason = "a newer version came"
-	unknownReason   = "a replay cannot know what it does"
-)
+const unknownReason = "a replay cannot know what it does"
 
 // work deals with one delivery that is due.
 func (r *replay) work(w journal.Work) error {

@@ -3,10 +3,10 @@ package cmd
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/llm/provider"
 	"github.com/myelin/myelin/internal/project"
 )
 
@@ -47,7 +47,7 @@ func explainWaits(p *project.Project, report sent, say func(string, ...any)) {
 	for _, h := range report.Waiting {
 		say("Your message is kept, and waits for %s: %s", h.Node, h.Reason)
 		// A server that is down cannot say which model it lacks.
-		if strings.Contains(h.Reason, "install Ollama") {
+		if provider.SaysOllamaIsDown(h.Reason) {
 			say("To get a model, run `ollama pull %s` once Ollama is up.", p.ModelOf(h.Node))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/internal/base/live"
+	"github.com/myelin/myelin/internal/base/logfile"
 )
 
 const (
@@ -27,7 +28,7 @@ func (c *Console) Write(line []byte) (int, error) {
 		return len(line), nil
 	}
 	kind, data := "log", bytes.TrimSpace(line)
-	if bytes.HasSuffix(data, []byte(`"message":"hop"}`)) {
+	if logfile.IsHop(line) {
 		kind = "hop"
 	}
 	if len(data) > longestLine {

@@ -167,6 +167,8 @@ type Unavailable struct {
 	// NeedsPerson is set when waiting alone is unlikely to help, as with a
 	// model that was never pulled.
 	NeedsPerson bool
+	// RateLimited is set when the server counts requests against a limit, and has had too many.
+	RateLimited bool
 }
 
 func (e *Unavailable) Error() string { return e.Reason }

@@ -25,6 +25,15 @@ const (
 	filesKept = 3
 )
 
+// Hop is the message of the line that an activation leaves. It names a kind of
+// line, for scripts too, and is a part of the log's format.
+const Hop = "hop"
+
+// IsHop reports whether a line's message is [Hop]. zerolog writes the message last.
+func IsHop(line []byte) bool {
+	return bytes.HasSuffix(bytes.TrimSpace(line), []byte(`"message":"`+Hop+`"}`))
+}
+
 type stream string
 
 const (
@@ -39,7 +48,7 @@ func streamOf(level zerolog.Level, line []byte) stream {
 	switch {
 	case level >= zerolog.WarnLevel:
 		return warnings
-	case level < zerolog.InfoLevel, bytes.HasSuffix(line, []byte(`"message":"hop"}`+"\n")):
+	case level < zerolog.InfoLevel, IsHop(line):
 		return hops
 	}
 	return notes

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,9 +17,6 @@ var (
 	// A service may count every request against a limit.
 	gentle = pace{2 * time.Second, time.Minute}
 )
-
-// rateLimited finds a 429 in a reason, which quotes the server's status.
-var rateLimited = regexp.MustCompile(`(?i)\b429\b|too many requests|rate.?limit`)
 
 // A backoff is a time during which no request is sent.
 type backoff struct {

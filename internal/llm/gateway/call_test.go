@@ -60,8 +60,8 @@ func TestNextServerThenFallback(t *testing.T) {
 
 func TestBackoff(t *testing.T) {
 	for fault, waits := range map[model.Unavailable][]float64{
-		{Reason: "dead at port 42901"}:              {0.5, 1, 2, 4, 5, 5},
-		{Reason: "busy (429)"}:                      {2, 4, 8, 16, 32, 60, 60},
+		{Reason: "dead at port 429"}:                {0.5, 1, 2, 4, 5, 5},
+		{Reason: "busy", RateLimited: true}:         {2, 4, 8, 16, 32, 60, 60},
 		{Reason: "later", RetryIn: 3 * time.Minute}: {180, 180},
 	} {
 		synctest.Test(t, func(t *testing.T) {

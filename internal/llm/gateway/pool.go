@@ -63,7 +63,7 @@ func isLocal(address string) bool {
 }
 
 func (m *member) pace(cause *model.Unavailable) pace {
-	if m.nearby && !rateLimited.MatchString(cause.Reason) {
+	if m.nearby && !cause.RateLimited {
 		return brisk
 	}
 	return gentle

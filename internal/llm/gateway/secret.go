@@ -64,7 +64,9 @@ func hide(err error, key string) error {
 	}
 	text := strings.ReplaceAll(err.Error(), key, "[key]")
 	if down, ok := errors.AsType[*model.Unavailable](err); ok {
-		return &model.Unavailable{Reason: text, RetryIn: down.RetryIn, NeedsPerson: down.NeedsPerson}
+		hidden := *down
+		hidden.Reason = text
+		return &hidden
 	}
 	if _, ok := errors.AsType[*model.Refused](err); ok {
 		return &model.Refused{Reason: text}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,6 +37,17 @@ func waiting(cause error, format string, args ...any) error {
 
 func needsPerson(format string, args ...any) error {
 	return &model.Unavailable{Reason: fmt.Sprintf(format, args...), NeedsPerson: true}
+}
+
+// rateLimit finds a 429, also where a proxy passes one on under another status.
+var rateLimit = regexp.MustCompile(`(?i)\b429\b|too many requests|rate.?limit`)
+
+// markRateLimit notes on an explanation whether its cause was a rate limit.
+func markRateLimit(explained, cause error) {
+	if down, ok := errors.AsType[*model.Unavailable](explained); ok {
+		failure := failureOf(cause)
+		down.RateLimited = failure.status == http.StatusTooManyRequests || rateLimit.MatchString(failure.message)
+	}
 }
 
 // withoutURL drops net/http's wrapper, which quotes the user name and the query.

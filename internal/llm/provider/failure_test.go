@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/myelin/myelin/internal/dev/ollamatest"
+	"github.com/myelin/myelin/nodes/model"
 )
 
 func TestFailures(t *testing.T) {
@@ -78,6 +79,31 @@ func TestAModelThatOllamaCannotLoadIsNoFaultOfTheInput(t *testing.T) {
 				assert.Equal(t, "person", ollamatest.Outcome(err), message)
 				assert.ErrorContains(t, err, cure)
 			}
+		}
+	}
+}
+
+func TestARateLimitIsKnownByWhatTheServerSaid(t *testing.T) {
+	for _, tc := range []struct {
+		status  int
+		message string
+		limited bool
+	}{
+		{429, "slow down", true},
+		{429, "insufficient_quota", true},
+		{503, "upstream: rate limit reached", true},
+		{500, "upstream answered 429", true},
+		{503, "busy", false},
+		{500, "broken", false},
+	} {
+		says := ollamatest.Says(tc.status, `{"error":"`+tc.message+`"}`)
+		hosted := httptest.NewServer(says)
+		t.Cleanup(hosted.Close)
+		for provider, url := range map[string]string{Ollama: ollamatest.New(t).On("chat", says).URL, OpenAI: hosted.URL + "/429/v1"} {
+			_, err := open(t, Config{Provider: provider, URL: url, Model: "m"}).Chat(t.Context(), ollamatest.Hello, 0)
+			var down *model.Unavailable
+			require.ErrorAs(t, err, &down)
+			assert.Equal(t, tc.limited, down.RateLimited, down.Reason)
 		}
 	}
 }

@@ -10,7 +10,13 @@ import (
 	"github.com/myelin/myelin/nodes/model"
 )
 
-func (o *ollama) explain(err error, p profile, tokens int64) error {
+const installOllama = "install Ollama"
+
+// SaysOllamaIsDown reads the reason of a wait, which is all that the journal keeps of its cause.
+func SaysOllamaIsDown(reason string) bool { return strings.Contains(reason, installOllama) }
+
+func (o *ollama) explain(err error, p profile, tokens int64) (explained error) {
+	defer func() { markRateLimit(explained, err) }()
 	if _, ok := errors.AsType[*model.Refused](err); ok {
 		return err
 	}
@@ -26,7 +32,7 @@ func (o *ollama) explain(err error, p profile, tokens int64) error {
 			"Ollama at %s is busy (%v); if that lasts, restart `ollama serve`, or set %s to another server", o.address, err, o.address.source)
 	case isDown(err):
 		return waiting(err,
-			"Ollama does not answer at %s (%v); install Ollama and start it with `ollama serve`, or set %s to where it runs", o.address, err, o.address.source)
+			"Ollama does not answer at %s (%v); %s and start it with `ollama serve`, or set %s to where it runs", o.address, err, installOllama, o.address.source)
 	case cannotSign(err):
 		return needsPerson("there is no key for %s; make one at ollama.com/settings/keys, and set `api_key: ${OLLAMA_API_KEY}` under `models`", o.address)
 	case status == http.StatusPaymentRequired:

@@ -69,7 +69,8 @@ func (r remote) named() (profile, error) {
 	return profile{name: r.model, context: r.context, ignoresSchema: r.provider == Anthropic && !r.official}, nil
 }
 
-func (r remote) explain(err error, p profile, tokens int64) error {
+func (r remote) explain(err error, p profile, tokens int64) (explained error) {
+	defer func() { markRateLimit(explained, err) }()
 	if _, ok := errors.AsType[*model.Refused](err); ok {
 		return err
 	}

@@ -60,7 +60,9 @@ func (s secrets) remove(text string) string {
 func (s secrets) clean(err error) error {
 	text := s.remove(err.Error())
 	if e, ok := errors.AsType[*model.Unavailable](err); ok {
-		return &model.Unavailable{Reason: text, RetryIn: e.RetryIn, NeedsPerson: e.NeedsPerson}
+		cleaned := *e
+		cleaned.Reason = text
+		return &cleaned
 	}
 	if _, ok := errors.AsType[*model.Refused](err); ok {
 		return &model.Refused{Reason: text}
