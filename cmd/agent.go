@@ -16,6 +16,7 @@ import (
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agent/wiring"
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/project"
 	"github.com/myelin/myelin/internal/tools/staff"
 	"github.com/myelin/myelin/topology"
@@ -146,7 +147,7 @@ func (c *cli) listAgents(_ context.Context, p *project.Project, _ []string) erro
 		}
 		rows := []string{"AGENT\tTYPE\tPURPOSE"}
 		for _, a := range agents {
-			rows = append(rows, strings.Repeat("  ", a.Depth)+a.ID+"\t"+cmp.Or(oneLine(a.Type), "-")+"\t"+oneLine(a.Purpose))
+			rows = append(rows, strings.Repeat("  ", a.Depth)+a.ID+"\t"+cmp.Or(wording.OneLine(a.Type), "-")+"\t"+wording.OneLine(a.Purpose))
 		}
 		c.table(rows)
 		for _, a := range agents {

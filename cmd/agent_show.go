@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/project"
 )
 
@@ -72,17 +73,17 @@ func (c *cli) sayAgent(r agentReport) {
 		if t.Confirm {
 			t.Name += " (needs approval)"
 		}
-		tools = append(tools, t.Name+"\t"+oneLine(t.Help))
+		tools = append(tools, t.Name+"\t"+wording.OneLine(t.Help))
 	}
 	for _, s := range r.Skills {
-		skills = append(skills, s.Name+"\t"+oneLine(s.Description))
+		skills = append(skills, s.Name+"\t"+wording.OneLine(s.Description))
 	}
 	for _, check := range r.Checklist {
 		if strings.HasPrefix(check.When, "cron-") { // such a name says nothing
 			check.When = strings.TrimSpace(check.Cron + " " + check.Zone)
 		}
 		for _, item := range check.Items {
-			checks = append(checks, check.When+"\t"+oneLine(item))
+			checks = append(checks, check.When+"\t"+wording.OneLine(item))
 		}
 	}
 	c.say("=== Prompt\n%s", strings.TrimSuffix(r.Prompt, "\n"))

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/project"
 )
 
@@ -73,7 +74,7 @@ func (c *cli) sayApprovals(waiting []circuit.Approval) {
 	rows := []string{"ID\tSINCE\tNODE\tFILE\tMESSAGE"}
 	for _, a := range waiting {
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s v%d\t%s",
-			a.ID, a.Time.Format(time.DateTime), a.Node, a.Path, a.Version, oneLine(a.Message)))
+			a.ID, a.Time.Format(time.DateTime), a.Node, a.Path, a.Version, wording.OneLine(a.Message)))
 	}
 	c.table(rows)
 	c.say("\nAnswer with %s or %s", c.typed("approve", "ID"), c.typed("deny", "ID"))

@@ -19,6 +19,7 @@ import (
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/base/logfile"
 	"github.com/myelin/myelin/internal/base/outage"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/project"
 	"github.com/myelin/myelin/nodes"
 )
@@ -124,7 +125,7 @@ func (c *cli) report(err error) int {
 	switch {
 	case ok:
 	case !c.parsed:
-		e = exit{exitUsage, fmt.Errorf("%s; see `myelin --help`", oneLine(err.Error()))}
+		e = exit{exitUsage, fmt.Errorf("%s; see `myelin --help`", wording.OneLine(err.Error()))}
 	case errors.Is(err, context.Canceled):
 		e = exit{exitFailure, errors.New("interrupted")}
 	default:

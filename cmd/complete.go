@@ -13,6 +13,7 @@ import (
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/agentdir"
 	"github.com/myelin/myelin/internal/author/reference"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/project"
 )
 
@@ -84,7 +85,7 @@ func offered(choices []choice, typed string) (words []string, directive cobra.Sh
 		if strings.HasSuffix(c.value, "/") {
 			directive |= cobra.ShellCompDirectiveNoSpace
 		}
-		words = append(words, strings.TrimSuffix(c.value+"\t"+harmless(oneLine(c.about)), "\t"))
+		words = append(words, strings.TrimSuffix(c.value+"\t"+harmless(wording.OneLine(c.about)), "\t"))
 	}
 	return words, directive
 }

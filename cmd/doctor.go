@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/project"
 )
 
@@ -27,7 +28,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 			if models {
 				checks = append(checks, project.TryModels(cmd.Context(), c.dir, c.kinds, func(label string) {
 					if isTerminal(c.errOut) {
-						_, _ = fmt.Fprintf(c.errOut, "trying %s ...\n", oneLine(label))
+						_, _ = fmt.Fprintf(c.errOut, "trying %s ...\n", wording.OneLine(label))
 					}
 				})...)
 			}
@@ -49,7 +50,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 func (c *cli) sayChecks(checks []project.Diagnosis) {
 	var rows []string
 	for _, d := range checks {
-		text := oneLine(strings.TrimSuffix(d.Message+"; "+d.Cure, "; "))
+		text := wording.OneLine(strings.TrimSuffix(d.Message+"; "+d.Cure, "; "))
 		rows = append(rows, string(d.Status)+"\t"+d.Name+"\t"+text)
 	}
 	c.table(rows)

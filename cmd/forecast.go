@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -124,7 +125,7 @@ func (f *forecast) outlook() (o outlook) {
 			o.left = max(o.left, time.Duration(left/float64(n.handled)*float64(n.busy)))
 		}
 		o.moving = o.moving || n.Pending > 0 && !n.stuck()
-		switch reason := oneLine(n.Reason); {
+		switch reason := wording.OneLine(n.Reason); {
 		case n.Blocked > 0:
 			o.waits = n.ID + " waits: " + reason
 		case n.State == circuit.Error:

@@ -45,8 +45,6 @@ func harmless(text string) string {
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // table prints rows of tab-separated cells in columns.
 func (c *cli) table(rows []string) {
 	for _, line := range aligned(rows) {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/project"
 )
 
@@ -134,7 +135,7 @@ func (c *cli) statusNotes(s circuit.Status) (notes []string) {
 
 func nearestField(m circuit.MissingField) string {
 	if m.Nearest == "" {
-		return "; check the name in: " + oneLine(m.Condition)
+		return "; check the name in: " + wording.OneLine(m.Condition)
 	}
 	return "; did you mean " + m.Nearest + "?"
 }

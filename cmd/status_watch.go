@@ -64,7 +64,7 @@ func (c *cli) redrawStatus(s circuit.Status, fault error) error {
 	if fault != nil {
 		rows = wrap(fault.Error(), columns-1)
 	}
-	rows = append(rows[:min(len(rows), height-1)], clip(time.Now().Format(time.TimeOnly)+"  Ctrl-C leaves", columns-1))
+	rows = append(rows[:min(len(rows), height-1)], fitColumns(time.Now().Format(time.TimeOnly)+"  Ctrl-C leaves", columns-1))
 	_, err := io.WriteString(c.out, home+wrapOff+strings.Join(rows, eraseRight+"\r\n")+eraseBelow+wrapOn)
 	return err
 }
@@ -89,7 +89,7 @@ func (c *cli) statusFrame(s circuit.Status, columns, height int) []string {
 	}
 	rows := slices.Concat([]string{c.statusHeading(s), ""}, aligned(statusRows(shown)), hidden, notes)
 	for i := range rows {
-		rows[i] = clip(rows[i], columns)
+		rows[i] = fitColumns(rows[i], columns)
 	}
 	return rows
 }

@@ -43,8 +43,8 @@ func windowOf(w io.Writer) (columns, rows int) {
 	return 80, 24
 }
 
-// clip cuts a line to fit, and marks the cut.
-func clip(line string, columns int) string {
+// fitColumns cuts a line to fit, and marks the cut.
+func fitColumns(line string, columns int) string {
 	if len(wrap(line, columns)) > 1 {
 		return wrap(line, max(columns-1, 2))[0] + "…"
 	}
@@ -63,7 +63,7 @@ func (f *footer) set(w io.Writer, text string) {
 	defer f.mu.Unlock()
 	if text != "" {
 		columns, _ := windowOf(w)
-		text = wrapOff + clip(harmless(text), columns-1) + wrapOn
+		text = wrapOff + fitColumns(harmless(text), columns-1) + wrapOn
 	}
 	if text != f.text {
 		f.text = text

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/project"
 )
 
@@ -45,7 +46,7 @@ func (c *cli) verifyCommand() *cobra.Command {
 
 func (c *cli) sayDiscrepancies(sort string, all []circuit.Discrepancy) {
 	for _, d := range all[:min(len(all), maxDiscrepancies)] {
-		c.say("%s (%s) %s: %s", sort, d.Kind, d.Path, oneLine(strings.TrimSuffix(d.Message+"; "+d.Cure, "; ")))
+		c.say("%s (%s) %s: %s", sort, d.Kind, d.Path, wording.OneLine(strings.TrimSuffix(d.Message+"; "+d.Cure, "; ")))
 	}
 	if more := len(all) - maxDiscrepancies; more > 0 {
 		c.say("%s: %d more, which --json lists", sort, more)

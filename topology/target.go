@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 const (
@@ -184,7 +186,7 @@ func (s segment) safe(fillings []filling, first, folder bool) (string, bool) {
 			for i, f := range fillings {
 				if keep := room - len(f.suffix) - len(pad[0]+pad[1]); cut && len(f.stem) > keep {
 					keep = max(0, keep-hashDigits-1)
-					f.stem = strings.ToValidUTF8(f.stem[:keep], "") + "-" + shortHash(f.stem, hashDigits)
+					f.stem = wording.FirstBytes(f.stem, keep) + "-" + shortHash(f.stem, hashDigits)
 				}
 				texts[i] = pad[0] + f.stem + f.suffix + pad[1]
 			}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 // A view is an alarm as a caller sees it.
@@ -88,4 +89,4 @@ func cancel(s *state, now time.Time, c tool.Call, args cancelArgs) (view, error)
 }
 
 // tidy removes the differences of case and spacing that mean nothing.
-func tidy(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+func tidy(text string) string { return strings.ToLower(wording.OneLine(text)) }

@@ -3,11 +3,11 @@ package alarm
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 // summaryRunes bounds an event's summary; its payload has the whole text.
@@ -112,7 +112,7 @@ func (al alarm) reminder(series string, zone *time.Location) bridge.Event {
 		Type:      name + ".reminder",
 		Source:    name,
 		SessionID: al.SessionID,
-		Summary:   fmt.Sprintf("Reminder: %.*s", summaryRunes, strings.Join(strings.Fields(al.Text), " ")),
+		Summary:   fmt.Sprintf("Reminder: %.*s", summaryRunes, wording.OneLine(al.Text)),
 		Payload:   payload,
 		Untrusted: al.Untrusted,
 	}

@@ -45,11 +45,11 @@ func Received(session, text string) bridge.Event {
 }
 
 func summarise(text string) string {
-	line := []rune(strings.Join(strings.Fields(text), " "))
-	if len(line) > summaryRunes {
-		return string(line[:summaryRunes-1]) + "…"
+	line := wording.OneLine(text)
+	if _, over := wording.Split(line, summaryRunes); over != "" {
+		return wording.Clip(line, summaryRunes-1) // the ellipsis counts
 	}
-	return string(line)
+	return line
 }
 
 type app struct{ env apps.Env }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/base/durable"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 type writeArgs struct {
@@ -23,7 +24,7 @@ func (a *app) write(_ context.Context, c tool.Call, args writeArgs) (entry, erro
 	if e.Text == "" {
 		return entry{}, &tool.Failure{Message: "diary.write: the text is empty; give it something to write down"}
 	}
-	e.Untrusted = strings.Join(strings.Fields(strings.ReplaceAll(c.Untrusted, ">", " ")), " ") // it goes in a comment
+	e.Untrusted = wording.OneLine(strings.ReplaceAll(c.Untrusted, ">", " ")) // it goes in a comment
 	if c.Key != "" {
 		sum := sha256.Sum256([]byte(c.Key))
 		e.mark = hex.EncodeToString(sum[:8])

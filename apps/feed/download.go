@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/internal/base/webclient"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 const (
@@ -128,7 +129,7 @@ func unreachable(err error, timeout time.Duration) error {
 	} else if inner, ok := errors.AsType[*url.Error](err); ok {
 		err = inner.Err
 	}
-	return quoting{reworded{clip(err.Error(), 250) + "; check the URL, or try again later", err}}
+	return quoting{reworded{wording.Clip(err.Error(), 250) + "; check the URL, or try again later", err}}
 }
 
 // A reworded error keeps its cause, and none of the cause's words.

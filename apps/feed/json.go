@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -72,7 +73,7 @@ func parseHotList(text string, items *topology.Expr) (listing, error) {
 	}
 	value, err := items.Eval(&topology.Scope{File: file})
 	if err != nil {
-		return listing{}, quoting{fmt.Errorf("%s; %s", clip(err.Error(), 300), cure)}
+		return listing{}, quoting{fmt.Errorf("%s; %s", wording.Clip(err.Error(), 300), cure)}
 	}
 	entries, ok := value.([]any)
 	if !ok {

@@ -99,7 +99,7 @@ func (l listing) settled(s source, base *url.URL) listing {
 	items, taken, namesakes := []item{}, map[string]bool{}, map[string]int{}
 	// From the oldest, so that an item keeps its id when a namesake arrives.
 	for _, it := range slices.Backward(l.items) {
-		it.Title, it.Text = clip(oneLine(it.Title), maxTitle), clip(strings.TrimSpace(it.Text), maxText)
+		it.Title, it.Text = wording.Clip(wording.OneLine(it.Title), maxTitle), wording.Clip(strings.TrimSpace(it.Text), maxText)
 		own := it.identity()
 		first, whole := digest(s.url, own), digest(s.url, own, it.Link, it.Title, it.Text)
 		dated := digest(whole, it.Published)
@@ -127,7 +127,7 @@ func (l listing) settled(s source, base *url.URL) listing {
 		items[i].soleID = it.soleID && namesakes[it.ID] == 1
 	}
 	slices.Reverse(items)
-	return listing{title: clip(oneLine(l.title), maxTitle), items: items}
+	return listing{title: wording.Clip(wording.OneLine(l.title), maxTitle), items: items}
 }
 
 // identity is never the link alone, which some feeds give to all their items.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 const (
@@ -183,5 +184,5 @@ func event(s source, feed string, it item) bridge.Event {
 		Source string `json:"source"`
 		Feed   string `json:"feed"`
 	}{it, s.name, feed})
-	return bridge.Event{ID: it.ID, Type: "feed.item", Summary: clip(oneLine(cmp.Or(it.Title, it.Text, it.Link)), 200), Payload: payload}
+	return bridge.Event{ID: it.ID, Type: "feed.item", Summary: wording.Clip(wording.OneLine(cmp.Or(it.Title, it.Text, it.Link)), 200), Payload: payload}
 }

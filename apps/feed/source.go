@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -96,13 +97,13 @@ var unschemed = regexp.MustCompile(`^(?:[^/]*@)?((?:[\w-]+\.)+[\w-]+(?::\d+)?|lo
 // shown is only the host of a URL, since a private feed's secret may be in any other part.
 func (s source) shown() string {
 	if s.web != nil {
-		return clip(s.web.Scheme+"://"+s.web.Host, 300)
+		return wording.Clip(s.web.Scheme+"://"+s.web.Host, 300)
 	}
 	if m := unschemed.FindStringSubmatch(s.url); m != nil {
 		return m[1] + "/…"
 	}
 	path, _, _ := strings.Cut(s.url, "?")
-	return clip(path, 300)
+	return wording.Clip(path, 300)
 }
 
 func onWeb(u *url.URL) bool {

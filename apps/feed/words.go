@@ -6,8 +6,6 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
-
-	"github.com/myelin/myelin/internal/base/wording"
 )
 
 // wordsIfHTML is for RSS, which does not say whether a text is HTML. One with
@@ -112,14 +110,4 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
-}
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// clip cuts text after n characters, and shows that it did.
-func clip(text string, n int) string {
-	if head, rest := wording.Split(text, n); rest != "" {
-		return head + "…"
-	}
-	return text
 }

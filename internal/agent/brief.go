@@ -9,6 +9,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/nodes/model"
 )
@@ -98,11 +99,11 @@ func tokensOf(messages ...model.Message) (n int) {
 
 const cutMark = "\n[the rest is cut to fit the context]"
 
-// clip shortens text to about room tokens.
-func clip(text string, room int) string {
+// fitTokens shortens text to about room tokens.
+func fitTokens(text string, room int) string {
 	if agentdir.Tokens(text) <= room {
 		return text
 	}
 	end := sort.Search(len(text), func(i int) bool { return agentdir.Tokens(text[:i]+cutMark) > room })
-	return strings.ToValidUTF8(text[:max(end-1, 0)], "") + cutMark
+	return wording.FirstBytes(text, max(end-1, 0)) + cutMark
 }

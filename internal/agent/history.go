@@ -102,7 +102,7 @@ func (t *turn) recount(ctx context.Context, h history, room int) ([]model.Messag
 		if err != nil {
 			return nil, err
 		}
-		t.summary = &summary{clip(text, room/2), h.Exchanges[:split]}
+		t.summary = &summary{fitTokens(text, room/2), h.Exchanges[:split]}
 		h.Summary, h.Exchanges = t.summary.text, h.Exchanges[split:]
 	}
 	return h.messages(), nil
@@ -111,11 +111,11 @@ func (t *turn) recount(ctx context.Context, h history, room int) ([]model.Messag
 func (t *turn) summarise(ctx context.Context, older history, room int) (string, error) {
 	var transcript strings.Builder
 	for _, m := range older.messages() {
-		fmt.Fprintf(&transcript, "%s: %s\n\n", m.Role, clip(m.Text, room/2))
+		fmt.Fprintf(&transcript, "%s: %s\n\n", m.Role, fitTokens(m.Text, room/2))
 	}
 	request := model.Request{Messages: []model.Message{
 		{Role: model.System, Text: fmt.Sprintf(summarisePrompt, max(room/4, 20))},
-		{Role: model.User, Text: clip(transcript.String(), 2*room)},
+		{Role: model.User, Text: fitTokens(transcript.String(), 2*room)},
 	}}
 	text, err := t.ask(ctx, "summarise", request, func(a model.Answer) ([]byte, error) { return []byte(strings.TrimSpace(a.Text)), nil })
 	return string(text), err

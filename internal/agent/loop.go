@@ -40,7 +40,7 @@ func (t *turn) loop(ctx context.Context, messages []model.Message) error {
 			if seen[same]++; seen[same] == mostRepeats {
 				const longest = 100
 				t.stop("repeated call", "I stopped, because I called %s %d times with the same arguments, and got the same result each time: %s",
-					result.Command, mostRepeats, clip(observed, longest))
+					result.Command, mostRepeats, fitTokens(observed, longest))
 				return nil
 			}
 		}
@@ -101,7 +101,7 @@ func (t *turn) fit(messages []model.Message) []model.Message {
 	messages = slices.Clone(messages)
 	for i, m := range messages {
 		if size := agentdir.Tokens(m.Text); m.Role == model.ToolResult && over > 0 && size > least {
-			messages[i].Text = clip(m.Text, max(size-over, least))
+			messages[i].Text = fitTokens(m.Text, max(size-over, least))
 			over -= size - agentdir.Tokens(messages[i].Text)
 			t.noteCut("a result of " + m.Answers.Name + " was shortened")
 		}

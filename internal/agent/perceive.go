@@ -37,7 +37,7 @@ func (t *turn) perceive(ctx context.Context) ([]model.Message, error) {
 	room := t.brief.Room
 	earlier, err := t.recount(ctx, r.History, room/2)
 	asked := model.Message{Role: model.User, Text: r.Memories.within(room / 6)}
-	text := clip(t.message.text, max(room*7/8-tokensOf(earlier...)-tokensOf(asked), leastPrompt))
+	text := fitTokens(t.message.text, max(room*7/8-tokensOf(earlier...)-tokensOf(asked), leastPrompt))
 	if asked.Text += text; text != t.message.text {
 		t.message.text = text
 		t.noteCut("the message was shortened")
@@ -127,7 +127,7 @@ func (t *turn) recall(ctx context.Context, key string) (r recollection, err erro
 	if r.History, err = readHistory(t.agent, t.session()); err != nil {
 		return r, err
 	}
-	query := strings.TrimSuffix(clip(t.message.text, longestQuery), cutMark)
+	query := strings.TrimSuffix(fitTokens(t.message.text, longestQuery), cutMark)
 	call, err := t.env.Request(t.in, t.message.Conversation, key)
 	if err != nil {
 		return r, err
@@ -155,5 +155,5 @@ func (m memories) within(room int) string {
 		}
 		b.WriteString(found.Text + "\n")
 	}
-	return "From your memory, which may or may not bear on this:\n" + clip(b.String(), room) + "\n---\n"
+	return "From your memory, which may or may not bear on this:\n" + fitTokens(b.String(), room) + "\n---\n"
 }

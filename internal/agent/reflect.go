@@ -14,6 +14,7 @@ import (
 
 	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/base/durable"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 // recording keeps two nodes of one agent from writing its records at once.
@@ -62,7 +63,7 @@ func (t *turn) record(key string) error {
 	}
 	const longest = 200
 	short := func(text string) string {
-		return strings.Join(strings.Fields(strings.Replace(clip(text, longest), cutMark, " ...", 1)), " ")
+		return wording.OneLine(strings.Replace(fitTokens(text, longest), cutMark, " ...", 1))
 	}
 	entry := fmt.Sprintf("- %s %s\n  - %s <!-- %s -->\n", now.Format("15:04"), short(t.message.text), short(t.reply.Text), key)
 	if err := appendOnce(filepath.Join(t.agent.Path("memory/daily"), day+".md"), key, entry); err != nil || t.message.isCheck() {

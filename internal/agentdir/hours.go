@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/text/width"
+
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 const day = 24 * time.Hour
@@ -78,7 +80,7 @@ func unclear(start, end string, from, to time.Duration) bool {
 
 // plain gives text in lower case, with narrow digits and colons, and single spaces.
 func plain(text string) string {
-	return strings.Join(strings.Fields(strings.ToLower(width.Fold.String(text))), " ")
+	return wording.OneLine(strings.ToLower(width.Fold.String(text)))
 }
 
 var clockForm = lazily(`^(凌晨|早上|早晨|上午|中午|下午|傍晚|晚上)? ?(\d{1,2})(?:[:.](\d\d)| ?[点點时時] ?(?:(\d{1,2}) ?分?|(半)|整)?)? ?(?:([ap])\.?m\.?)?$`)

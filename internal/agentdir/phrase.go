@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 // readMark stands in a text for the words that have been read as a time.
@@ -71,7 +73,7 @@ func readTime(text string) (t timing, rest string) {
 		}
 		return readMark
 	})
-	rest = strings.Join(strings.Fields(emphasis().ReplaceAllString(rest, " ")), " ")
+	rest = wording.OneLine(emphasis().ReplaceAllString(rest, " "))
 	for _, term := range terms {
 		rest = term.form().ReplaceAllStringFunc(rest, func(words string) string {
 			if m := term.form().FindStringSubmatch(words); m == nil || !term.read(&t, m) {

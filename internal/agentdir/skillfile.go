@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -96,7 +97,7 @@ func oneLine(value any) string {
 	if value == nil {
 		return ""
 	}
-	return strings.Join(strings.Fields(fmt.Sprint(value)), " ")
+	return wording.OneLine(fmt.Sprint(value))
 }
 
 // nameList reads a list of names, or text with commas between them.

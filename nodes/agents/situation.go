@@ -99,7 +99,7 @@ func recalled(in *circuit.Activation, turns []circuit.Turn) (lines []string, err
 				// The day tells which of two that disagree is the later.
 				day, _, _ := strings.Cut(nodes.TextField(memory, "saved"), "T")
 				origin := cmp.Or(day, nodes.TextField(memory, "file"), "undated")
-				lines = append(lines, fmt.Sprintf("- (%s) %s", origin, clip(strings.Join(strings.Fields(text), " "))))
+				lines = append(lines, fmt.Sprintf("- (%s) %s", origin, clipRecalled(wording.OneLine(text))))
 			}
 		}
 	}
@@ -114,7 +114,7 @@ func (s situation) tell(present ...string) string {
 		b.WriteString("Earlier in this conversation:\n")
 		for _, turn := range s.earlier {
 			for _, line := range append([]string{describe(turn.Root)}, deeds(turn)...) {
-				b.WriteString(clip(line) + "\n")
+				b.WriteString(clipRecalled(line) + "\n")
 			}
 		}
 		b.WriteString("\n")
@@ -145,8 +145,8 @@ func describe(f topology.File) string {
 	case text != "" && (kind == "" || kind == messageType) || kind == chatevent.MediaType:
 		return describeMessage(text, chatevent.In(doc), fields)
 	case kind != "" && len(fields) > 0:
-		return strings.Join(strings.Fields(fmt.Sprintf("Event %s from %s: %s", kind,
-			cmp.Or(nodes.TextField(doc, "source"), "outside"), nodes.TextField(doc, "summary"))), " ") + " " + compact(payload)
+		return wording.OneLine(fmt.Sprintf("Event %s from %s: %s", kind,
+			cmp.Or(nodes.TextField(doc, "source"), "outside"), nodes.TextField(doc, "summary"))) + " " + compact(payload)
 	case doc != nil && json.Valid(wording.WithoutBOM(f.Content)):
 		return "File " + f.Path + ": " + compact(doc)
 	}
@@ -194,9 +194,6 @@ func compact(v any) string {
 	return out.String()
 }
 
-func clip(line string) string {
-	if runes := []rune(line); len(runes) > recalledLength {
-		return string(runes[:recalledLength]) + " [the rest is left out]"
-	}
-	return line
+func clipRecalled(line string) string {
+	return wording.ClipWith(line, recalledLength, " [the rest is left out]")
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/chatevent"
 	"github.com/myelin/myelin/nodes"
 	"github.com/myelin/myelin/topology"
@@ -105,7 +106,7 @@ func subject(f topology.File) string {
 		if r := (nodes.Result{}); topology.DecodeJSON(f.Content, &r) == nil && r.IsReply() {
 			return nodes.TextField(doc, "kwargs.text")
 		}
-		return strings.Join(strings.Fields(command+" "+fieldJSON(doc, "kwargs")+" "+fieldJSON(doc, "result")), " ")
+		return wording.OneLine(command + " " + fieldJSON(doc, "kwargs") + " " + fieldJSON(doc, "result"))
 	}
 	if _, isEvent := nodes.Field(doc, "payload"); isEvent {
 		return cmp.Or(nodes.TextField(doc, "payload.text"), nodes.TextField(doc, "summary"), fieldJSON(doc, "payload"))
@@ -116,7 +117,7 @@ func subject(f topology.File) string {
 func fieldJSON(doc any, name string) string {
 	value, _ := nodes.Field(doc, name)
 	text, _ := circuit.JSON(value) // it came from JSON
-	if line := strings.Join(strings.Fields(string(text)), " "); line != "null" && line != "{}" {
+	if line := wording.OneLine(string(text)); line != "null" && line != "{}" {
 		return line
 	}
 	return ""

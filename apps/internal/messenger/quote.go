@@ -3,8 +3,8 @@ package messenger
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/chatevent"
 )
 
@@ -21,7 +21,7 @@ type Quote struct {
 // trustedText is the fact that the bot said a text in work that no stranger had
 // a hand in. Services trim and change white space.
 func trustedText(text string) string {
-	return digest("trusted", strings.Join(strings.Fields(text), " "))
+	return digest("trusted", wording.OneLine(text))
 }
 
 func (m *Messenger) noteTrusted(parts []string) {

@@ -1,7 +1,10 @@
 // Package wording cuts, lists and compares texts. It knows nothing of their meaning.
 package wording
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Split cuts text after n characters.
 func Split(text string, n int) (head, tail string) {
@@ -13,6 +16,25 @@ func Split(text string, n int) (head, tail string) {
 	}
 	return text, ""
 }
+
+// Clip cuts text after n characters, and adds an ellipsis if it did.
+func Clip(text string, n int) string { return ClipWith(text, n, "…") }
+
+// ClipWith is [Clip] with another mark for the cut.
+func ClipWith(text string, n int, mark string) string {
+	if head, tail := Split(text, n); tail != "" {
+		return head + mark
+	}
+	return text
+}
+
+// FirstBytes returns the whole characters in the first n bytes of text.
+func FirstBytes(text string, n int) string {
+	return strings.ToValidUTF8(text[:min(len(text), n)], "")
+}
+
+// OneLine trims text, and makes each run of white space in it one space.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // Strings returns the text of each item.
 func Strings[T fmt.Stringer](items []T) []string {

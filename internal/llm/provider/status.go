@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/internal/base/webclient"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 const (
@@ -51,9 +52,9 @@ func readFailure(resp *http.Response, hidden secrets) statusError {
 
 func (e statusError) shortened(hidden secrets) statusError {
 	// A key that was cut in two would no longer be found.
-	e.message = strings.Join(strings.Fields(hidden.remove(e.message)), " ")
+	e.message = wording.OneLine(hidden.remove(e.message))
 	if len(e.message) > maxErrorText {
-		e.message = strings.ToValidUTF8(e.message[:maxErrorText], "") + "..."
+		e.message = wording.FirstBytes(e.message, maxErrorText) + "..."
 	}
 	return e
 }

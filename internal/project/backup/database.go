@@ -14,6 +14,8 @@ import (
 
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
+
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 func dsn(name, query string) string {
@@ -86,7 +88,7 @@ func (m *mirror) checkCopies(ctx context.Context) error {
 		err := CheckDatabase(ctx, m.target(p))
 		if e, ok := errors.AsType[*sqlite.Error](err); ok && e.Code()&0xff == codes.SQLITE_CORRUPT || errors.As(err, new(unsound)) {
 			return fmt.Errorf("%s is damaged (%s), so no backup was made; keep your earlier ones, and see `myelin verify` for the cure",
-				m.source(p), strings.Join(strings.Fields(err.Error()), " "))
+				m.source(p), wording.OneLine(err.Error()))
 		}
 	}
 	return ctx.Err()

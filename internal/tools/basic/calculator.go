@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 const (
@@ -61,7 +62,7 @@ func calculate(_ context.Context, _ tool.Call, args calculatorArgs) (answer, err
 // plain rewrites arithmetic as people type it into what the parser takes.
 func plain(text string) string {
 	text = strings.ToLower(signs.Replace(width.Fold.String(text)))
-	text = strings.TrimRight(strings.Join(strings.Fields(text), " "), "=? ")
+	text = strings.TrimRight(wording.OneLine(text), "=? ")
 	return words().ReplaceAllStringFunc(text, func(word string) string {
 		if len(word) > 18 && strings.Trim(word, "0123456789") == "" {
 			return word + ".0" // the parser refuses an integer beyond 64 bits

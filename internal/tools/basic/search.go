@@ -99,9 +99,6 @@ func around(line string, at int) string {
 		_, line = wording.Split(line, at-maxMatch/4)
 		line = "…" + line
 	}
-	line, rest := wording.Split(strings.TrimSpace(line), maxMatch)
-	if rest != "" {
-		line += "…"
-	}
+	line = wording.Clip(strings.TrimSpace(line), maxMatch)
 	return strings.Clone(line) // or it would keep the whole file in memory
 }

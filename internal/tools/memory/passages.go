@@ -47,7 +47,7 @@ func passages(text string, most int) (all []passage) {
 			finish()
 		}
 		for line != "" {
-			part := clip(line, most)
+			part := firstWords(line, most)
 			size := utf8.RuneCountInString(part)
 			if line = line[len(part):]; length+size > most {
 				finish()
@@ -62,8 +62,8 @@ func passages(text string, most int) (all []passage) {
 	return all
 }
 
-// clip returns at most n characters from the start of text, and ends between words if it can.
-func clip(text string, n int) string {
+// firstWords returns at most n characters from the start of text, and ends between words if it can.
+func firstWords(text string, n int) string {
 	count, gap := 0, 0
 	for at, r := range text {
 		if count++; count > n {

@@ -56,7 +56,7 @@ func (s *Store) find(ctx context.Context, who audience, query string, limit int,
 	if limit < 0 || limit > maxLimit {
 		return found, badLimit(limit)
 	}
-	found.Results, query = []record{}, clip(strings.TrimSpace(query), queryLength)
+	found.Results, query = []record{}, firstWords(strings.TrimSpace(query), queryLength)
 	if found.Notes, err = s.syncKnowledge(ctx, who); err != nil || query == "" || !s.exists() {
 		return found, err
 	}

@@ -120,7 +120,7 @@ func (s *Store) embedSome(ctx context.Context, sp space, size int) (more bool, e
 func (s *Store) embed(ctx context.Context, texts ...string) ([][]byte, error) {
 	clipped := make([]string, len(texts))
 	for i, text := range texts {
-		clipped[i] = clip(text, passageLength)
+		clipped[i] = firstWords(text, passageLength)
 	}
 	floats, err := s.options.Embedder.Embed(ctx, clipped)
 	if err != nil {

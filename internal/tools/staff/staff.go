@@ -99,10 +99,7 @@ func Purpose(a *agentdir.Agent) string {
 	const longest = 160
 	for line := range strings.Lines(a.Sections[0].Text) {
 		if line = strings.TrimSpace(strings.TrimLeft(line, "-=*> \t")); line != "" && line[0] != '#' && !strings.HasPrefix(line, "<!--") {
-			if head, rest := wording.Split(line, longest); rest != "" {
-				return head + "…"
-			}
-			return line
+			return wording.Clip(line, longest)
 		}
 	}
 	return ""

@@ -131,7 +131,7 @@ func (e endpoint) send(request *http.Request, base *url.URL, token secret) (repl
 	}
 	tooLarge := errors.Is(err, errLarge)
 	if err != nil && !tooLarge {
-		why := clip(token.hide(cause(err)), 250)
+		why := shortLine(token.hide(cause(err)), 250)
 		if sent.Load() && request.Method != http.MethodGet {
 			return reply{}, fmt.Errorf("%w: the %s to api.%s was cut off: %s", tool.ErrOutcomeUnknown, request.Method, e.Name, why)
 		}
@@ -146,7 +146,7 @@ func (e endpoint) send(request *http.Request, base *url.URL, token secret) (repl
 	case code/100 == 3:
 		return reply{}, tool.Failf("api.%s answered %s, which is not followed; check the path, and the url in config.json", e.Name, status(response))
 	case code/100 != 2:
-		message := fmt.Sprintf("api.%s answered %s: %s", e.Name, status(response), clip(text, 500))
+		message := fmt.Sprintf("api.%s answered %s: %s", e.Name, status(response), shortLine(text, 500))
 		return reply{}, &tool.Failure{Message: message, Untrusted: e.source(), Retry: tool.RetryByHand}
 	case notText != nil:
 		return reply{Status: code, Body: "", Cut: "the request worked, but its answer is left out: " + notText.Error()}, nil

@@ -38,7 +38,7 @@ func (a allowed) fetch(ctx context.Context, _ tool.Call, args fetchArgs) (page, 
 	if !ok {
 		return page{}, tool.Failf("cannot fetch %.200q: give a whole URL that begins with https:// or http://", args.URL)
 	}
-	what := "cannot fetch from " + clip(u.Host, 200) // the rest may hold a secret
+	what := "cannot fetch from " + shortLine(u.Host, 200) // the rest may hold a secret
 	var answered atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: func() { answered.Store(true) }})
 	// No proxy: the rule would judge the proxy's address, and the proxy would go anywhere.
@@ -57,8 +57,8 @@ func (a allowed) fetch(ctx context.Context, _ tool.Call, args fetchArgs) (page, 
 		return page{}, quoting(unreachable(ctx, what, err), origin(u))
 	}
 
-	final := clip(response.Request.URL.Redacted(), 2000)
-	out := page{URL: final, Title: clip(title, 200), Untrusted: origin(response.Request.URL)}
+	final := shortLine(response.Request.URL.Redacted(), 2000)
+	out := page{URL: final, Title: shortLine(title, 200), Untrusted: origin(response.Request.URL)}
 	offset, total := max(args.Offset, 0), utf8.RuneCountInString(text)
 	if offset > 0 && offset >= total {
 		return page{}, tool.Failf("the page has only %d characters; give a smaller offset", total)
@@ -72,7 +72,7 @@ func (a allowed) fetch(ctx context.Context, _ tool.Call, args fetchArgs) (page, 
 
 // origin names a page as a source of untrusted text. That is shown in notices and
 // logs, so it leaves out where a key may be.
-func origin(u *url.URL) string { return clip(u.Scheme+"://"+u.Host, 200) }
+func origin(u *url.URL) string { return shortLine(u.Scheme+"://"+u.Host, 200) }
 
 func readPage(response *http.Response) (title, text string, err error) {
 	contentType := response.Header.Get("Content-Type")

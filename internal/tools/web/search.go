@@ -53,9 +53,9 @@ func (s searx) search(ctx context.Context, _ tool.Call, args searchArgs) (hits, 
 	if limit <= 0 {
 		limit = defaultHits
 	}
-	out := hits{Results: []hit{}, Untrusted: fmt.Sprintf("a web search for %q", clip(args.Query, 100))}
+	out := hits{Results: []hit{}, Untrusted: fmt.Sprintf("a web search for %q", shortLine(args.Query, 100))}
 	for _, r := range answer.Results[:min(limit, len(answer.Results))] {
-		out.Results = append(out.Results, hit{clip(r.Title, 200), clip(r.URL, 1000), clip(r.Content, 300)})
+		out.Results = append(out.Results, hit{shortLine(r.Title, 200), shortLine(r.URL, 1000), shortLine(r.Content, 300)})
 	}
 	if len(answer.Results) > limit {
 		out.Cut = fmt.Sprintf("%d were found; raise limit (at most %d) or narrow the query", len(answer.Results), maxHits)

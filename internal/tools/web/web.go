@@ -103,7 +103,7 @@ func unreachable(ctx context.Context, what string, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return &tool.Failure{Message: what + ": " + clip(cause(err), 250), Retry: transient.Error(err)}
+	return &tool.Failure{Message: what + ": " + shortLine(cause(err), 250), Retry: transient.Error(err)}
 }
 
 // quoting marks a failure that may repeat what a server said.
@@ -114,11 +114,5 @@ func quoting(err error, source string) error {
 	return err
 }
 
-// clip makes text one line of at most n characters.
-func clip(text string, n int) string {
-	text, rest := wording.Split(strings.Join(strings.Fields(text), " "), n)
-	if rest != "" {
-		text += "…"
-	}
-	return text
-}
+// shortLine makes text one line, and clips it after n characters.
+func shortLine(text string, n int) string { return wording.Clip(wording.OneLine(text), n) }
