@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/myelin/myelin/internal/base/redact"
 )
 
 var variable = regexp.MustCompile(`\$\{([A-Za-z_][A-Za-z0-9_]*)(:-[^}]*)?\}`)
@@ -63,5 +65,5 @@ func (d *decoder) withoutValue(n *yaml.Node, message string) string {
 	if !d.expanded[n] || !mayBeSecret.MatchString(n.Value) {
 		return message
 	}
-	return strings.NewReplacer(n.Value, "${...}", fmt.Sprintf("%.40s", n.Value), "${...}").Replace(message)
+	return redact.New("${...}", n.Value, fmt.Sprintf("%.40s", n.Value)).Hide(message)
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/myelin/myelin/apps"
 	"github.com/myelin/myelin/apps/internal/messenger"
+	"github.com/myelin/myelin/internal/base/redact"
 )
 
 type config struct {
@@ -97,12 +98,7 @@ func (a *app) chats() (all []chat) {
 }
 
 // redact is for text from the server, which may repeat the token.
-func (a *app) redact(text string) string {
-	if a.token == "" {
-		return text
-	}
-	return strings.NewReplacer(a.token, "[token]", url.QueryEscape(a.token), "[token]").Replace(text)
-}
+func (a *app) redact(text string) string { return redact.New("[token]", a.token).Hide(text) }
 
 func (a *app) warnOnce(about string, err error, message string) {
 	if !a.warned[about] {

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/myelin/myelin/internal/base/redact"
 	"github.com/myelin/myelin/internal/base/webclient"
 )
 
@@ -64,7 +65,7 @@ type fault struct {
 func (f *fault) Error() string { return f.text }
 
 func (a *api) fault(f fault, format string, args ...any) *fault {
-	f.text = strings.ReplaceAll(fmt.Sprintf(format, args...), a.secret, "TOKEN")
+	f.text = redact.New("TOKEN", a.secret).Hide(fmt.Sprintf(format, args...))
 	return &f
 }
 

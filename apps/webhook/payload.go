@@ -14,6 +14,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/myelin/myelin/internal/base/redact"
 	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
@@ -40,7 +41,7 @@ func (rt route) payload(name string, h http.Header, body any) json.RawMessage {
 	headers := map[string]string{}
 	for _, header := range slices.Concat(keptHeaders, idHeaders, []string{strings.ToLower(rt.IDHeader)}) {
 		if value := h.Get(header); value != "" {
-			headers[header] = hide(rt.secret(), value)
+			headers[header] = redactor(rt.secret()).Hide(value)
 		}
 	}
 	payload, _ := wording.JSON(map[string]any{"route": name, "headers": headers, "body": body}) // what was parsed always encodes
@@ -50,7 +51,7 @@ func (rt route) payload(name string, h http.Header, body any) json.RawMessage {
 func bodyOf(h http.Header, raw []byte, secret string) (any, *refusal) {
 	body, err := parseBody(h.Get("Content-Type"), raw)
 	if err == nil {
-		body, err = without(secret, body, maxDepth)
+		body, err = without(redactor(secret), body, maxDepth)
 	}
 	if errors.Is(err, errNotText) {
 		return nil, &refusal{http.StatusUnsupportedMediaType, err.Error()}
@@ -129,13 +130,13 @@ func formObject(fields url.Values) (any, error) {
 }
 
 // without hides the secret throughout a value, as some senders repeat it there.
-func without(secret string, value any, depth int) (_ any, err error) {
+func without(secret redact.Redactor, value any, depth int) (_ any, err error) {
 	if depth < 0 {
 		return nil, errTooDeep
 	}
 	switch v := value.(type) {
 	case string:
-		return hide(secret, v), nil
+		return secret.Hide(v), nil
 	case []any:
 		for i := range v {
 			if v[i], err = without(secret, v[i], depth-1); err != nil {
@@ -145,7 +146,7 @@ func without(secret string, value any, depth int) (_ any, err error) {
 	case map[string]any:
 		object := make(map[string]any, len(v))
 		for key, item := range v {
-			if object[hide(secret, key)], err = without(secret, item, depth-1); err != nil {
+			if object[secret.Hide(key)], err = without(secret, item, depth-1); err != nil {
 				return nil, err
 			}
 		}
@@ -154,4 +155,4 @@ func without(secret string, value any, depth int) (_ any, err error) {
 	return value, nil
 }
 
-func hide(secret, text string) string { return strings.ReplaceAll(text, secret, "[secret]") }
+func redactor(secret string) redact.Redactor { return redact.New("[secret]", secret) }

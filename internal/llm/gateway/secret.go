@@ -1,12 +1,11 @@
 package gateway
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
+	"github.com/myelin/myelin/internal/base/redact"
 	"github.com/myelin/myelin/internal/llm/provider"
-	"github.com/myelin/myelin/nodes/model"
 )
 
 // shortestSecret tells a key from a stand-in such as "ollama" or "lm-studio",
@@ -59,17 +58,11 @@ func WithoutKeys(environ []string, configs map[string]Config, env func(string) (
 
 // hide takes key out of an error, since a server may quote what it was sent.
 func hide(err error, key string) error {
-	if err == nil || len(key) < shortestSecret || !strings.Contains(err.Error(), key) {
+	if err == nil || len(key) < shortestSecret {
 		return err
 	}
-	text := strings.ReplaceAll(err.Error(), key, "[key]")
-	if down, ok := errors.AsType[*model.Unavailable](err); ok {
-		hidden := *down
-		hidden.Reason = text
-		return &hidden
+	if text := redact.New("[key]", key).Hide(err.Error()); text != err.Error() {
+		return provider.Reword(err, text)
 	}
-	if _, ok := errors.AsType[*model.Refused](err); ok {
-		return &model.Refused{Reason: text}
-	}
-	return errors.New(text)
+	return err
 }

@@ -3,10 +3,10 @@ package provider
 import (
 	"encoding/base64"
 	"errors"
-	"net/url"
 	"regexp"
 	"strings"
 
+	"github.com/myelin/myelin/internal/base/redact"
 	"github.com/myelin/myelin/nodes/model"
 )
 
@@ -17,24 +17,21 @@ const shortestPathKey = 12
 
 var plainWords = regexp.MustCompile(`^[a-z]+([-_][a-z]+)+$`)
 
-// secrets are the spellings in which a server might echo a credential.
+// Local servers take a stand-in such as "x" for a key, which is also a part of other words.
+const shortestRealKey = 8
+
+// secrets are the credentials that a server might echo.
 type secrets []string
 
 func (s settings) secrets() secrets {
-	var all secrets
 	password, _ := s.address.url.User.Password()
+	all := secrets{s.key, password, s.address.url.RawQuery}
 	if password != "" {
 		all = append(all, base64.StdEncoding.EncodeToString([]byte(s.address.url.User.Username()+":"+password)))
 	}
-	given := []string{s.key, password, s.address.url.RawQuery}
 	for part := range strings.SplitSeq(s.address.url.Path, "/") {
 		if len(part) >= shortestPathKey && !plainWords.MatchString(part) {
-			given = append(given, part)
-		}
-	}
-	for _, secret := range given {
-		if secret != "" {
-			all = append(all, secret, url.QueryEscape(secret), strings.ReplaceAll(secret, "/", "\\/"))
+			all = append(all, part)
 		}
 	}
 	return all
@@ -44,25 +41,17 @@ func (s settings) secrets() secrets {
 var masked = regexp.MustCompile(`[\w-]*\*{4,}[\w-]*`)
 
 func (s secrets) remove(text string) string {
-	for _, secret := range s {
-		if len(secret) >= 8 {
-			text = strings.ReplaceAll(text, secret, redacted)
-			continue
-		}
-		// Local servers take a stand-in such as "x", which is also a part of other words.
-		word := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(secret, "?")) + `($|\W)`)
-		text = word.ReplaceAllString(text, "${1}"+redacted+"${2}")
-	}
-	return masked.ReplaceAllString(text, redacted)
+	r := redact.New(redacted, s...)
+	r.WordsBelow = shortestRealKey
+	return masked.ReplaceAllString(r.Hide(text), redacted)
 }
 
-// clean keeps the kind of err, and drops its causes, which hold the request.
-func (s secrets) clean(err error) error {
-	text := s.remove(err.Error())
+// Reword gives err another text. It keeps its kind, and drops its causes, which hold the request.
+func Reword(err error, text string) error {
 	if e, ok := errors.AsType[*model.Unavailable](err); ok {
-		cleaned := *e
-		cleaned.Reason = text
-		return &cleaned
+		reworded := *e
+		reworded.Reason = text
+		return &reworded
 	}
 	if _, ok := errors.AsType[*model.Refused](err); ok {
 		return &model.Refused{Reason: text}

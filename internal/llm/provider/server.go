@@ -183,5 +183,5 @@ func (s *server) finish(ctx context.Context, err error) error {
 		s.learned.Store(0)
 		s.met.Store(0)
 	}
-	return s.secrets().clean(err)
+	return Reword(err, s.secrets().remove(err.Error()))
 }

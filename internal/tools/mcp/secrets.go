@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/base/redact"
 )
 
 // inherited are the variables that a program needs to run, and a package manager
@@ -57,9 +58,5 @@ func (s *Server) redact(text string) string {
 		add(address.User.Username(), 8)
 		add(address.EscapedPath(), 16) // some services put the key there
 	}
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	for _, secret := range secrets {
-		text = strings.ReplaceAll(text, secret, "[hidden]")
-	}
-	return text
+	return redact.New("[hidden]", secrets...).Hide(text)
 }

@@ -1,11 +1,7 @@
 package web
 
 import (
-	"encoding/base64"
-	"net/url"
-	"strconv"
-	"strings"
-
+	"github.com/myelin/myelin/internal/base/redact"
 	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
@@ -13,19 +9,7 @@ import (
 // A secret is a token that no model may see, though a server may echo it.
 type secret string
 
-func (s secret) hide(text string) string {
-	if s == "" {
-		return text
-	}
-	token, quoted := string(s), strconv.Quote(string(s))
-	for _, form := range []string{
-		token, quoted[1 : len(quoted)-1], strings.ReplaceAll(token, "/", `\/`),
-		url.QueryEscape(token), url.PathEscape(token), base64.RawStdEncoding.EncodeToString([]byte(token)),
-	} {
-		text = strings.ReplaceAll(text, form, "[token]")
-	}
-	return text
-}
+func (s secret) hide(text string) string { return redact.New("[token]", string(s)).Hide(text) }
 
 // hideInBody writes JSON afresh first, since any character of the token may have been escaped.
 func (s secret) hideInBody(body []byte) string {
