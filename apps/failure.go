@@ -10,6 +10,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/myelin/myelin/internal/base/outage"
+	"github.com/myelin/myelin/internal/base/retry"
 )
 
 const (
@@ -50,11 +51,7 @@ func (s *streak) note(ctx context.Context, err error) bool {
 
 // backoff doubles from one frame up to a minute, or stays at a longer frame.
 func (s *streak) backoff(frame time.Duration) time.Duration {
-	wait := frame
-	for i := 1; i < s.failures && wait < maxBackoff; i++ {
-		wait = min(2*wait, maxBackoff)
-	}
-	return wait
+	return retry.Backoff{First: frame, Longest: maxBackoff}.After(s.failures)
 }
 
 func logFailure(log zerolog.Logger, err error, message string) {

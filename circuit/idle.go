@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/myelin/myelin/internal/base/retry"
 	"github.com/myelin/myelin/internal/store/journal"
 )
 
@@ -18,7 +19,8 @@ func (c *Circuit) Idle(ctx context.Context) error {
 }
 
 func (c *Circuit) quiet(ctx context.Context) error {
-	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
+	backoff := retry.Backoff{First: 100 * time.Microsecond, Longest: 20 * time.Millisecond}
+	for pause := backoff.First; ; pause = backoff.Next(pause) {
 		if idle, err := c.isIdle(); idle || err != nil {
 			return err
 		}

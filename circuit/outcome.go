@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/internal/base/logfile"
+	"github.com/myelin/myelin/internal/base/retry"
 	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
@@ -161,7 +162,7 @@ func (a *attempt) failed(cause error, writes ...write) func(*journal.Tx) {
 	if errors.As(cause, new(badOutput)) {
 		rejected, last = a.lastStep.ID, last || a.lastStep.Effect
 	}
-	pause := min(firstBackoff<<min(a.work.Attempts-1, 20), longestBackoff)
+	pause := retry.Backoff{First: firstBackoff, Longest: longestBackoff}.After(a.work.Attempts)
 	if asked, ok := errors.AsType[retryAfter](cause); ok {
 		pause = max(pause, asked.pause)
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/bridge"
+	"github.com/myelin/myelin/internal/base/retry"
 	"github.com/myelin/myelin/internal/base/wording"
 )
 
@@ -131,7 +132,7 @@ func (a *app) follow(ctx context.Context, s source) {
 		}
 		refused, _ := errors.AsType[refusal](err)
 		next = now.Add(max(wait, refused.retryIn))
-		wait = max(min(2*wait, maxBackOff), s.every)
+		wait = retry.Backoff{First: s.every, Longest: maxBackOff}.Next(wait)
 		if refused.retryIn > 0 {
 			at := a.place(s)
 			at.NotBefore = now.Add(refused.retryIn)

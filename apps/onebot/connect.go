@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/myelin/myelin/internal/base/retry"
 )
 
 // A pace holds the app's intervals.
@@ -36,7 +38,7 @@ func (a *app) stayConnected(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-time.After(pause):
-			pause = min(2*pause, a.pace.most)
+			pause = retry.Backoff{First: a.pace.least, Longest: a.pace.most}.Next(pause)
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/internal/base/redact"
+	"github.com/myelin/myelin/internal/base/retry"
 	"github.com/myelin/myelin/internal/base/webclient"
 )
 
@@ -141,5 +142,5 @@ func nextPause(last time.Duration, err error) time.Duration {
 	if f, ok := errors.AsType[*fault](err); ok && f.retryAfter > 0 {
 		return f.retryAfter
 	}
-	return min(max(2*last, time.Second), longestPause)
+	return retry.Backoff{First: time.Second, Longest: longestPause}.Next(last)
 }

@@ -16,8 +16,8 @@ import (
 
 	"github.com/myelin/myelin/bridge"
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/base/retry"
 	"github.com/myelin/myelin/internal/base/webclient"
-
 	"github.com/myelin/myelin/internal/tools/transient"
 )
 
@@ -129,7 +129,7 @@ func (a *app) backOff(to, reason, retryAfter string) error {
 	if last.reason == "" {
 		a.env.Log.Warn().Str("target", to).Msgf("a webhook's target %s; posts to it wait, and will be tried again", reason)
 	}
-	backoff := min(max(2*last.backoff, time.Second), maxBackoff)
+	backoff := retry.Backoff{First: time.Second, Longest: maxBackoff}.Next(last.backoff)
 	a.outages[to] = outage{reason, backoff, now.Add(max(backoff, webclient.RetryAfter(retryAfter, now, maxRetryAfter)))}
 	return a.pending(to)
 }

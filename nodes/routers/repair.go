@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/myelin/myelin/circuit"
+	"github.com/myelin/myelin/internal/base/retry"
 	"github.com/myelin/myelin/nodes"
 )
 
@@ -33,10 +34,7 @@ func (r repair) Activate(_ context.Context, in *circuit.Activation) ([]circuit.U
 		return nil, err
 	}
 	const longest = 365 * 24 * time.Hour // keeps the doubling from overflowing
-	pause := r.After
-	for range failures - 1 {
-		pause = 2 * min(pause, longest/2)
-	}
+	pause := retry.Backoff{First: r.After, Longest: longest}.After(failures)
 	if due := in.Made.Add(pause); due.After(r.clock.Now()) {
 		return nil, waitForClock("the next input is sent again", due)
 	}

@@ -5,17 +5,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/myelin/myelin/internal/base/retry"
 	"github.com/myelin/myelin/nodes/model"
 )
 
-// A pace is the first and the longest of the waits after failures in a row.
-type pace struct{ first, longest time.Duration }
-
 var (
 	// A server nearby is cheap to ask, and a person may be waiting for it to start.
-	brisk = pace{500 * time.Millisecond, 5 * time.Second}
+	brisk = retry.Backoff{First: 500 * time.Millisecond, Longest: 5 * time.Second}
 	// A service may count every request against a limit.
-	gentle = pace{2 * time.Second, time.Minute}
+	gentle = retry.Backoff{First: 2 * time.Second, Longest: time.Minute}
 )
 
 // A backoff is a time during which no request is sent.
@@ -28,10 +26,10 @@ type backoff struct {
 
 func (b *backoff) holds(now time.Time) bool { return now.Before(b.until) }
 
-func (b *backoff) fail(cause *model.Unavailable, p pace, now time.Time) {
+func (b *backoff) fail(cause *model.Unavailable, pace retry.Backoff, now time.Time) {
 	// Calls that were under way together are one failure, with one message.
 	if !b.holds(now) {
-		b.cause, b.step = *cause, min(max(2*b.step, p.first), p.longest)
+		b.cause, b.step = *cause, pace.Next(b.step)
 		if cause.RetryIn <= 0 {
 			b.until = now.Add(b.step)
 		}

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/myelin/myelin/internal/base/retry"
 	"github.com/myelin/myelin/internal/llm/provider"
 	"github.com/myelin/myelin/nodes/model"
 )
@@ -62,7 +63,7 @@ func isLocal(address string) bool {
 	return u.Hostname() == "localhost" || ip.IsLoopback() || ip.IsPrivate()
 }
 
-func (m *member) pace(cause *model.Unavailable) pace {
+func (m *member) pace(cause *model.Unavailable) retry.Backoff {
 	if m.nearby && !cause.RateLimited {
 		return brisk
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/myelin/myelin/internal/base/retry"
 	"github.com/myelin/myelin/internal/store/journal"
 	"github.com/myelin/myelin/topology"
 )
@@ -19,7 +20,8 @@ var ErrUnsettled = errors.New("it is still being written")
 // anything else that is no file is an error.
 func (t *Tree) Refresh(ctx context.Context, path string, orAbsent bool) error {
 	var waited time.Duration // by the pauses asked for, so that a stall of this process does not count
-	for pause := 200 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
+	backoff := retry.Backoff{First: 200 * time.Microsecond, Longest: 20 * time.Millisecond}
+	for pause := backoff.First; ; pause = backoff.Next(pause) {
 		if fresh, err := t.fresh(path, orAbsent); fresh || err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/base/retry"
 	"github.com/myelin/myelin/topology"
 )
 
@@ -95,7 +96,7 @@ func (s *Server) ready(ctx context.Context) (*link, tool.Set, error) {
 			return nil, nil, context.Cause(ctx)
 		}
 		s.retire()
-		s.backoff = min(max(2*s.backoff, firstBackoff), lastBackoff)
+		s.backoff = retry.Backoff{First: firstBackoff, Longest: lastBackoff}.Next(s.backoff)
 		s.cause, s.retryAt = err, time.Now().Add(s.backoff)
 		down := s.down(err, s.backoff)
 		s.options.Log.Warn().Msg(down.Error())
