@@ -15,8 +15,7 @@ import (
 )
 
 const (
-	maxBytes     = 8 << 20 // once unpacked
-	maxRedirects = 5
+	maxBytes = 8 << 20 // once unpacked
 	// fetchTimeout is short because the app's other commands wait meanwhile.
 	fetchTimeout = 10 * time.Second
 	pollTimeout  = 30 * time.Second
@@ -68,7 +67,8 @@ func (a *app) download(ctx context.Context, s source, known validators, timeout 
 	if known.Modified != "" {
 		request.Header.Set("If-Modified-Since", known.Modified)
 	}
-	response, err := a.client(timeout).Do(request.WithContext(ctx))
+	client := webclient.Rules{Allowed: a.allowed, Redirect: webclient.FewRedirects, Timeout: timeout}.Client()
+	response, err := client.Do(request.WithContext(ctx))
 	if err != nil {
 		return document{}, unreachable(err, timeout)
 	}
@@ -94,22 +94,6 @@ func (a *app) download(ctx context.Context, s source, known validators, timeout 
 		doc.validators = v
 	}
 	return doc, nil
-}
-
-// client uses no proxy, since the address rule would judge only the proxy.
-func (a *app) client(timeout time.Duration) *http.Client {
-	transport := &http.Transport{DialContext: a.allowed.Dial, DisableKeepAlives: true, ForceAttemptHTTP2: true, MaxResponseHeaderBytes: 256 << 10}
-	return &http.Client{
-		Timeout:   timeout,
-		Transport: webclient.RedirectCheck{RoundTripper: transport},
-		CheckRedirect: func(next *http.Request, via []*http.Request) error {
-			next.Header.Del("Referer") // the first URL may hold a secret
-			if len(via) > maxRedirects {
-				return fmt.Errorf("it redirects more than %d times", maxRedirects)
-			}
-			return nil
-		},
-	}
 }
 
 func readAll(r io.Reader) ([]byte, error) {

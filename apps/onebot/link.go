@@ -72,7 +72,8 @@ func dial(ctx context.Context, address, token string, patience time.Duration, lo
 	}
 	dialling, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	options := &websocket.DialOptions{HTTPHeader: header, HTTPClient: &http.Client{Transport: webclient.RedirectCheck{RoundTripper: http.DefaultTransport}}}
+	client := webclient.Rules{AnyAddress: true, DialTimeout: 30 * time.Second, TLSTimeout: 10 * time.Second}.Client()
+	options := &websocket.DialOptions{HTTPHeader: header, HTTPClient: client}
 	socket, response, err := websocket.Dial(dialling, address, options) //nolint:bodyclose // the library closes it
 	if err != nil {
 		if response != nil && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden) {

@@ -45,12 +45,9 @@ func newAPI(server, token string) (*api, error) {
 	if u, err := url.Parse(server); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || strings.ContainsAny(server, "?#") {
 		return nil, errors.New("url is not a server's address; write it like https://api.telegram.org")
 	}
-	return &api{base: strings.TrimRight(server, "/") + "/bot" + match[0] + "/", secret: match[1], client: &http.Client{
-		// A send on a kept connection that has died could not be told from one that was cut off.
-		Transport:     &http.Transport{Proxy: webclient.Proxy, DisableKeepAlives: true},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Timeout:       callTimeout,
-	}}, nil
+	// No KeepAlive: a send on a kept connection that has died could not be told from one that was cut off.
+	client := webclient.Rules{AnyAddress: true, Redirect: webclient.NoRedirects, Timeout: callTimeout}.Client()
+	return &api{base: strings.TrimRight(server, "/") + "/bot" + match[0] + "/", secret: match[1], client: client}, nil
 }
 
 // A fault is why a call gave no result.

@@ -103,12 +103,8 @@ func (a *app) send(ctx context.Context, t target, key string, body []byte) (int,
 	request.Header.Set("Idempotency-Key", key)
 	t.give(request.Header, key, body, a.env.Clock.Now())
 
-	client := http.Client{
-		// When a kept connection breaks, net/http repeats a request that has an Idempotency-Key.
-		Transport:     &http.Transport{Proxy: webclient.Proxy, DisableKeepAlives: true, TLSHandshakeTimeout: a.Timeout},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Timeout:       a.Timeout,
-	}
+	// No KeepAlive: when a kept connection breaks, net/http repeats a request that has an Idempotency-Key.
+	client := webclient.Rules{AnyAddress: true, Redirect: webclient.NoRedirects, Timeout: a.Timeout, TLSTimeout: a.Timeout}.Client()
 	response, err := client.Do(request)
 	if err == nil {
 		_ = response.Body.Close() // the status says all that matters

@@ -1,4 +1,4 @@
-// Package webclient is what Myelin's HTTP clients share: which addresses they may
+// Package webclient makes Myelin's HTTP clients, and holds which addresses they may
 // reach, their proxy, their redirects and Retry-After. It must not know who makes
 // a request, nor where the owner keeps the list of allowed hosts.
 package webclient

@@ -9,7 +9,6 @@ import (
 	"io"
 	"maps"
 	"math"
-	"net"
 	"net/http"
 	"path"
 	"strings"
@@ -35,12 +34,8 @@ var (
 // A connection costs nothing beside a model call, and one that is not kept can
 // neither go stale nor outlive a server, which has no Close.
 func newHTTPClient(s settings) *http.Client {
-	return &http.Client{Transport: transport{s, &http.Transport{
-		Proxy:               webclient.Proxy,
-		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-		TLSHandshakeTimeout: connectTimeout,
-		DisableKeepAlives:   true,
-	}}}
+	rules := webclient.Rules{AnyAddress: true, DialTimeout: connectTimeout, TLSTimeout: connectTimeout, OnlyHTTP1: true}
+	return rules.ClientOver(transport{s, rules.Transport()})
 }
 
 // transport gives the three protocols one kind of failure, and keeps facts that

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -18,6 +19,8 @@ import (
 // takenKey is the context key of an *atomic.Bool, which is set once a request
 // may have been acted on.
 type takenKey struct{}
+
+var webRules = webclient.Rules{AnyAddress: true, DialTimeout: 30 * time.Second, TLSTimeout: 10 * time.Second, KeepAlive: true}
 
 // web carries requests to one server, with its headers.
 type web struct {
@@ -35,11 +38,11 @@ func newWeb(address string, headers map[string]string, hear func([]byte)) (*web,
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return nil, errors.New("its url must look like https://HOST/mcp")
 	}
-	return &web{Transport: http.DefaultTransport.(*http.Transport).Clone(), endpoint: endpoint, headers: headers, hear: hear}, nil
+	return &web{Transport: webRules.Transport(), endpoint: endpoint, headers: headers, hear: hear}, nil
 }
 
 func (w *web) transport(sse bool, withholds func([]byte) bool) sdk.Transport {
-	client := &http.Client{Transport: webclient.RedirectCheck{RoundTripper: filteredTransport{w, withholds}}}
+	client := webRules.ClientOver(filteredTransport{w, withholds})
 	if sse {
 		return sseTransport{&sdk.SSEClientTransport{Endpoint: w.endpoint.String(), HTTPClient: client}}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/agentdir"
+	"github.com/myelin/myelin/internal/base/webclient"
 	"github.com/myelin/myelin/internal/base/wording"
 )
 
@@ -113,7 +114,7 @@ func (e endpoint) send(request *http.Request, base *url.URL, token secret) (repl
 	client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
 		// After 301 or 302 a POST would go on as a GET, and seem to have worked.
 		sameAct := next.Method == request.Method || next.Response.StatusCode == http.StatusSeeOther
-		if len(via) > maxRedirects || !sameAct || !under(base, next.URL) {
+		if len(via) > webclient.MaxRedirects || !sameAct || !under(base, next.URL) {
 			return http.ErrUseLastResponse
 		}
 		return nil

@@ -42,7 +42,8 @@ func (a allowed) fetch(ctx context.Context, _ tool.Call, args fetchArgs) (page, 
 	var answered atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: func() { answered.Store(true) }})
 	// No proxy: the rule would judge the proxy's address, and the proxy would go anywhere.
-	response, err := get(ctx, newClient(&http.Transport{DialContext: webclient.Allowed(a).Dial}), u)
+	client := webclient.Rules{Allowed: webclient.Allowed(a), Redirect: webclient.FewRedirects, Timeout: timeout}.Client()
+	response, err := get(ctx, client, u)
 	if err != nil && answered.Load() {
 		return page{}, quoting(unreachable(ctx, what, err), origin(u))
 	} else if err != nil {

@@ -14,24 +14,19 @@ import (
 
 	"github.com/myelin/myelin/bridge/tool"
 	"github.com/myelin/myelin/internal/base/webclient"
-
 	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/tools/transient"
 	"github.com/myelin/myelin/topology"
 )
 
 const (
-	maxBody      = 4 << 20 // bytes, once unpacked
-	maxText      = 6000    // characters in one result
-	maxRedirects = 5
-	timeout      = 30 * time.Second
-	userAgent    = "Myelin"
+	maxBody   = 4 << 20 // bytes, once unpacked
+	maxText   = 6000    // characters in one result
+	timeout   = 30 * time.Second
+	userAgent = "Myelin"
 )
 
-var (
-	errLarge     = errors.New("the answer is over 4 MiB")
-	errRedirects = fmt.Errorf("it redirects more than %d times", maxRedirects)
-)
+var errLarge = errors.New("the answer is over 4 MiB")
 
 // Tools returns http.fetch and web.search. It opens nothing.
 func Tools(w topology.Web) []tool.Tool {
@@ -41,23 +36,10 @@ func Tools(w topology.Web) []tool.Tool {
 	}
 }
 
-// newClient makes a client for one call. It keeps no connection: an idle one
-// costs memory, and net/http sends a request again when a reused one breaks.
-func newClient(t *http.Transport) *http.Client {
-	t.DisableKeepAlives, t.ForceAttemptHTTP2, t.MaxResponseHeaderBytes = true, true, 256<<10
-	return &http.Client{Transport: webclient.RedirectCheck{RoundTripper: t}, Timeout: timeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		next.Header.Del("Referer") // the first URL may hold a secret
-		if len(via) > maxRedirects {
-			return errRedirects
-		}
-		return nil
-	}}
-}
-
 // configuredClient is for a server that the owner named, and so may be private
 // or behind a proxy.
 func configuredClient() *http.Client {
-	return newClient(&http.Transport{Proxy: webclient.Proxy})
+	return webclient.Rules{AnyAddress: true, Redirect: webclient.FewRedirects, Timeout: timeout}.Client()
 }
 
 func get(ctx context.Context, client *http.Client, u *url.URL) (*http.Response, error) {
