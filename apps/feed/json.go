@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/myelin/myelin/internal/base/htmltext"
 	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/topology"
 )
@@ -21,7 +22,7 @@ type object map[string]any
 func (o object) first(keys ...string) string {
 	for _, key := range keys {
 		if text, _ := scalar(o[key]); text != "" {
-			return printable(text)
+			return wording.Printable(text)
 		}
 	}
 	return ""
@@ -56,7 +57,7 @@ func parseJSONFeed(text string) (listing, error) {
 		e := object(fields)
 		got.items = append(got.items, item{
 			ID: e.first("id"), Title: e.first("title"), Link: e.first("url", "external_url"),
-			Text:      cmp.Or(e.first("content_text"), words(e.first("content_html")), e.first("summary")),
+			Text:      cmp.Or(e.first("content_text"), htmltext.Words(e.first("content_html")), e.first("summary")),
 			Published: date(e.first("date_published", "date_modified")),
 		})
 	}
@@ -89,7 +90,7 @@ func parseHotList(text string, items *topology.Expr) (listing, error) {
 		e := object(fields)
 		got.items = append(got.items, item{
 			ID: e.first("id"), Title: e.first("title"), Link: e.first("link", "url"),
-			Text:      cmp.Or(e.first("text"), words(e.first("html"))),
+			Text:      cmp.Or(e.first("text"), htmltext.Words(e.first("html"))),
 			Published: date(e.first("published")),
 		})
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/mmcdole/gofeed"
 	"github.com/mmcdole/gofeed/atom"
 	"github.com/mmcdole/gofeed/rss"
+
+	"github.com/myelin/myelin/internal/base/htmltext"
+	"github.com/myelin/myelin/internal/base/wording"
 )
 
 func parseXML(text string) (got listing, err error) {
@@ -40,11 +43,11 @@ var awkward = regexp.MustCompile(`(?s)<!\[CDATA\[.*?\]\]>|<!--.*?-->|<\?xml\s.*?
 // section, keeps comments as text, stops decoding at a bare &, refuses control
 // characters, and would decode the declared encoding a second time.
 func mend(text string) string {
-	return awkward.ReplaceAllStringFunc(printable(text), func(found string) string {
+	return awkward.ReplaceAllStringFunc(wording.Printable(text), func(found string) string {
 		switch {
 		case found == "&":
 			return "&amp;"
-		case found[0] == '&' && printable(html.UnescapeString(found)) != "":
+		case found[0] == '&' && wording.Printable(html.UnescapeString(found)) != "":
 			return found
 		case strings.HasPrefix(found, "<![CDATA["):
 			return html.EscapeString(found[len("<![CDATA[") : len(found)-len("]]>")])
@@ -77,7 +80,7 @@ func parseRSS(text string) (listing, error) {
 		}
 		got.items = append(got.items, item{
 			ID: e.GUID, Title: e.Title, Link: e.Link,
-			Text:      cmp.Or(wordsIfHTML(e.Content), wordsIfHTML(e.Description)),
+			Text:      cmp.Or(htmltext.WordsIfHTML(e.Content), htmltext.WordsIfHTML(e.Description)),
 			Published: stamp(e.PublishedParsed, e.UpdatedParsed),
 		})
 	}
@@ -91,7 +94,7 @@ type construct struct {
 
 func (c construct) plain(text string) string {
 	if strings.Contains(strings.ToLower(c.Type), "html") {
-		return words(text)
+		return htmltext.Words(text)
 	}
 	return text
 }

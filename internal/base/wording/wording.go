@@ -4,6 +4,7 @@ package wording
 import (
 	"fmt"
 	"strings"
+	"unicode"
 )
 
 // Split cuts text after n characters.
@@ -35,6 +36,16 @@ func FirstBytes(text string, n int) string {
 
 // OneLine trims text, and makes each run of white space in it one space.
 func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Printable drops control characters, which XML forbids and a terminal obeys.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' || r == 0xFFFE || r == 0xFFFF {
+			return -1
+		}
+		return r
+	}, text)
+}
 
 // Strings returns the text of each item.
 func Strings[T fmt.Stringer](items []T) []string {

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/myelin/myelin/bridge/tool"
+	"github.com/myelin/myelin/internal/base/htmltext"
 	"github.com/myelin/myelin/internal/base/webclient"
 	"github.com/myelin/myelin/internal/base/wording"
 	"github.com/myelin/myelin/internal/tools/transient"
@@ -87,7 +88,7 @@ func readPage(response *http.Response) (title, text string, err error) {
 		return "", "", err
 	}
 	if text, err = decode(body, contentType); err == nil && isHTML {
-		return readable(text, response.Request.URL)
+		return htmltext.Page(text, response.Request.URL)
 	}
 	return "", text, err
 }

@@ -1,16 +1,18 @@
-package web
+package htmltext
 
 import (
 	"net/url"
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
-// readable returns a page's title, and its main text with a little Markdown.
-func readable(source string, base *url.URL) (title, text string, err error) {
+// linksUpTo is the length of text after which links are left out.
+const linksUpTo = 4 << 20
+
+// Page returns a page's title, and its main text with a little Markdown.
+func Page(source string, base *url.URL) (title, text string, err error) {
 	doc, err := html.Parse(strings.NewReader(source))
 	if err != nil {
 		return "", "", err
@@ -24,7 +26,7 @@ func readable(source string, base *url.URL) (title, text string, err error) {
 		}
 	}
 	for _, n := range append(mains[:min(len(mains), 3)], doc) {
-		w := writer{base: base}
+		w := pageWriter{base: base}
 		if w.node(n); w.Len() > 0 {
 			return title, w.String(), nil
 		}
@@ -32,16 +34,13 @@ func readable(source string, base *url.URL) (title, text string, err error) {
 	return title, "", nil
 }
 
-// A writer holds white space back until a word follows, so that none piles up.
-type writer struct {
-	strings.Builder
+// A pageWriter writes a page's elements, and its links in full.
+type pageWriter struct {
+	writer
 	base *url.URL
-	// gap and marker go before the next word.
-	gap, marker string
-	pre         bool
 }
 
-func (w *writer) node(n *html.Node) {
+func (w *pageWriter) node(n *html.Node) {
 	if n.Type == html.TextNode {
 		w.text(n.Data)
 		return
@@ -74,44 +73,14 @@ func (w *writer) node(n *html.Node) {
 	w.space(gap)
 }
 
-func (w *writer) link(href string) {
+func (w *pageWriter) link(href string) {
 	// The bound matters: each short href repeats the page's whole URL.
-	if href = strings.TrimSpace(href); href == "" || href[0] == '#' || w.Len() > maxBody {
+	if href = strings.TrimSpace(href); href == "" || href[0] == '#' || w.Len() > linksUpTo {
 		return
 	}
 	if u, err := w.base.Parse(href); err == nil && strings.HasPrefix(u.Scheme, "http") && len(u.String()) <= 300 {
 		u.User = nil
 		w.WriteString(" <" + u.String() + ">")
-	}
-}
-
-func (w *writer) text(text string) {
-	if w.pre {
-		w.word(text)
-		return
-	}
-	for _, r := range text {
-		if unicode.IsSpace(r) {
-			w.space(" ")
-		} else {
-			w.word(string(r))
-		}
-	}
-}
-
-func (w *writer) word(word string) {
-	if w.Len() > 0 {
-		w.WriteString(w.gap)
-	}
-	w.WriteString(w.marker)
-	w.WriteString(word)
-	w.gap, w.marker = "", ""
-}
-
-// space keeps the widest of the gaps that meet.
-func (w *writer) space(gap string) {
-	if w.gap == "" || strings.Count(gap, "\n") > strings.Count(w.gap, "\n") {
-		w.gap = gap
 	}
 }
 
