@@ -63,7 +63,7 @@ lint:
 	tsc=$$(internal/dev/scripts/tool tsc) && "$$tsc" --project internal/console
 
 docs:
-	go test ./internal/reference -run TestThePageIsFresh -update
+	go test ./internal/author/reference -run TestThePageIsFresh -update
 
 clean:
 	rm -rf bin dist

@@ -205,7 +205,7 @@ func parseEntry(content []byte) ([]circuit.Input, *circuit.Operation, error) {
 		return nil, nil, err
 	}
 	if (e.Operation == nil) == (len(e.Events) == 0) {
-		return nil, nil, errors.New("it must hold either events or an order")
+		return nil, nil, errors.New("it must hold either events or an operation")
 	}
 	inputs := make([]circuit.Input, len(e.Events))
 	for i, event := range e.Events {

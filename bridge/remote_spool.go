@@ -69,7 +69,7 @@ func (a *RemoteSpool) gather(names []string) (events []Event, taken int, err err
 		path := a.spool.path(inDir, names[taken])
 		inputs, order, err := readEntry(path)
 		if order != nil {
-			err = errors.New("is an order, which can be given only at the circuit's home")
+			err = errors.New("is an operation, which can be given only at the circuit's home")
 		}
 		if order != nil || errors.Is(err, errDamaged) {
 			kept := a.spool.path(damagedDir, names[taken])
@@ -86,8 +86,8 @@ func (a *RemoteSpool) gather(names []string) (events []Event, taken int, err err
 	return events, taken, nil
 }
 
-// Poll makes one poll for app, and puts the call that it is leased on the app's
-// server. It reports whether that server still had a call, and so was leased none.
+// Poll asks the home for app's next call, and hands it to the app's [CommandServer].
+// It reports whether that still had a call, and so got none.
 func (a *RemoteSpool) Poll(app string, take func(Poll) (Lease, error)) (busy bool, err error) {
 	v, err := a.nextPoll(app)
 	if err != nil {

@@ -41,8 +41,8 @@ func (b *notifier) notify(path string) {
 	}
 }
 
-// watch notifies of what other processes put in dir and in more, and
-// of dir at every poll, until stop is called.
+// watch wakes readers when other processes write in dir or in more, and dir's
+// reader at every poll, until stop is called.
 func (s *Spool) watch(log zerolog.Logger, poll time.Duration, dir string, more ...string) (woken <-chan struct{}, stop func()) {
 	if poll <= 0 {
 		poll = defaultPoll

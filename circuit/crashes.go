@@ -20,8 +20,8 @@ const (
 	// that one which only happened to be running is not blamed for the next.
 	aloneAfter  = 2
 	mostCrashes = 3
-	// waryFor is how long after a crash no node runs inside a commit, where it has no delivery to be listed.
-	waryFor = 10 * time.Minute
+	// cautiousFor is how long after a crash no node runs inside a commit, where it has no delivery to be listed.
+	cautiousFor = 10 * time.Minute
 )
 
 // An inHandEntry has a fixed place in the file. The zero one is a free place.
@@ -49,7 +49,7 @@ func openCrashWatch(dir string) *crashWatch {
 	w := &crashWatch{name: filepath.Join(dir, inHandFile), alone: make(chan struct{}, 1), places: map[int64]int{}}
 	left, err := os.ReadFile(w.name)
 	if err == nil {
-		w.cautiousUntil = time.Now().Add(waryFor)
+		w.cautiousUntil = time.Now().Add(cautiousFor)
 	}
 	w.file, _ = os.OpenFile(w.name, os.O_WRONLY|os.O_CREATE, 0o600)
 	w.entries = make([]inHandEntry, len(left)/binary.Size(inHandEntry{}))

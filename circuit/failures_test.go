@@ -72,7 +72,7 @@ func TestFailuresBackOffAreSetAsideAndCanBeRetried(t *testing.T) {
 	delete(r.do, "n")
 	r.restart()
 	r.retry("first", "n")
-	assert.NoFileExists(t, r.abs("out/bad"), "an order is carried out once")
+	assert.NoFileExists(t, r.abs("out/bad"), "an operation is carried out once")
 	r.retry("second", "")
 	assert.Equal(t, "x", r.file("out/bad"))
 	assert.Zero(t, r.node("n").Failed)

@@ -199,7 +199,7 @@ func (r *rig) remove(path string) { require.NoError(r.t, os.RemoveAll(r.abs(path
 
 func (r *rig) rename(from, to string) { require.NoError(r.t, os.Rename(r.abs(from), r.abs(to))) }
 
-// carry returns how many things an order concerned, once all that follows is done.
+// carry returns how many things an operation concerned, once all that follows is done.
 func (r *rig) carry(o circuit.Operation) int64 {
 	r.t.Helper()
 	o.ID = rand.Text()

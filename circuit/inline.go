@@ -17,8 +17,8 @@ import (
 // Every other commit waits meanwhile. So one transaction writes only so many files in
 // this way, for only so long, and a node that takes that long by itself is given up.
 const (
-	mostInHaste    = 4096
-	longestInHaste = 250 * time.Millisecond
+	mostInline    = 4096
+	longestInline = 250 * time.Millisecond
 )
 
 var errNotInline = errors.New("this cannot be done inside a commit")
@@ -40,7 +40,7 @@ func (w *wiring) runsInline(path string) bool {
 // runInline runs a delivery in place of queuing it, and reports whether it could.
 func (c *Circuit) runInline(tx *journal.Tx, m *boundNode, w journal.Work) bool {
 	if m.inlineRefused.Load() || c.crashes.crashedLately() || w.Input.Kind == journal.Delete || !w.Input.IsInline() || !tx.Durable() ||
-		tx.Written() > mostInHaste || tx.Age() > longestInHaste {
+		tx.Written() > mostInline || tx.Age() > longestInline {
 		return false
 	}
 	// It overtakes nothing, and does not run before its node has started or after it has been replaced.
@@ -72,7 +72,7 @@ func (a *attempt) activateInline() ([]write, error) {
 		writes []write
 		err    error
 	}
-	done, limit := make(chan outcome, 1), time.NewTimer(longestInHaste)
+	done, limit := make(chan outcome, 1), time.NewTimer(longestInline)
 	defer limit.Stop()
 	go func() {
 		writes, err := a.activate()

@@ -73,7 +73,7 @@ func (c *Circuit) Apply(ctx context.Context, o Operation) (err error) {
 	case Rollback:
 		do, err = c.prepareRollback(ctx, o)
 	default:
-		err = fmt.Errorf("this Myelin does not know the order %q; restart it with the version that gave the order", o.Kind)
+		err = fmt.Errorf("this Myelin does not know the operation %q; restart it with the version that asked for it", o.Kind)
 	}
 	if err != nil {
 		return err

@@ -31,7 +31,7 @@ type address struct {
 	trigger bool
 }
 
-// A recordedDelivery is a recorded delivery.
+// A recordedDelivery is the original of a replayed delivery.
 type recordedDelivery struct {
 	journal.Delivery
 	wrote []journal.Version

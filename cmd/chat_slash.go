@@ -76,7 +76,7 @@ func (t *conversation) cancelUnfinished(ctx context.Context) error {
 	for _, path := range slices.Backward(paths) {
 		_, err := t.project.Operate(ctx, circuit.Operation{Kind: circuit.Cancel, Path: path}, t.log)
 		if errors.Is(err, context.DeadlineExceeded) {
-			return fmt.Errorf("the circuit has not cancelled %s yet; the order is kept, and %s may say why", path, t.typed("doctor"))
+			return fmt.Errorf("the circuit has not cancelled %s yet; the request is kept, and %s may say why", path, t.typed("doctor"))
 		} else if err != nil {
 			return err
 		}

@@ -62,8 +62,8 @@ func nodesWithWork(ctx context.Context, p *project.Project) (ids []string, err e
 	return ids, err
 }
 
-func (c *cli) operate(ctx context.Context, p *project.Project, operate circuit.Operation) (int64, error) {
-	return p.Operate(ctx, operate, c.logger(c.errOut, zerolog.WarnLevel))
+func (c *cli) operate(ctx context.Context, p *project.Project, op circuit.Operation) (int64, error) {
+	return p.Operate(ctx, op, c.logger(c.errOut, zerolog.WarnLevel))
 }
 
 // knownNode reports an error for an id, other than "", that no node has.

@@ -22,7 +22,7 @@ func (l *Link) pollSubject() string { return l.subject("visits") }
 
 // A pollReply answers a [bridge.Poll]. With a refusal, nothing of the poll was taken.
 type pollReply struct {
-	Loan    bridge.Lease
+	Loan    bridge.Lease // gob sends this name
 	Refusal string
 }
 

@@ -11,7 +11,7 @@ import (
 // sweepEvery is far longer than an upload and the message that names it may take.
 const sweepEvery = time.Hour
 
-// A sweeper clears the bucket of queued events of what no message names: the parts of an upload
+// A sweeper clears the queued bucket of what no message names: the parts of an upload
 // that was broken off, an object whose message was never stored, and the servers' notes of deletions.
 type sweeper struct {
 	link *Link

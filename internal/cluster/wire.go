@@ -22,7 +22,7 @@ const (
 	// callHeader names the call, and requestHeader one request among all that were ever made.
 	callHeader, requestHeader = "Myelin-Call", "Myelin-Request"
 	// protocol goes up when a worker of the release before would misunderstand.
-	protocol = 1
+	protocol = 2
 )
 
 // A hello is a worker's sign of life. The home answers with the calls that are to be dropped.

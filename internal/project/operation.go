@@ -75,7 +75,7 @@ func (p *Project) applied(op circuit.Operation) (n int64, done bool, err error) 
 func (p *Project) drainAlone(ctx context.Context, spool *bridge.Spool, log zerolog.Logger) error {
 	t, err := p.Topology()
 	if err != nil {
-		return fmt.Errorf("%w\nthe order is kept, and is carried out at the next start", err)
+		return fmt.Errorf("%w\nthe request is kept, and is carried out at the next start", err)
 	}
 	unlock, err := p.lock(coreLock, holder{Mode: "a single command"})
 	if err != nil {

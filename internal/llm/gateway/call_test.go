@@ -117,7 +117,7 @@ func TestABadKeyPausesOnlyItsModel(t *testing.T) {
 		r := newRig(t, map[string]Config{"m": {APIKey: "sk-0123456789", Fallback: "neighbour"}, "neighbour": {Model: "n"}})
 		r.faults["a/m"] = &model.Unavailable{Reason: "sk-0123456789 is wrong", NeedsPerson: true}
 		for range 3 {
-			assert.Equal(t, model.Unavailable{Reason: "[key] is wrong", RetryIn: brisk.First, NeedsPerson: true}, r.outage("m"))
+			assert.Equal(t, model.Unavailable{Reason: "[redacted] is wrong", RetryIn: brisk.First, NeedsPerson: true}, r.outage("m"))
 		}
 		require.Len(t, r.servers, 1)
 		_, err := r.ask("neighbour", anyone)

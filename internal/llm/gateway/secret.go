@@ -61,7 +61,7 @@ func hide(err error, key string) error {
 	if err == nil || len(key) < shortestSecret {
 		return err
 	}
-	if text := redact.New("[key]", key).Hide(err.Error()); text != err.Error() {
+	if text := redact.New("[redacted]", key).Hide(err.Error()); text != err.Error() {
 		return provider.Reword(err, text)
 	}
 	return err
