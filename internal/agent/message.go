@@ -76,8 +76,10 @@ func readMessage(in *circuit.Activation) (m message, err error) {
 		m.ReplyTo, m.text = l.Payload.ReplyTo, fmt.Sprintf("%s from the agent %s:\n%s", what, l.Payload.From, l.Payload.Text)
 	case m.text == "" || !strings.EqualFold(path.Ext(in.Input.Path), ".json") || !onlyWords(doc):
 		m.text = fmt.Sprintf("The file %s holds:\n%s", in.Input.Path, whole)
-	case chatevent.In(doc).Text != "":
-		m.text = chatevent.In(doc).Told()
+	default:
+		if payload := chatevent.In(doc); payload.Text != "" {
+			m.text = payload.Told()
+		}
 	}
 	return m, nil
 }

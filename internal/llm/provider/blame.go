@@ -18,15 +18,11 @@ type unexplained struct{ ifInput, ifServer error }
 func (u *unexplained) Error() string { return u.ifServer.Error() }
 func (u *unexplained) Unwrap() error { return u.ifServer }
 
-// blame settles an unexplained failure by a control call: a server that fails
+// blame settles a failure by the error of a control call: a server that fails
 // that too is at fault, so the work waits and the input is not set aside.
-func (s *server) blame(explained error, p profile, control func() error) error {
-	open, ok := errors.AsType[*unexplained](explained)
-	if !ok {
-		return explained
-	}
-	if err := control(); err != nil {
-		if down, ok := errors.AsType[*model.Unavailable](s.protocol.explain(err, p, 0)); ok {
+func (s *server) blame(open *unexplained, p profile, controlErr error) error {
+	if controlErr != nil {
+		if down, ok := errors.AsType[*model.Unavailable](s.protocol.explain(controlErr, p, 0)); ok {
 			return down
 		}
 	}

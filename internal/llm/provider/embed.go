@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -53,11 +54,11 @@ func (s *server) embed(ctx context.Context, texts []string) (vectors [][]float32
 			limit = len(batch) / 2
 			continue
 		default:
-			err = s.blame(s.protocol.explain(err, p, longest.tokens), p, func() error {
-				_, spent, err := s.protocol.embed(ctx, p, []string{controlText})
-				tokens += spent
-				return err
-			})
+			err = s.protocol.explain(err, p, longest.tokens)
+			if open, unsure := errors.AsType[*unexplained](err); unsure {
+				_, spent, controlErr := s.protocol.embed(ctx, p, []string{controlText})
+				return nil, tokens + spent, s.blame(open, p, controlErr)
+			}
 			return nil, tokens, err
 		}
 		spent, err := s.checkVectors(p, batch, more, counted)

@@ -135,17 +135,19 @@ func (s *server) negotiate(ctx context.Context, req model.Request, p profile, ma
 			}
 			continue
 		}
-		before := controlled
-		err = s.blame(explained, p, func() (err error) {
-			if !controlled {
-				controlled = true
-				control, err = s.controlChat(ctx, c, r.begun())
-			}
-			return err
-		})
+		open, unsure := errors.AsType[*unexplained](explained)
+		if !unsure {
+			return r.spent(c), explained
+		}
+		if controlled {
+			return r.spent(c), open.ifInput
+		}
+		controlled = true
+		control, err = s.controlChat(ctx, c, r.begun())
+		err = s.blame(open, p, err)
 		// The server may have mended meanwhile, as by loading its model for the
 		// control call, so an input is refused for good only at the second time.
-		if _, final := errors.AsType[*model.Refused](err); !final || controlled == before || r.begun() {
+		if _, final := errors.AsType[*model.Refused](err); !final || r.begun() {
 			return r.spent(c), err
 		}
 	}
