@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/myelin/myelin/circuit"
 	"github.com/myelin/myelin/internal/dev/modeltest"
 	"github.com/myelin/myelin/internal/dev/natstest"
 )
@@ -219,4 +220,42 @@ func (b *browser) awaitColour(red, green, blue uint8) {
 		middle := picture.Bounds().Max.Div(2)
 		return color.RGBAModel.Convert(picture.At(middle.X, middle.Y)) == want
 	}), "the middle of the window is not %v", want)
+}
+
+func TestBrowserShowsWhatAFileJoined(t *testing.T) {
+	p := newProject(t, `
+nodes:
+  - {id: cut, type: split, watch: "in/*.json", emit: "parts/*.json", config: {items: doc}}
+  - {id: work, type: fanout, watch: "parts/**/*.json", emit: "done/*.json"}
+  - {id: join, type: gather, watch: "done/**/*.json", emit: "joined/*.json"}
+`)
+	p.drop("in/a.json", "[1, 2, 3]")
+	p.run("run", "--until-idle")
+	var why circuit.Explanation
+	p.report(&why, "why", "joined/a.json")
+	require.NotEmpty(t, why.Joined)
+	b := p.browse()
+	b.visit("#/file?path=joined/a.json")
+	b.click("Why")
+	b.awaitText("What was joined on the way")
+	for _, link := range why.Joined {
+		b.awaitText(link.Path)
+	}
+}
+
+// Only a machine of its own can run out of watches, so the page is told of it on the way.
+func TestBrowserSaysThatAFolderIsPolled(t *testing.T) {
+	b := newProject(t, "nodes: []").browse()
+	b.eval(`(() => {
+		const real = window.fetch;
+		window.fetch = async (...args) => {
+			const response = await real(...args);
+			if (!response.url.endsWith("/api/status")) return response;
+			return Response.json({ ...await response.json(), polled: [{ path: ".", reason: "no more watches" }] });
+		};
+		return true;
+	})()`)
+	b.awaitText("A folder is polled")
+	b.awaitText("data/kernel")
+	b.awaitText("no more watches")
 }

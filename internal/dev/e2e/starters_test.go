@@ -10,6 +10,7 @@ import (
 
 	"github.com/myelin/myelin/data"
 	"github.com/myelin/myelin/internal/author/harness"
+	"github.com/myelin/myelin/internal/llm/gateway"
 )
 
 func TestEveryStarterPassesItsChecksAndTests(t *testing.T) {
@@ -30,5 +31,18 @@ func TestEveryStarterPassesItsChecksAndTests(t *testing.T) {
 			require.NotEmpty(t, tested.Cases)
 			require.NoDirExists(t, filepath.Join(p.dir, "data", "state"))
 		})
+	}
+}
+
+func TestEveryStarterDefaultsToAModelThatDoesNotThink(t *testing.T) {
+	t.Parallel()
+	require.Equal(t, "qwen3:4b-instruct", gateway.Suggested)
+	topologies, err := fs.Glob(data.Starters(), "*/topology.yaml")
+	require.NoError(t, err)
+	require.NotEmpty(t, topologies)
+	for _, name := range topologies {
+		text, err := fs.ReadFile(data.Starters(), name)
+		require.NoError(t, err)
+		require.Contains(t, string(text), "${MYELIN_MODEL:-"+gateway.Suggested+"}", name)
 	}
 }
